@@ -1,0 +1,109 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 25
+    errcheck:
+      exclude-functions:
+        # There is nobody to tell that a message could not be printed.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^os\.(Exit|Args|Getenv|LookupEnv|Environ|Stdin|Stdout|Stderr)$
+          msg: only main exits or reads process globals
+        - pattern: ^fmt\.Print
+          msg: write to the writer that main passed down
+    depguard:
+      rules:
+        only-git-starts-processes:
+          files: ["$all", "!$test", "!**/internal/git/*", "!**/testrepos/**"]
+          deny:
+            - { pkg: os/exec, desc: only internal/git starts processes }
+        only-config-uses-koanf:
+          files: ["$all", "!**/internal/config/*"]
+          deny:
+            - { pkg: github.com/knadh/koanf, desc: only internal/config uses koanf }
+        only-audit-uses-logrus:
+          files: ["$all", "!**/internal/audit/*"]
+          deny:
+            - { pkg: github.com/sirupsen/logrus, desc: only internal/audit uses logrus }
+        tests-ship-in-no-binary:
+          files: ["$all", "!$test", "!**/testrepos/**"]
+          deny:
+            - { pkg: guard.example/guard/testrepos, desc: testrepos ships in no binary }
+        proof-is-pure:
+          files: ["**/proof/*.go", "**/proof/internal/**", "!$test"]
+          deny:
+            - { pkg: os, desc: proof reads no file and no environment }
+            - { pkg: guard.example/guard/internal, desc: proof is the bottom layer }
+            - { pkg: guard.example/guard/proof/gitrepo, desc: proof knows only its History }
+        cli-knows-no-git:
+          files: ["**/internal/cli/*", "!$test"]
+          list-mode: lax
+          allow: [guard.example/guard/internal/text]
+          deny:
+            - { pkg: guard.example/guard, desc: cli knows nothing of git }
+        git-knows-no-policy:
+          files: ["**/internal/git/*", "**/proof/gitrepo/*", "!$test"]
+          list-mode: lax
+          allow: [guard.example/guard/proof$, guard.example/guard/internal/git$]
+          deny:
+            - { pkg: guard.example/guard, desc: imports point down }
+        internal-imports-no-surface:
+          files: ["**/internal/**", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/hooks, desc: imports point down }
+            - { pkg: guard.example/guard/receive, desc: imports point down }
+            - { pkg: guard.example/guard/install, desc: imports point down }
+        surfaces-stand-alone:
+          files: ["**/hooks/*", "**/receive/*", "**/install/*", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/hooks, desc: each surface stands alone }
+            - { pkg: guard.example/guard/receive, desc: each surface stands alone }
+            - { pkg: guard.example/guard/internal/cli, desc: only commands know the command layer }
+        below-the-gate:
+          files:
+            - "**/internal/audit/*"
+            - "**/internal/config/*"
+            - "**/internal/keep/*"
+            - "**/internal/reftx/*"
+            - "**/internal/state/*"
+            - "!$test"
+          deny:
+            - { pkg: guard.example/guard/internal/gate, desc: imports point down }
+            - { pkg: guard.example/guard/internal/lease, desc: imports point down }
+            - { pkg: guard.example/guard/internal/prune, desc: imports point down }
+            - { pkg: guard.example/guard/internal/cli, desc: imports point down }
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: (_test\.go|^testrepos/|/main\.go)
+        linters: [forbidigo]
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [guard.example/guard]

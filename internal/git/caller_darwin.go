@@ -1,0 +1,26 @@
+package git
+
+import (
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func inspect(pid int) (process, bool) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return process{}, false
+	}
+	// kern.procargs2 holds argc, the program's path, padding, the arguments and then the environment.
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(raw) < 4 {
+		return process{}, false
+	}
+	argc := int(binary.NativeEndian.Uint32(raw))
+	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	argv := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	started := strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)
+	return process{parent: int(info.Eproc.Ppid), started: started, argv: argv[:min(argc, len(argv))]}, true
+}

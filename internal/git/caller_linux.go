@@ -1,0 +1,34 @@
+package git
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// The fields of /proc/PID/stat, counted from the one after the program's name.
+const (
+	parentField = 1
+	startField  = 19
+)
+
+func inspect(pid int) (process, bool) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return process{}, false
+	}
+	// The name is in brackets and may hold spaces and brackets itself.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= startField {
+		return process{}, false
+	}
+	parent, err := strconv.Atoi(fields[parentField])
+	if err != nil {
+		return process{}, false
+	}
+	cmdline, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	argv := strings.Split(strings.TrimSuffix(string(cmdline), "\x00"), "\x00")
+	return process{parent: parent, started: fields[startField], argv: argv}, err == nil
+}

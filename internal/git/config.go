@@ -1,0 +1,83 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Scope says which file a setting comes from, in the words of git config --show-scope.
+type Scope string
+
+// CommandScope holds what git -c and the environment set.
+const CommandScope Scope = "command"
+
+// Setting is one line of git's config. The section and name in Key are in lower case.
+type Setting struct {
+	Scope      Scope
+	Key, Value string
+}
+
+// Config is every setting that git sees, in the order in which it reads them.
+type Config []Setting
+
+// ReadConfig reads the config in one run of git.
+func (g Git) ReadConfig(ctx context.Context) (Config, error) {
+	out, err := g.Run(ctx, "config", "--list", "--show-scope", "-z")
+	return parseConfig(out), err
+}
+
+func parseConfig(out string) Config {
+	var config Config
+	for fields := strings.Split(out, "\x00"); len(fields) > 2; fields = fields[2:] {
+		key, value, hasValue := strings.Cut(fields[1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		config = append(config, Setting{Scope: Scope(fields[0]), Key: key, Value: value})
+	}
+	return config
+}
+
+// Values returns every value of a key.
+func (c Config) Values(key string) []string {
+	var values []string
+	for _, setting := range c {
+		if setting.Key == key {
+			values = append(values, setting.Value)
+		}
+	}
+	return values
+}
+
+// Value returns the value that counts, or "" if the key is not set.
+func (c Config) Value(key string) string {
+	for _, setting := range slices.Backward(c) {
+		if setting.Key == key {
+			return setting.Value
+		}
+	}
+	return ""
+}
+
+// Bool reads a key as git reads a boolean. A key that is not set is false.
+func (c Config) Bool(key string) bool {
+	value := strings.ToLower(c.Value(key))
+	if n, err := strconv.Atoi(value); err == nil {
+		return n != 0
+	}
+	return !slices.Contains([]string{"", "false", "no", "off"}, value)
+}
+
+// Remotes returns the names of the remotes.
+func (c Config) Remotes() []string {
+	var names []string
+	for _, setting := range c {
+		rest, inSection := strings.CutPrefix(setting.Key, "remote.")
+		if name, isURL := strings.CutSuffix(rest, ".url"); inSection && isURL && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

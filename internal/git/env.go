@@ -1,0 +1,37 @@
+package git
+
+import (
+	"slices"
+	"strings"
+)
+
+// Env is a process environment, in the form of os.Environ. A later entry overrules an earlier one.
+type Env []string
+
+// repositoryVariables tie git to one repository, work tree or quarantine.
+var repositoryVariables = []string{
+	"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_NAMESPACE",
+}
+
+// Value returns a variable's value, or "" if it is not set.
+func (e Env) Value(name string) string {
+	prefix := name + "="
+	for _, entry := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(entry, prefix); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// With returns a copy with more variables, each written NAME=VALUE.
+func (e Env) With(variables ...string) Env { return slices.Concat(e, variables) }
+
+// Without returns a copy that lacks the named variables.
+func (e Env) Without(names ...string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}

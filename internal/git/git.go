@@ -1,0 +1,141 @@
+// Package git is the only place that starts git. It knows git's plumbing and its quirks, and no policy.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// ErrNotFound means that there is no git to run.
+var ErrNotFound = errors.New("no git on PATH")
+
+// Git is a way to run git: which binary, where, and with what environment. Its methods return changed copies.
+type Git struct {
+	// Path is the binary. If empty, it is looked up on the PATH of Env.
+	Path string
+	// Dir is the working directory. If empty, it is guard's own.
+	Dir string
+	Env Env
+
+	config   []string
+	detached bool
+}
+
+// In returns a Git that runs in dir and finds its repository from there, whatever the environment named.
+func (g Git) In(dir string) Git {
+	g.Dir = dir
+	g.Env = g.Env.Without(repositoryVariables...)
+	return g
+}
+
+// With returns a Git with more variables, each written NAME=VALUE.
+func (g Git) With(variables ...string) Git {
+	g.Env = g.Env.With(variables...)
+	return g
+}
+
+// Configured returns a Git with more settings, each written KEY=VALUE as for git -c.
+func (g Git) Configured(settings ...string) Git {
+	g.config = slices.Concat(g.config, settings)
+	return g
+}
+
+// Unattended returns a Git that fails where it would prompt for a password, a passphrase or a host key.
+func (g Git) Unattended() Git {
+	g.detached = true // ssh prompts on the controlling terminal, whatever its standard input is.
+	return g.With("GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never").
+		Configured("credential.interactive=false")
+}
+
+// Output is what a run of git wrote.
+type Output struct {
+	Stdout, Stderr []byte
+}
+
+// Run runs git and returns its standard output without the final newline.
+func (g Git) Run(ctx context.Context, args ...string) (string, error) {
+	out, err := g.Feed(ctx, nil, args...)
+	return strings.TrimSuffix(string(out.Stdout), "\n"), err
+}
+
+// Feed runs git on the given input. It returns the output even if git fails.
+func (g Git) Feed(ctx context.Context, input []byte, args ...string) (Output, error) {
+	cmd, err := g.command(ctx, args)
+	if err != nil {
+		return Output{}, err
+	}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if len(input) > 0 {
+		cmd.Stdin = bytes.NewReader(input)
+	}
+	err = failure(ctx, args, cmd.Run(), &stderr)
+	return Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, err
+}
+
+// lingering is how long git's children, such as an ssh control master, may hold its pipes after it ends.
+const lingering = time.Second
+
+func (g Git) command(ctx context.Context, args []string) (*exec.Cmd, error) {
+	path, err := g.binary()
+	if err != nil {
+		return nil, err
+	}
+	// Before 2.42, core.useReplaceRefs overrules GIT_NO_REPLACE_OBJECTS.
+	argv := []string{"-c", "core.useReplaceRefs=false"}
+	for _, setting := range g.config {
+		argv = append(argv, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, path, append(argv, args...)...)
+	cmd.Dir = g.Dir
+	cmd.Env = g.Env.With(
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_GRAFT_FILE=/dev/null/none", // The only way to turn grafts off is to name a missing file.
+		"LC_ALL=C",                      // A held lock shows only in git's words.
+	)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: g.detached}
+	// On SIGTERM git removes its lock files and restores the terminal.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = lingering
+	return cmd, nil
+}
+
+func (g Git) binary() (string, error) {
+	if g.Path != "" {
+		return g.Path, nil
+	}
+	for _, dir := range filepath.SplitList(g.Env.Value("PATH")) {
+		// A relative entry would let a work tree supply its own git.
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		path := filepath.Join(dir, "git")
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return path, nil
+		}
+	}
+	return "", ErrNotFound
+}
+
+func failure(ctx context.Context, args []string, err error, stderr *bytes.Buffer) error {
+	var exit *exec.ExitError
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.As(err, &exit):
+		return &Error{Command: args[0], Status: exit.ExitCode(), Stderr: stderr.String()}
+	default:
+		return fmt.Errorf("cannot run git %s: %w", args[0], err)
+	}
+}

@@ -1,0 +1,88 @@
+package git
+
+import (
+	"bytes"
+	"compress/zlib"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"hash"
+
+	"guard.example/guard/proof"
+)
+
+// Hash is a repository's object format.
+type Hash string
+
+// The object formats.
+const (
+	SHA1   Hash = "sha1"
+	SHA256 Hash = "sha256"
+)
+
+// HashOf returns the format of an id.
+func HashOf(id proof.ID) Hash {
+	if len(id) == hex.EncodedLen(sha256.Size) {
+		return SHA256
+	}
+	return SHA1
+}
+
+func (h Hash) digest() hash.Hash {
+	if h == SHA256 {
+		return sha256.New()
+	}
+	return sha1.New()
+}
+
+// Object is an object's type and content.
+type Object struct {
+	Type    proof.ObjectType
+	Content []byte
+}
+
+// ID returns the id that git gives the object.
+func (h Hash) ID(o Object) proof.ID {
+	digest := h.digest()
+	digest.Write(fmt.Appendf(nil, "%s %d\x00", o.Type, len(o.Content)))
+	digest.Write(o.Content)
+	return proof.ID(hex.EncodeToString(digest.Sum(nil)))
+}
+
+// unpackLimit is the number of objects from which git itself keeps a pack whole.
+const unpackLimit = 100
+
+// WriteObjects stores any number of objects, of any types, in one run of git.
+func (r *Repo) WriteObjects(ctx context.Context, objects []Object) error {
+	args := []string{"unpack-objects", "-q"}
+	if len(objects) >= unpackLimit {
+		args = []string{"index-pack", "--stdin"}
+	}
+	_, err := r.Common().Feed(ctx, r.Hash.pack(objects), args...)
+	return err
+}
+
+// pack encodes objects as gitformat-pack(5) describes, without deltas.
+func (h Hash) pack(objects []Object) []byte {
+	types := map[proof.ObjectType]byte{proof.CommitObject: 1, proof.TreeObject: 2, proof.BlobObject: 3, proof.TagObject: 4}
+	pack := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(objects))))
+	deflate, _ := zlib.NewWriterLevel(pack, zlib.BestSpeed) // The level is valid, and a buffer takes every write.
+	for _, o := range objects {
+		size := uint64(len(o.Content))
+		header := []byte{types[o.Type]<<4 | byte(size&0xf)}
+		if size >>= 4; size > 0 {
+			header[0] |= 0x80
+			header = binary.AppendUvarint(header, size)
+		}
+		pack.Write(header)
+		deflate.Reset(pack)
+		_, _ = deflate.Write(o.Content)
+		_ = deflate.Close()
+	}
+	digest := h.digest()
+	digest.Write(pack.Bytes())
+	return digest.Sum(pack.Bytes())
+}

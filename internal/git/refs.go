@@ -1,0 +1,100 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// Head is the name of the ref that is checked out, or on a server of the default branch.
+const Head proof.RefName = "HEAD"
+
+// Refs lists the refs under the given prefixes, or all refs under refs/. A dangling symbolic ref is left out.
+func (g Git) Refs(ctx context.Context, prefixes ...string) ([]proof.Ref, error) {
+	// No field here makes git read an object, so a ref whose object is missing is listed like any other.
+	out, err := g.Run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)", "--"}, prefixes...)...)
+	if err != nil {
+		return nil, err
+	}
+	return parseRefs(out)
+}
+
+func parseRefs(out string) ([]proof.Ref, error) {
+	var refs []proof.Ref
+	for line := range strings.Lines(out) {
+		value, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		name, target, _ := strings.Cut(rest, " ")
+		id, err := proof.ParseID(value)
+		if err != nil || name == "" {
+			return nil, fmt.Errorf("git for-each-ref printed %.80q", line)
+		}
+		refs = append(refs, proof.Ref{Name: proof.RefName(name), ID: id, Target: proof.RefName(target)})
+	}
+	return refs, nil
+}
+
+// fewNames is how many names are worth passing to git, which matches every ref against each of them.
+const fewNames = 32
+
+// Resolve looks up refs by their exact full names. The result lacks those that do not exist, and may hold others.
+func (g Git) Resolve(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.Ref, error) {
+	if len(names) == 0 {
+		return map[proof.RefName]proof.Ref{}, nil
+	}
+	var prefixes []string
+	if len(names) <= fewNames {
+		for _, name := range names {
+			prefixes = append(prefixes, string(name))
+		}
+	}
+	refs, err := g.Refs(ctx, prefixes...)
+	return ByName(refs), err
+}
+
+// ByName indexes refs by their names.
+func ByName(refs []proof.Ref) map[proof.RefName]proof.Ref {
+	byName := make(map[proof.RefName]proof.Ref, len(refs))
+	for _, ref := range refs {
+		byName[ref.Name] = ref
+	}
+	return byName
+}
+
+// SymbolicRef returns the ref that name leads to, whether or not that exists, or "" if name is not symbolic.
+func (g Git) SymbolicRef(ctx context.Context, name proof.RefName) (proof.RefName, error) {
+	out, err := g.Run(ctx, "symbolic-ref", "--quiet", string(name))
+	if ExitedWith(err, 1) {
+		return "", nil
+	}
+	return proof.RefName(out), err
+}
+
+// UpdateRefs applies the updates as one transaction. It fails unless every ref is at its old value.
+func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...proof.Update) error {
+	var input []byte
+	for _, u := range updates {
+		switch {
+		case u.Old == "":
+			input = fmt.Appendf(input, "create %s\x00%s\x00", u.Ref, u.New)
+		case u.Deletes():
+			input = fmt.Appendf(input, "delete %s\x00%s\x00", u.Ref, u.Old)
+		default:
+			input = fmt.Appendf(input, "update %s\x00%s\x00%s\x00", u.Ref, u.New, u.Old)
+		}
+	}
+	// Without start and commit, git would apply whatever part of the input it had when guard was killed.
+	input = fmt.Appendf(nil, "start\x00%scommit\x00", input)
+	_, err := g.Feed(ctx, input, "update-ref", "--no-deref", "-m", reason, "-z", "--stdin")
+	return err
+}
+
+// Lines joins ids or names into git's usual input, one to a line, each after the given prefix.
+func Lines[T ~string](prefix string, items []T) []byte {
+	var input []byte
+	for _, item := range items {
+		input = append(append(append(input, prefix...), item...), '\n')
+	}
+	return input
+}

@@ -1,0 +1,66 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Repo is a repository that git has found.
+type Repo struct {
+	Git
+	// GitDir belongs to one work tree, and CommonDir to all of them. Both are absolute.
+	GitDir, CommonDir string
+	// WorkTree is the top of the work tree, or empty if there is none.
+	WorkTree string
+	Hash     Hash
+	Release  Version
+	Config   Config
+}
+
+// Open finds the repository that g runs in and reads its config.
+func Open(ctx context.Context, g Git) (*Repo, error) {
+	release, err := g.Version(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// --show-toplevel fails without a work tree, after the answers before it have been printed.
+	out, err := g.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+		"--show-object-format", "--show-toplevel")
+	lines := strings.Split(out, "\n")
+	var failed *Error
+	switch {
+	case len(lines) == 3 && err != nil:
+		lines = append(lines, "")
+	case errors.As(err, &failed):
+		return nil, errors.New(failed.Cause())
+	case err != nil:
+		return nil, err
+	case len(lines) != 4:
+		return nil, fmt.Errorf("cannot tell the repository's folders apart in %q", out)
+	}
+	repo := &Repo{Git: g, GitDir: lines[0], CommonDir: lines[1], Hash: Hash(lines[2]), WorkTree: lines[3], Release: release}
+	if repo.Config, err = g.ReadConfig(ctx); err != nil {
+		return nil, err
+	}
+	// Under receive-pack, and in a shell inside .git, git takes the git directory for the work tree or sees none.
+	if (repo.WorkTree == "" || repo.WorkTree == repo.GitDir) && !repo.Bare() && filepath.Base(repo.GitDir) == ".git" {
+		repo.WorkTree = filepath.Dir(repo.GitDir)
+	}
+	return repo, nil
+}
+
+// Bare reports whether the repository has no main work tree.
+func (r *Repo) Bare() bool { return r.Config.Bool("core.bare") }
+
+// Reftable reports whether refs are stored in reftable rather than in files.
+func (r *Repo) Reftable() bool {
+	info, err := os.Stat(filepath.Join(r.CommonDir, "reftable"))
+	return err == nil && info.IsDir()
+}
+
+// Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.
+func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir) }

@@ -1,0 +1,141 @@
+// Package state is guard's folder in a repository: its files, their permissions and the lock over them.
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"guard.example/guard/internal/git"
+)
+
+// Dir is the folder guard/ under a common git directory. It need not exist yet.
+type Dir string
+
+// In returns the state of the repository with the given common git directory.
+func In(commonDir string) Dir { return Dir(filepath.Join(commonDir, "guard")) }
+
+// Path returns the path of a file, whose name is written with slashes.
+func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
+
+// Name turns any words into a file name that reveals none of them.
+func Name(words ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(words, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Open opens a file for reading and appending, and makes it and its folders if need be.
+func (d Dir) Open(name string) (*os.File, error) {
+	path := d.Path(name)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|syscall.O_NOFOLLOW, 0)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	if err := d.MakeFolder(filepath.Dir(name)); err != nil {
+		return nil, err
+	}
+	if file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW, 0o600); err != nil {
+		return nil, err
+	}
+	d.share(path, ^(fs.ModeSetgid | 0o111))
+	return file, nil
+}
+
+// Write replaces a file's content. It is not atomic, so it suits only files that are safe to find torn.
+func (d Dir) Write(name string, content []byte) error {
+	file, err := d.Open(name)
+	if err != nil {
+		return err
+	}
+	if err = file.Truncate(0); err == nil {
+		_, err = file.Write(content)
+	}
+	return errors.Join(err, file.Close())
+}
+
+// MakeFolder makes a folder and those above it. "." is the state's own.
+func (d Dir) MakeFolder(name string) error {
+	if name != "." {
+		if err := d.MakeFolder(filepath.Dir(name)); err != nil {
+			return err
+		}
+	}
+	err := os.Mkdir(d.Path(name), 0o700)
+	if err == nil {
+		d.share(d.Path(name), ^fs.FileMode(0))
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// share gives a new file the owner and permissions of objects/, so that whoever may write the repository may write
+// guard's state: the members of a shared repository, or a forge's user after root has been there.
+// A failure is no error yet: the file serves the user who made it, and the next one is told.
+func (d Dir) share(path string, mask fs.FileMode) {
+	model, err := os.Stat(filepath.Join(filepath.Dir(string(d)), "objects"))
+	if err != nil {
+		return
+	}
+	if owner, ok := model.Sys().(*syscall.Stat_t); ok {
+		_ = os.Lchown(path, int(owner.Uid), int(owner.Gid))
+	}
+	_ = os.Chmod(path, model.Mode()&(fs.ModePerm|fs.ModeSetgid)&mask)
+}
+
+// Sweep removes the files of a folder that have not been written for the given time. What it misses, a later run finds.
+func (d Dir) Sweep(folder string, age time.Duration) {
+	entries, _ := os.ReadDir(d.Path(folder))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = os.Remove(filepath.Join(d.Path(folder), entry.Name()))
+		}
+	}
+}
+
+// Fresh reports whether a file was written within the given time.
+func (d Dir) Fresh(name string, age time.Duration) bool {
+	info, err := os.Stat(d.Path(name))
+	return err == nil && time.Since(info.ModTime()).Abs() <= age
+}
+
+// Waiting for another guard process.
+const (
+	patience = 10 * time.Second
+	poll     = 2 * time.Millisecond
+)
+
+// Lock opens a file as Open does and holds it against other guard processes until it is closed.
+// The kernel releases the lock of a process that dies, so none is ever stale.
+func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
+	file, err := d.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, git.ErrBusy)
+	defer cancel()
+	for {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return file, nil
+		}
+		if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
+			select {
+			case <-time.After(poll):
+				continue
+			case <-ctx.Done():
+				err = context.Cause(ctx)
+			}
+		}
+		return nil, errors.Join(fmt.Errorf("cannot lock %s: %w", file.Name(), err), file.Close())
+	}
+}

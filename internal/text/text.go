@@ -1,0 +1,51 @@
+// Package text words values for people and for shells.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Escape makes a name or a subject safe to print: control characters, direction overrides and bytes that are
+// not UTF-8 become backslash escapes.
+func Escape(s string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		} else {
+			out.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+// Clip cuts s to at most width characters, and ends it with an ellipsis if it was longer.
+func Clip(s string, width int) string {
+	if runes := []rune(s); len(runes) > width {
+		return string(runes[:max(width, 1)-1]) + "…"
+	}
+	return s
+}
+
+// Quote returns s as one word of a POSIX shell.
+func Quote(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,="
+	if s != "" && strings.Trim(s, plain) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Count returns n with the singular or the plural after it.
+func Count(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return fmt.Sprintf("%d %s", n, plural)
+}
