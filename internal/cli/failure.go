@@ -1,0 +1,58 @@
+package cli
+
+import "fmt"
+
+// Exit is a process's exit status.
+type Exit int
+
+// The exit codes are a contract.
+const (
+	ExitDone Exit = iota
+	ExitRefused
+	ExitUsage
+	ExitFailed
+	ExitBusy
+)
+
+// Code is error.code in --json.
+type Code string
+
+// The error codes.
+const (
+	Refused              Code = "refused"
+	NotCovered           Code = "not_covered"
+	Usage                Code = "usage"
+	ConfirmationRequired Code = "confirmation_required"
+	Declined             Code = "declined"
+	Failed               Code = "failed"
+	Interrupted          Code = "interrupted"
+	Busy                 Code = "busy"
+)
+
+// Exit returns the exit status that goes with the code.
+func (c Code) Exit() Exit {
+	switch c {
+	case Refused, NotCovered:
+		return ExitRefused
+	case Usage, ConfirmationRequired, Declined:
+		return ExitUsage
+	case Busy:
+		return ExitBusy
+	default:
+		return ExitFailed
+	}
+}
+
+// Failure is an error that names its code. Each line of its message is printed after "guard: ".
+type Failure struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Fail returns a Failure with this code.
+func (c Code) Fail(message string) error { return &Failure{Code: c, Message: message} }
+
+// Wrap returns a Failure with this code and the message of err.
+func (c Code) Wrap(err error) error { return c.Fail(fmt.Sprint(err)) }

@@ -1,0 +1,25 @@
+case $1 in prepared | committed) ;; *) exit 0 ;; esac
+dir=${GIT_COMMON_DIR:-${GIT_DIR:-.git}}
+[ ! -f "$dir/commondir" ] || dir=$dir/../..
+# The lines that were read go on as arguments, and the rest as input.
+ask() { [ ! -x "$guard" ] || [ ! -s "$guard" ] || exec "$guard" hook reference-transaction "$@"; }
+if [ "$1" = committed ]; then
+	[ ! -s "$dir/guard/journal" ] || ask "$@"
+	exit 0
+fi
+while read -r old new ref; do
+	# The shell reads byte by byte, so guard is faster on a long transaction.
+	[ $# -gt 8 ] || { set -- "$@" "$old $new $ref"; [ $# -le 8 ] || ask "$@"; }
+	case "$new $ref" in
+	*[!0]*" refs/heads/"*) continue ;;
+	# git sends zeros for any unchecked update, so zeros do not mean that the ref is new.
+	*[!0]*" refs/tags/"* | *[!0]*" refs/archive/"*) now=$(git rev-parse -q --verify "$ref"); case $?$now in 1 | 0"$new") continue ;; esac ;;
+	# Where refs are files, a deletion holds this lock, and the pruning of a packed ref does not.
+	*" refs/heads/"* | *" refs/tags/"* | *" refs/archive/"*) [ -d "$dir/reftable" ] || [ ! -d "$dir/refs" ] || [ -e "$dir/packed-refs.lock" ] || continue ;;
+	*) continue ;;
+	esac
+	ask "$@"
+	printf 'guard: refused to change %s: cannot run %s; put it back, or run guard install again\n' "$ref" "$guard" >&2
+	exit 1
+done
+exit 0

@@ -1,0 +1,88 @@
+// Package shim writes the shell that stands between git and guard's binaries.
+//
+// git runs reference-transaction hundreds of times in one rebase, so that shim uses only shell builtins until a line
+// may need judging. Every shim also knows what to do when its binary is gone. Installed shims outlive the release
+// that wrote them: the arguments that they pass are a promise.
+package shim
+
+import (
+	_ "embed"
+	"strings"
+
+	"guard.example/guard/internal/text"
+)
+
+// Hook is one of guard's hooks.
+type Hook int
+
+// A clone's hooks start guard, and a server's guard-receive.
+const (
+	PrePush Hook = iota + 1
+	CloneTransaction
+	PreReceive
+	ServerTransaction
+)
+
+// Event returns git's name for the hook.
+func (h Hook) Event() string {
+	return [...]string{
+		PrePush: "pre-push", CloneTransaction: "reference-transaction",
+		PreReceive: "pre-receive", ServerTransaction: "reference-transaction",
+	}[h]
+}
+
+// The scripts expect $guard to name the binary. Each statement is on one line, and each comment on a line of its own,
+// so that Command can join them.
+var (
+	//go:embed pre-push.sh
+	prePush string
+	//go:embed pre-receive.sh
+	preReceive string
+	//go:embed reference-transaction.sh
+	transaction string
+)
+
+// Script returns the hook as the body of a sh script, without the #! line. It reads git's arguments and input,
+// and always ends the shell that runs it. binary is an absolute path.
+func (h Hook) Script(binary string) string {
+	return "guard=" + text.Quote(binary) + "\n" + h.body()
+}
+
+// Command returns the hook as the value of hook.NAME.command: one line, which depends on no file but the binary.
+func (h Hook) Command(binary string) string {
+	var command strings.Builder
+	// git appends "$@" to the command.
+	command.WriteString("guard_hook() { guard=" + text.Quote(binary) + "; ")
+	for line := range strings.Lines(h.body()) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case opensBlock(line):
+			command.WriteString(line + " ")
+		default:
+			command.WriteString(line + "; ")
+		}
+	}
+	return command.String() + "}; guard_hook"
+}
+
+func opensBlock(line string) bool {
+	for _, end := range [...]string{" do", " then", " in", ";;", " {"} {
+		if strings.HasSuffix(line, end) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h Hook) body() string {
+	switch h {
+	case PrePush:
+		return prePush
+	case PreReceive:
+		return preReceive
+	case ServerTransaction:
+		return strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `)
+	default:
+		return transaction
+	}
+}

@@ -1,0 +1,73 @@
+package testrepos
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// binaries is the folder into which Main has built guard.
+var binaries string
+
+// Main is the TestMain of a package that runs guard: it builds both binaries from this checkout, and runs the tests.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "guard-bin")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = os.Chmod(dir, 0o755) // Some tests run guard as another user.
+	}
+	if err == nil {
+		err = Build(dir, Checkout())
+	}
+	if err != nil {
+		panic(err)
+	}
+	binaries = dir
+	m.Run()
+}
+
+// Binaries returns the folder that holds guard and guard-receive.
+func Binaries() string {
+	if binaries == "" {
+		return os.DevNull
+	}
+	return binaries
+}
+
+// Build builds both binaries from a source tree into dir.
+func Build(dir, source string, flags ...string) error {
+	args := append(append([]string{"build", "-o", dir + "/"}, flags...), "./cmd/guard", "./cmd/guard-receive")
+	cmd := exec.CommandContext(context.Background(), "go", args...)
+	cmd.Dir, cmd.Env = source, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Checkout returns the top of the source tree. go test runs each package in its own folder.
+func Checkout() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}
+
+// Need returns the path of a program. Without the program the test is skipped, and in CI it fails.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatalf("%s is not installed", program)
+	}
+	if err != nil {
+		t.Skipf("%s is not installed", program)
+	}
+	return path
+}
