@@ -1,6 +1,8 @@
 package git
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -34,4 +36,19 @@ func (e Env) Without(names ...string) Env {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(names, name)
 	})
+}
+
+// LookPath returns the first program of that name on PATH, or "" if there is none.
+func (e Env) LookPath(program string) string {
+	for _, dir := range filepath.SplitList(e.Value("PATH")) {
+		// A relative entry would let a work tree supply its own git.
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		path := filepath.Join(dir, program)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return path
+		}
+	}
+	return ""
 }

@@ -6,9 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -113,15 +111,8 @@ func (g Git) binary() (string, error) {
 	if g.Path != "" {
 		return g.Path, nil
 	}
-	for _, dir := range filepath.SplitList(g.Env.Value("PATH")) {
-		// A relative entry would let a work tree supply its own git.
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		path := filepath.Join(dir, "git")
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return path, nil
-		}
+	if path := g.Env.LookPath("git"); path != "" {
+		return path, nil
 	}
 	return "", ErrNotFound
 }
