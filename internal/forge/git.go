@@ -1,0 +1,75 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/git"
+)
+
+// Git is git as the forge runs it.
+type Git struct {
+	git.Git
+	Release git.Version
+	// Config is the forge's global config.
+	Config git.Config
+}
+
+// servicePath is the PATH that systemd, sshd and the Docker images give a service, sbin aside.
+const servicePath = "/usr/local/bin:/usr/bin:/bin"
+
+// Git returns the forge's git. The admin's environment supplies only PATH.
+//
+// Unless app.ini gives its path, the forge looks git up on a PATH that guard cannot see, and may do so under sshd as
+// well. Then the older of the admin's git and a service's stands for it: what works there works on the other.
+func (i *Instance) Git(ctx context.Context, admin git.Env) (Git, error) {
+	var oldest Git
+	for _, path := range i.gitBinaries(admin.Value("PATH")) {
+		g := git.Git{Path: path, Dir: i.Home, Env: git.Env{
+			"HOME=" + i.Home, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(i.Home),
+			"PATH=" + strings.Join([]string{filepath.Dir(path), admin.Value("PATH"), servicePath}, ":"),
+			"GITEA_WORK_DIR=" + i.workPath,
+		}}
+		release, err := g.Version(ctx)
+		if err != nil {
+			return Git{}, fmt.Errorf("the forge's git, %s: %w; if the forge runs another, name it as [git] PATH in %s", path, err, i.AppINI)
+		}
+		if oldest.Path == "" || !release.AtLeast(oldest.Release) {
+			oldest = Git{Git: g, Release: release}
+		}
+	}
+	if oldest.Path == "" {
+		return Git{}, errors.New("cannot find the forge's git; give its absolute path as [git] PATH in " + i.AppINI)
+	}
+	var err error
+	oldest.Config, err = oldest.ReadConfig(ctx)
+	return oldest, err
+}
+
+func (i *Instance) gitBinaries(adminPath string) []string {
+	if strings.Contains(i.gitPath, "/") {
+		return []string{under(i.workPath, i.gitPath)}
+	}
+	var found []string
+	for _, path := range [...]string{adminPath, servicePath} {
+		if binary := (git.Env{"PATH=" + path}).LookPath(cmp.Or(i.gitPath, "git")); binary != "" {
+			found = append(found, binary)
+		}
+	}
+	return slices.Compact(found)
+}
+
+// CentralHooks returns the one folder from which Forgejo 16 and later runs the hooks of all repositories,
+// or "" for Gitea and earlier Forgejo, which keep hooks in each repository.
+func (g Git) CentralHooks() string {
+	folder := g.Config.Value("core.hookspath")
+	if !filepath.IsAbs(folder) || missing(filepath.Join(folder, "pre-receive.d", "gitea")) {
+		return ""
+	}
+	return folder
+}

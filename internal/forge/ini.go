@@ -1,0 +1,89 @@
+package forge
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gopkg.in/ini.v1"
+
+	"guard.example/guard/internal/git"
+)
+
+// settings are the keys of app.ini that say where things are, each as written.
+type settings struct {
+	file                                        string
+	workPath, dataPath, root, homePath, gitPath string
+}
+
+func readSettings(appINI string) (settings, error) {
+	path, err := filepath.Abs(appINI)
+	if err != nil {
+		return settings{}, err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return settings{}, fmt.Errorf("cannot read the forge's app.ini: %w", err)
+	}
+	// The forge's own library and options: a backslash at the end of a line is part of the value.
+	file, err := ini.LoadSources(ini.LoadOptions{IgnoreContinuation: true}, content)
+	if err != nil {
+		// After its colon the library quotes the line, which may hold a password.
+		cause, _, _ := strings.Cut(err.Error(), ":")
+		return settings{}, fmt.Errorf("%s is not an INI file that the forge could read: %s", path, cause)
+	}
+	value := func(section, key string) string { return file.Section(section).Key(key).String() }
+	s := settings{
+		file: path, workPath: value(ini.DefaultSection, "WORK_PATH"), dataPath: value("server", "APP_DATA_PATH"),
+		root: value("repository", "ROOT"), homePath: value("git", "HOME_PATH"), gitPath: value("git", "PATH"),
+	}
+	if s.workPath != "" && !filepath.IsAbs(s.workPath) {
+		return settings{}, fmt.Errorf("WORK_PATH in %s is %s, and the forge takes only an absolute path", path, s.workPath)
+	}
+	return s, nil
+}
+
+// workPaths returns the folders to which the settings may be relative, the likeliest first.
+// Without WORK_PATH the forge goes by its command line, its environment and its binary's place, so guard has to guess.
+func (s settings) workPaths(env git.Env) []string {
+	if s.workPath != "" {
+		return []string{s.workPath}
+	}
+	var paths []string
+	for _, name := range [...]string{"FORGEJO_WORK_DIR", "GITEA_WORK_DIR"} {
+		if path := env.Value(name); filepath.IsAbs(path) {
+			paths = append(paths, path)
+		}
+	}
+	folder := filepath.Dir(s.file)
+	switch parent := filepath.Dir(folder); {
+	case filepath.Base(folder) == "conf": // WORK/custom/conf, or the rootful image's /data/gitea/conf
+		paths = append(paths, filepath.Dir(parent), parent)
+	case filepath.Base(parent) == "etc": // Packages and the rootless image pair /etc/NAME with /var/lib/NAME.
+		paths = append(paths, filepath.Join(parent, "../var/lib", filepath.Base(folder)))
+	}
+	return append(paths, folder)
+}
+
+func (s settings) data(workPath string) string { return under(workPath, cmp.Or(s.dataPath, "data")) }
+
+func (s settings) home(workPath string) string {
+	return under(s.data(workPath), cmp.Or(s.homePath, "home"))
+}
+
+// roots returns the repository root, or else the defaults of Gitea and of Forgejo.
+func (s settings) roots(workPath string) []string {
+	if s.root != "" {
+		return []string{under(workPath, s.root)}
+	}
+	return []string{filepath.Join(s.data(workPath), "gitea-repositories"), filepath.Join(s.data(workPath), "forgejo-repositories")}
+}
+
+func under(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
