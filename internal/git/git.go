@@ -26,6 +26,7 @@ type Git struct {
 
 	config   []string
 	detached bool
+	user     *syscall.Credential
 }
 
 // In returns a Git that runs in dir and finds its repository from there, whatever the environment named.
@@ -100,7 +101,7 @@ func (g Git) command(ctx context.Context, args []string) (*exec.Cmd, error) {
 		"GIT_GRAFT_FILE=/dev/null/none", // The only way to turn grafts off is to name a missing file.
 		"LC_ALL=C",                      // A held lock shows only in git's words.
 	)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: g.detached}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: g.detached, Credential: g.user}
 	// On SIGTERM git removes its lock files and restores the terminal.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = lingering
