@@ -1,0 +1,66 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"golang.org/x/sys/unix"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
+)
+
+// missingBinary matches what a shim says when it cannot start guard.
+var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
+
+// diagnose explains why a hook did not stop a probe.
+func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, repair string) (*Gap, error) {
+	gap := &Gap{Repair: repair}
+	configured := len(repo.Config.Values(hookKey(hook, "event"))) > 0
+	eventSwitch := "hook." + hook.Event() + ".enabled"
+	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
+	case o.answered:
+		gap.Problem = "guard refuses, but the hook that calls it drops its exit status"
+	case missing != nil:
+		gap.Problem = "the hook cannot run " + missing[1]
+		gap.Repair = "put it back where the repository's user can run it, or run " + repair
+	case configured && !repo.Release.AtLeast(git.ConfigHooks):
+		gap.Problem = fmt.Sprintf("guard is a config hook, which git %s ignores", repo.Release)
+	case configured && switchedOff(repo.Config, eventSwitch):
+		gap.Problem = eventSwitch + " is false"
+		gap.Repair = "remove that setting from git's config"
+	case configured && switchedOff(repo.Config, hookKey(hook, "enabled")):
+		gap.Problem = hookKey(hook, "enabled") + " is false"
+	case configured:
+		gap.Problem = "the config hook does not reach guard"
+	default:
+		folder, err := hooksFolder(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
+		return gap, diagnoseFile(gap, filepath.Join(folder, hook.Event()))
+	}
+	return gap, nil
+}
+
+func diagnoseFile(gap *Gap, path string) error {
+	f, err := readFile(path)
+	switch {
+	case !f.exists:
+		gap.Problem = "guard is not installed: there is no such hook"
+	case !f.isShim():
+		gap.Problem = path + " does not pass the change to guard"
+	case f.mode&runBits == 0:
+		gap.Problem = path + " has lost its run bit"
+	case unix.Access(path, unix.X_OK) != nil:
+		gap.Problem = path + " cannot be run: its file system may be mounted noexec"
+		gap.Repair = fmt.Sprintf("mount it with exec, or upgrade git to %s or newer and run %s", git.ConfigHooks, gap.Repair)
+	case f.isEditedShim():
+		gap.Problem = path + " has been edited, and no longer reaches guard"
+	default:
+		gap.Problem = path + " does not reach guard"
+	}
+	return err
+}

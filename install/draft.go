@@ -1,0 +1,94 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/state"
+)
+
+// draft is a Change in the making. A target declares what it wants with hooks, dropIn and configure, and finish
+// withdraws whatever else the last install left. An uninstall declares nothing.
+type draft struct {
+	sketch
+	change Change
+	// home is the folder of the record.
+	home state.Dir
+	// had is the record of the last install, and wants that of this one.
+	had, wants record
+}
+
+// newDraft starts a change to something that is no repository, and whose record is in home.
+func newDraft(subject string, home state.Dir, r role) *draft {
+	d := &draft{sketch: sketch{pending: map[string]file{}}, change: Change{Subject: subject}, home: home, wants: record{Role: r}}
+	var err error
+	if d.had, err = decodeRecord(d.read(d.recordPath()).data, d.base()); err != nil {
+		d.fail(fmt.Errorf("cannot read %s: %w", d.recordPath(), err))
+	}
+	if d.had.Role != "" && d.had.Role != r {
+		d.fail(fmt.Errorf("%s is guarded as a %s, and this command is for a %s", subject, d.had.Role, r))
+	}
+	return d
+}
+
+// newRepositoryDraft starts a change to a repository. It looks in the usual places even if the record has been lost.
+func newRepositoryDraft(subject, commonDir string, r role) *draft {
+	d := newDraft(subject, state.In(commonDir), r)
+	d.change.repository = d.home
+	if home := string(d.home); !d.read(home).exists {
+		d.pending[home] = d.folder(commonDir) // Package state makes it, and the log keeps it for good.
+	}
+	d.had.Configs = with(d.had.Configs, resolve(filepath.Join(commonDir, "config")))
+	d.had.Hooks = with(d.had.Hooks, filepath.Join(commonDir, "hooks"))
+	return d
+}
+
+func (d *draft) recordPath() string { return d.home.Path(recordFile) }
+
+func (d *draft) base() string { return filepath.Dir(string(d.home)) }
+
+func (d *draft) note(words string) { d.change.Notes = append(d.change.Notes, words) }
+
+// finish completes the change. The new comes before the old goes, so that a killed run never leaves guard off.
+func (d *draft) finish() (Change, error) {
+	for _, folder := range without(d.had.Hooks, d.wants.Hooks...) {
+		d.withdrawHooks(folder)
+	}
+	for _, path := range without(d.had.DropIns, d.wants.DropIns...) {
+		if d.read(path).isShim() {
+			d.remove(path, "guard's hook")
+		}
+	}
+	for _, path := range without(d.had.Configs, d.wants.Configs...) {
+		d.editConfig(path, nil)
+	}
+	if d.wants.empty() {
+		d.change.surface = audit.Uninstall
+		d.remove(d.recordPath(), "install record")
+		d.removeEmpty(d.had.Made)
+	} else {
+		d.change.surface = audit.Install
+		d.writeRecord()
+	}
+	d.change.Steps = append([]Step{}, d.steps...)
+	return d.change, d.err
+}
+
+// writeRecord puts the record before all other steps, so that uninstall can follow a killed install.
+func (d *draft) writeRecord() {
+	d.folder(string(d.home))
+	d.wants.Made = with(d.removeEmpty(d.had.Made), d.made...)
+	content, err := d.wants.encode(d.base())
+	d.fail(err)
+	d.write(d.recordPath(), "install record", content, 0o644)
+	var first, rest []Step
+	for _, step := range d.steps {
+		if within(d.recordPath(), step.Path) {
+			first = append(first, step)
+		} else {
+			rest = append(rest, step)
+		}
+	}
+	d.steps = append(first, rest...)
+}

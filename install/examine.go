@@ -1,0 +1,38 @@
+package install
+
+import (
+	"context"
+
+	"guard.example/guard/internal/git"
+)
+
+// examine runs every check on one work tree or bare repository. repair is the command that installs guard there.
+func examine(ctx context.Context, repo *git.Repo, r role, repair string) (Coverage, error) {
+	var coverage Coverage
+	add := func(aspect Aspect, gap *Gap) {
+		coverage = append(coverage, Check{Subject: place(repo), Aspect: aspect, Gap: gap})
+	}
+	unless := func(holds bool, problem string) *Gap {
+		if holds {
+			return nil
+		}
+		return &Gap{Problem: problem, Repair: repair}
+	}
+	for _, hook := range r.hooks() {
+		gap, err := checkHook(ctx, repo, hook, repair)
+		if err != nil {
+			return nil, err
+		}
+		add(Aspect(hook.Event()), gap)
+	}
+	gap, err := checkExpiry(ctx, repo, repair)
+	if err != nil {
+		return nil, err
+	}
+	add(expiryAspect, gap)
+	add(reflogsAspect, unless(reflogsOn(repo.Config), "reflogs are off, so a rewritten branch leaves no trace"))
+	if r == serverRole {
+		add(pushOptionsAspect, unless(repo.Config.Bool(pushOptionsKey), "push options are off, so no script can send a lease"))
+	}
+	return coverage, nil
+}

@@ -1,0 +1,78 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/text"
+)
+
+// Verify tries the hooks in a new clone, and in every clone under the folder if there is one.
+func (g Global) Verify(ctx context.Context) (Coverage, error) {
+	folder, err := g.folder()
+	if err != nil {
+		return nil, err
+	}
+	future, err := g.verifyFuture(ctx, folder)
+	if err != nil || folder == everywhere {
+		return future, err
+	}
+	dirs, err := findRepositories(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) != ".git" })
+	present, err := g.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
+		repo, err := git.Open(ctx, g.Git.In(filepath.Dir(dir)))
+		if err != nil {
+			return nil, err
+		}
+		return verifyClone(ctx, repo, func(place string) string {
+			if len(future.Gaps()) > 0 {
+				return g.command(folder)
+			}
+			return "cd " + text.Quote(place) + " && guard install"
+		})
+	})
+	return append(future, present...), err
+}
+
+// verifyFuture makes a repository for a moment, in the folder itself: only there does its condition hold.
+func (g Global) verifyFuture(ctx context.Context, folder string) (Coverage, error) {
+	parent, subject := folder, "new clones under "+folder
+	if folder == everywhere {
+		parent, subject = "", "new clones"
+	}
+	scratch, err := os.MkdirTemp(parent, ".guard-verify-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	if _, err := g.Git.In(scratch).Run(ctx, "init", "--quiet"); err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, g.Git.In(scratch))
+	if err != nil {
+		return nil, err
+	}
+	repair := g.command(folder)
+	if !repo.Release.AtLeast(git.ConfigHooks) {
+		repair = fmt.Sprintf("upgrade git to %s or newer and run %s, or run guard install in each clone", git.ConfigHooks, repair)
+	}
+	coverage, err := examine(ctx, repo, cloneRole, repair)
+	for i := range coverage {
+		coverage[i].Subject = subject
+	}
+	return coverage, err
+}
+
+func (Global) command(folder string) string {
+	if folder == everywhere {
+		return "guard install --global"
+	}
+	return "guard install --global " + text.Quote(folder)
+}
