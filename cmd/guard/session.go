@@ -26,7 +26,7 @@ func (s *session) app() *cli.App {
 		Short:    "Refuse to delete or rewrite a git ref unless no work is lost",
 		Long:     "guard refuses a ref deletion or a non-fast-forward update unless git state\nproves that no work is lost. It has no override.",
 		Version:  release.Version(),
-		Commands: []cli.Command{},
+		Commands: []cli.Command{s.installCommand(), s.uninstallCommand(), s.verifyCommand()},
 		Console:  s.console,
 		Operator: func() string { return string(s.operator()) },
 		Classify: classify,
