@@ -44,8 +44,11 @@ func (d *draft) chain(folder, event, path string) {
 			d.fail(fmt.Errorf("cannot chain %s: %s is a link to it, and would run guard; link both to a third file", path, name))
 		}
 	}
-	d.releaseChained(folder, event, hook)
+	if !d.chainedHook(folder, event).same(hook) {
+		d.releaseChained(folder, event, hook)
+	}
 	d.put(chainedPath(folder, event), "the earlier "+event+" hook, which runs after guard", hook)
+	d.tendChained(folder)
 }
 
 // unchain puts the chained hook at path, and reports whether there was one.
@@ -76,7 +79,8 @@ func (d *draft) tendChained(folder string) {
 	twin := folder + chainedSuffix
 	if slices.ContainsFunc(d.wants.Role.hooks(), func(h shim.Hook) bool { return d.chainedHook(folder, h.Event()).exists }) {
 		for _, name := range d.names(folder) {
-			if path := chainedPath(folder, name); !d.read(path).exists && !strings.HasSuffix(name, sampleSuffix) && name != ignoreFile {
+			needless := strings.HasSuffix(name, sampleSuffix) || name == ignoreFile || name == sharedHome
+			if path := chainedPath(folder, name); !needless && !d.read(path).exists {
 				link := linkBack(folder, name)
 				link.owner = d.folder(twin).owner
 				d.put(path, "link", link)

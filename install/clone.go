@@ -3,11 +3,10 @@ package install
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/text"
+	"guard.example/guard/internal/shim"
 )
 
 // Clone is the repository that a developer works in, with all its work trees.
@@ -28,11 +27,31 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	}
 	d := s.draft()
 	s.install(d, binary)
+	if err := c.noteTracked(ctx, s, d); err != nil {
+		return nil, err
+	}
 	plan, err := c.plan(s, d, binary)
 	if err == nil {
 		plan.confirm = c.Verify
 	}
 	return plan, err
+}
+
+// noteTracked warns of a shim that takes the place of a committed hook, which git will show as an edit.
+func (c Clone) noteTracked(ctx context.Context, s site, d *draft) error {
+	for _, step := range d.steps {
+		if step.Action != Update || !step.after.isShim() || !s.inWorkTree(step.Path) {
+			continue
+		}
+		tracked, err := c.Git.In(filepath.Dir(step.Path)).Run(ctx, "ls-files", "--", filepath.Base(step.Path))
+		if err != nil {
+			return err
+		}
+		if tracked != "" {
+			d.note(fmt.Sprintf("%s is tracked: do not commit guard's version. With git %s or newer, guard leaves it alone", step.Path, git.ConfigHooks))
+		}
+	}
+	return nil
 }
 
 // Uninstall plans to take back what Install did.
@@ -42,11 +61,8 @@ func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	d := s.draft()
-	for _, setting := range c.Repo.Config {
-		if setting.Scope == globalScope && setting.Key == hookKey(cloneRole.hooks()[0], "event") {
-			d.note("the global install still guards this clone")
-			break
-		}
+	if hasConfigHook(inScope(c.Repo.Config, globalScope), shim.PrePush) {
+		d.note("the global install still guards this clone")
 	}
 	return c.plan(s, d, "")
 }
@@ -103,49 +119,4 @@ func (c Clone) site(ctx context.Context) (site, error) {
 		}
 	}
 	return s, nil
-}
-
-// workTrees opens the repository from the top of each of its work trees, the main one first. Each can have its own
-// config and its own hooks folder.
-func workTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
-	paths, err := repo.WorkTreePaths(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var views []*git.Repo
-	for i, path := range paths {
-		g := repo.In(path)
-		if i == 0 && repo.GitDir == repo.CommonDir {
-			// git lists the git directory in place of a work tree that is not its parent, as a submodule's is not.
-			g = repo.In(place(repo)).With("GIT_DIR=" + repo.GitDir)
-		} else if _, err := os.Stat(filepath.Join(path, ".git")); i > 0 && err != nil {
-			continue // Its folder is gone, or on a disk that is not mounted.
-		}
-		view, err := git.Open(ctx, g)
-		if err != nil {
-			return nil, fmt.Errorf("cannot open the work tree %s: %w\nif it or its repository has moved, run git worktree repair", text.Quote(path), err)
-		}
-		// A copied repository still lists the work trees of the original.
-		if view.CommonDir == repo.CommonDir {
-			views = append(views, view)
-		}
-	}
-	return views, nil
-}
-
-// place returns the folder by which people know a repository.
-func place(repo *git.Repo) string {
-	if repo.WorkTree != "" {
-		return repo.WorkTree
-	}
-	return repo.CommonDir
-}
-
-// hooksFolder returns the real path of the folder in which git looks for hooks.
-func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
-	if len(repo.Config.Values("core.hookspath")) == 0 {
-		return resolve(filepath.Join(repo.CommonDir, "hooks")), nil
-	}
-	folder, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-	return resolve(folder), err
 }

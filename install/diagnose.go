@@ -18,7 +18,7 @@ var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
 // diagnose explains why a hook did not stop a probe.
 func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, repair string) (*Gap, error) {
 	gap := &Gap{Repair: repair}
-	configured := len(repo.Config.Values(hookKey(hook, "event"))) > 0
+	configured := hasConfigHook(repo.Config, hook)
 	eventSwitch := "hook." + hook.Event() + ".enabled"
 	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
 	case o.answered:

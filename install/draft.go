@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/state"
@@ -90,5 +91,5 @@ func (d *draft) writeRecord() {
 			rest = append(rest, step)
 		}
 	}
-	d.steps = append(first, rest...)
+	d.steps = slices.Concat(first, rest)
 }

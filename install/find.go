@@ -20,7 +20,8 @@ func findRepositories(ctx context.Context, root string) ([]string, error) {
 		}
 		seen[folder] = true
 		entries, err := os.ReadDir(folder)
-		if err != nil {
+		// A mount has a lost+found that only root can read.
+		if err != nil && filepath.Base(folder) != "lost+found" {
 			return nil, err
 		}
 		if isGitDir(entries) {

@@ -21,8 +21,6 @@ type Global struct {
 	Under string
 }
 
-const globalScope git.Scope = "global"
-
 // everywhere is the folder that a global install without one covers.
 const everywhere = "/"
 
@@ -99,8 +97,7 @@ func (g Global) declare(ctx context.Context, d *draft, configFile, included stri
 	if err != nil {
 		return err
 	}
-	// Outside any repository, git reads only the system's config and the user's.
-	seen, err := g.Git.In(everywhere).With("GIT_DIR=" + os.DevNull).ReadConfig(ctx)
+	seen, err := g.userConfig(ctx)
 	if err != nil {
 		return err
 	}
@@ -116,6 +113,11 @@ func (g Global) declare(ctx context.Context, d *draft, configFile, included stri
 	}
 	d.configure(configFile, seen, settings...)
 	return nil
+}
+
+// userConfig reads the config that holds outside any repository.
+func (g Global) userConfig(ctx context.Context) (git.Config, error) {
+	return g.Git.In(everywhere).With("GIT_DIR=" + os.DevNull).ReadConfig(ctx)
 }
 
 var globEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)

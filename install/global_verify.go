@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/text"
 )
 
@@ -25,7 +26,7 @@ func (g Global) Verify(ctx context.Context) (Coverage, error) {
 	if err != nil {
 		return nil, err
 	}
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) != ".git" })
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) != ".git" || !within(dir, folder) })
 	present, err := g.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
 		repo, err := git.Open(ctx, g.Git.In(filepath.Dir(dir)))
 		if err != nil {
@@ -62,6 +63,17 @@ func (g Global) verifyFuture(ctx context.Context, folder string) (Coverage, erro
 	repair := g.command(folder)
 	if !repo.Release.AtLeast(git.ConfigHooks) {
 		repair = fmt.Sprintf("upgrade git to %s or newer and run %s, or run guard install in each clone", git.ConfigHooks, repair)
+	}
+	if folder == everywhere {
+		// The temporary folder may itself lie under a folder that has an install of its own.
+		seen, err := g.userConfig(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if hasConfigHook(repo.Config, shim.PrePush) && !hasConfigHook(seen, shim.PrePush) {
+			gap := &Gap{Problem: "guard is installed only for some folders", Repair: repair}
+			return Coverage{{Subject: subject, Aspect: repositoryAspect, Gap: gap}}, nil
+		}
 	}
 	coverage, err := examine(ctx, repo, cloneRole, repair)
 	for i := range coverage {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
@@ -46,7 +45,7 @@ func onlyGuard(repo *git.Repo, hook shim.Hook) (git.Git, bool) {
 			g = g.Configured(name + ".enabled=false")
 		}
 	}
-	return g, repo.Release.AtLeast(git.ConfigHooks) && slices.Contains(repo.Config.Values(own), hook.Event())
+	return g, repo.Release.AtLeast(git.ConfigHooks) && hasConfigHook(repo.Config, hook)
 }
 
 func sendProbe(ctx context.Context, g git.Git, hash git.Hash, hook shim.Hook) (outcome, error) {

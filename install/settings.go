@@ -13,9 +13,23 @@ const (
 	pushOptionsKey = "receive.advertisepushoptions"
 )
 
+const (
+	globalScope git.Scope = "global"
+	localScope  git.Scope = "local"
+)
+
+// inScope returns the settings that come from one level of git's config.
+func inScope(config git.Config, scope git.Scope) git.Config {
+	return slices.DeleteFunc(slices.Clone(config), func(s git.Setting) bool { return s.Scope != scope })
+}
+
 // hookKey returns a key of guard's config hook. The name is the same at every level, so a repository's own hook
 // replaces the global one and guard runs once.
 func hookKey(hook shim.Hook, name string) string { return "hook.guard-" + hook.Event() + "." + name }
+
+func hasConfigHook(config git.Config, hook shim.Hook) bool {
+	return slices.Contains(config.Values(hookKey(hook, "event")), hook.Event())
+}
 
 // switchedOff reports whether a key that is true by default has been set to false.
 func switchedOff(config git.Config, key string) bool {
@@ -54,7 +68,7 @@ func supportSettings(r role, seen git.Config) []setting {
 	own := seen
 	if r == serverRole {
 		// Whoever pushes may have another global config than the admin who installs.
-		own = slices.DeleteFunc(slices.Clone(seen), func(s git.Setting) bool { return s.Scope != localScope })
+		own = inScope(seen, localScope)
 	}
 	settings := append(expirySettings(seen), setting{key: reflogsKey, value: "true", redundant: reflogsOn(own) && reflogsOn(seen)})
 	if r == serverRole {
@@ -62,8 +76,6 @@ func supportSettings(r role, seen git.Config) []setting {
 	}
 	return settings
 }
-
-const localScope git.Scope = "local"
 
 func reflogsOn(config git.Config) bool {
 	return config.Bool(reflogsKey) || !config.Bool("core.bare") && !switchedOff(config, reflogsKey)

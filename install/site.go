@@ -3,9 +3,9 @@ package install
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/state"
 )
 
 // site is a repository, with all that planning needs to know of it.
@@ -73,7 +73,9 @@ func (s site) installShims(d *draft, binary string) {
 }
 
 func (d *draft) holdsShim(folder string) bool {
-	return d.read(filepath.Join(folder, d.wants.Role.hooks()[1].Event())).isShim()
+	return slices.ContainsFunc(d.names(folder), func(name string) bool {
+		return !strings.HasSuffix(name, sampleSuffix) && d.read(filepath.Join(folder, name)).isShim()
+	})
 }
 
 // planSites finishes the drafts of repositories, and then brings the hooks folders that they share into line.
@@ -100,29 +102,4 @@ func (h Host) planSites(target string, drafts []*draft, binary string) (*Plan, e
 	plan.then(changes...)
 	plan.then(shared...)
 	return plan, nil
-}
-
-// planShared keeps shims in a shared folder for as long as any repository that asked for them is left.
-func planShared(folder string, drafts []*draft, binary string) (Change, error) {
-	d := newDraft(folder, state.Dir(filepath.Join(folder, ".guard")), drafts[0].wants.Role)
-	var leaving, joining []string
-	for _, repository := range drafts {
-		leaving = append(leaving, repository.base())
-		if slices.Contains(repository.wants.Shared, folder) {
-			joining = append(joining, repository.base())
-		}
-	}
-	others := slices.DeleteFunc(without(d.had.Serves, leaving...), func(commonDir string) bool { return !d.read(commonDir).exists })
-	d.wants.Serves = with(others, joining...)
-	switch {
-	case len(joining) > 0:
-		d.hooks(folder, binary)
-		d.note("the hooks in " + folder + " run for every repository that uses that folder")
-	case len(others) > 0:
-		d.wants.Hooks = d.had.Hooks
-		d.note("guard's hooks stay in " + folder + ", and go on running here, because " + others[0] + " needs them")
-	case !d.had.empty():
-		d.note("guard's hooks leave " + folder + ", and with it every repository that uses that folder")
-	}
-	return d.finish()
 }
