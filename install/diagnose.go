@@ -19,7 +19,7 @@ var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
 func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, repair string) (*Gap, error) {
 	gap := &Gap{Repair: repair}
 	configured := hasConfigHook(repo.Config, hook)
-	eventSwitch := "hook." + hook.Event() + ".enabled"
+	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", hookKey(hook, "enabled")
 	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
 	case o.answered:
 		gap.Problem = "guard refuses, but the hook that calls it drops its exit status"
@@ -29,10 +29,12 @@ func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, re
 	case configured && !repo.Release.AtLeast(git.ConfigHooks):
 		gap.Problem = fmt.Sprintf("guard is a config hook, which git %s ignores", repo.Release)
 	case configured && switchedOff(repo.Config, eventSwitch):
-		gap.Problem = eventSwitch + " is false"
-		gap.Repair = "remove that setting from git's config"
-	case configured && switchedOff(repo.Config, hookKey(hook, "enabled")):
-		gap.Problem = hookKey(hook, "enabled") + " is false"
+		gap.Problem, gap.Repair = eventSwitch+" is false", removal(repo.Config, eventSwitch)
+	case configured && switchedOff(repo.Config, ownSwitch):
+		gap.Problem = ownSwitch + " is false"
+		if switchedOff(inScope(repo.Config, worktreeScope), ownSwitch) {
+			gap.Repair = removal(repo.Config, ownSwitch) // It overrules the file that install writes.
+		}
 	case configured:
 		gap.Problem = "the config hook does not reach guard"
 	default:
@@ -43,6 +45,17 @@ func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, re
 		return gap, diagnoseFile(gap, filepath.Join(folder, hook.Event()))
 	}
 	return gap, nil
+}
+
+// removal is the repair for a setting that install leaves to the user.
+func removal(config git.Config, key string) string {
+	var scope git.Scope
+	for _, s := range config {
+		if s.Key == key {
+			scope = s.Scope
+		}
+	}
+	return fmt.Sprintf("remove that setting from the %s git config", scope)
 }
 
 func diagnoseFile(gap *Gap, path string) error {

@@ -14,8 +14,9 @@ const (
 )
 
 const (
-	globalScope git.Scope = "global"
-	localScope  git.Scope = "local"
+	globalScope   git.Scope = "global"
+	localScope    git.Scope = "local"
+	worktreeScope git.Scope = "worktree"
 )
 
 // inScope returns the settings that come from one level of git's config.
