@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"guard.example/guard/internal/forge"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 )
@@ -17,12 +18,19 @@ var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
 
 // diagnose explains why a hook did not stop a probe.
 func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, repair string) (*Gap, error) {
-	gap := &Gap{Repair: repair}
+	folder, err := hooksFolder(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	gap, path := &Gap{Repair: repair}, filepath.Join(folder, hook.Event())
 	configured := hasConfigHook(repo.Config, hook)
 	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", hookKey(hook, "enabled")
 	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
 	case o.answered:
 		gap.Problem = "guard refuses, but the hook that calls it drops its exit status"
+		if forge.Dispatches(path) {
+			gap.Repair = regenerate
+		}
 	case missing != nil:
 		gap.Problem = "the hook cannot run " + missing[1]
 		gap.Repair = "put it back where the repository's user can run it, or run " + repair
@@ -37,12 +45,10 @@ func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, re
 		}
 	case configured:
 		gap.Problem = "the config hook does not reach guard"
+	case forge.Dispatches(path):
+		return gap, diagnoseDispatcher(gap, path)
 	default:
-		folder, err := hooksFolder(ctx, repo)
-		if err != nil {
-			return nil, err
-		}
-		return gap, diagnoseFile(gap, filepath.Join(folder, hook.Event()))
+		return gap, diagnoseFile(gap, path)
 	}
 	return gap, nil
 }

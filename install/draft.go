@@ -36,13 +36,18 @@ func newDraft(subject string, home state.Dir, r role) *draft {
 // newRepositoryDraft starts a change to a repository. It looks in the usual places even if the record has been lost.
 func newRepositoryDraft(subject, commonDir string, r role) *draft {
 	d := newDraft(subject, state.In(commonDir), r)
-	d.change.repository = d.home
-	if home := string(d.home); !d.read(home).exists {
-		d.pending[home] = d.folder(commonDir) // Package state makes it, and the log keeps it for good.
-	}
+	d.logAtHome()
 	d.had.Configs = with(d.had.Configs, resolve(filepath.Join(commonDir, "config")))
 	d.had.Hooks = with(d.had.Hooks, filepath.Join(commonDir, "hooks"))
 	return d
+}
+
+// logAtHome has the change logged beside its record.
+func (d *draft) logAtHome() {
+	d.change.repository = d.home
+	if home := string(d.home); !d.read(home).exists {
+		d.pending[home] = d.folder(d.base()) // Package state makes it, and the log keeps it for good.
+	}
 }
 
 func (d *draft) recordPath() string { return d.home.Path(recordFile) }

@@ -13,10 +13,10 @@ func (s *session) installCommand() cli.Command {
 	var flags targetFlags
 	return cli.Command{
 		Use:   "install [" + targetUsage + "]",
-		Short: "Put guard's hooks in this clone, in all your clones or on a server",
+		Short: "Put guard's hooks in this clone, in all your clones, on a server or on a forge",
 		Long: "Put guard's hooks in place, and then have git try them. Hooks that are there\n" +
 			"already keep running. Run it again to repair an install.",
-		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git",
+		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini",
 		Danger:  cli.Mutating, Reversible: true, WritesWorkTree: true,
 		Args: flags.check, Flags: flags.declare,
 		Plan: func(ctx context.Context, args []string) (cli.Plan, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -18,6 +19,8 @@ type session struct {
 	invokedAs, executable string
 	// config is that of the repository last opened.
 	config git.Config
+	// admin is who started guard, once it has become a forge's user.
+	admin audit.Operator
 }
 
 func (s *session) app() *cli.App {
@@ -42,7 +45,9 @@ func (s *session) open(ctx context.Context) (*git.Repo, error) {
 	return repo, err
 }
 
-func (s *session) operator() audit.Operator { return audit.Developer(s.git.Env, s.config) }
+func (s *session) operator() audit.Operator {
+	return cmp.Or(s.admin, audit.Developer(s.git.Env, s.config))
+}
 
 // remotes completes the name of a remote.
 func (s *session) remotes(ctx context.Context, _ []string) []string {

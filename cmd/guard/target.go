@@ -13,22 +13,24 @@ import (
 )
 
 // targetUsage is how install, uninstall and verify are told what to act on.
-const targetUsage = "--global [DIR] | --server PATH"
+const targetUsage = "--global [DIR] | --server PATH | --forge APP_INI"
 
 // targetFlags are the flags that choose a target. With none of them, it is the clone of the working directory.
 type targetFlags struct {
 	flags  *pflag.FlagSet
 	global bool
 	server string
+	forge  string
 }
 
 // targetNames are the flags of which only one may be given.
-var targetNames = [...]string{"global", "server", "remote"}
+var targetNames = [...]string{"global", "server", "forge", "remote"}
 
 func (t *targetFlags) declare(flags *pflag.FlagSet) {
 	t.flags = flags
 	flags.BoolVar(&t.global, "global", false, "all your clones, or those under the DIR that follows; needs git 2.54")
 	flags.StringVar(&t.server, "server", "", "the bare repository at `PATH`, or all those under it")
+	declareForge(flags, &t.forge)
 }
 
 // check is the commands' check of their arguments. DIR is one, because a flag's optional value cannot follow a space.
@@ -79,6 +81,12 @@ func (s *session) target(ctx context.Context, flags *targetFlags, args []string)
 		t.Target = install.Global{Host: host, Under: strings.Join(args, "")}
 	case flags.server != "":
 		t.Target = install.Server{Host: host, Path: flags.server}
+	case flags.forge != "":
+		instance, err := s.openForge(flags.forge)
+		if err != nil {
+			return nil, err
+		}
+		t.Target = install.Forge{Host: host, Instance: instance}
 	default:
 		repo, err := s.open(ctx)
 		if err != nil {

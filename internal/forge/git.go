@@ -64,12 +64,11 @@ func (i *Instance) gitBinaries(adminPath string) []string {
 	return slices.Compact(found)
 }
 
-// CentralHooks returns the one folder from which Forgejo 16 and later runs the hooks of all repositories,
-// or "" for Gitea and earlier Forgejo, which keep hooks in each repository.
-func (g Git) CentralHooks() string {
-	folder := g.Config.Value("core.hookspath")
-	if !filepath.IsAbs(folder) || missing(filepath.Join(folder, "pre-receive.d", "gitea")) {
-		return ""
-	}
-	return folder
+// Permitted returns a git to which the forge's own hooks refuse nothing, so that any refusal is another hook's.
+func (g Git) Permitted() git.Git { return g.With("GITEA_INTERNAL_PUSH=true") }
+
+// Dispatches reports whether the hook at path is the forge's, which runs every file in the folder of its name plus .d.
+// Gitea has one in each repository, and Forgejo since 16 one for all, under core.hooksPath.
+func Dispatches(path string) bool {
+	return !missing(path) && !missing(filepath.Join(path+".d", "gitea"))
 }

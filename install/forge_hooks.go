@@ -1,0 +1,87 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
+)
+
+const (
+	settingsKey = "guard.settings"
+	templateKey = "init.templatedir"
+)
+
+// declaration says what a repository's hooks folder should hold.
+type declaration func(d *draft, folder string)
+
+// withdraw declares nothing, which takes out whatever guard has there.
+func withdraw(*draft, string) {}
+
+// declare chooses the mechanism, declares the instance's part of it, and returns each repository's.
+func (f Forge) declare(d *draft, g forge.Git, binary string) (inEach declaration) {
+	// A starting forge sets each key of [git.config] whose last value differs, and dies if the key then has two.
+	// So guard's value stands before an admin's, and no key that the forge sets by itself is touched.
+	others := without(g.Config.Values(settingsKey), f.Instance.Settings())
+	settings := append(expirySettings(g.Config), setting{key: settingsKey, value: f.Instance.Settings(), first: len(others) > 0})
+	inEach = withdraw
+	switch folder := f.expand(g.Config.Value("core.hookspath")); {
+	case g.Release.AtLeast(git.ConfigHooks):
+		settings = append(settings, hookSettings(serverRole, binary, g.Config)...)
+	case folder == "":
+		inEach = func(d *draft, folder string) { d.besideDispatcher(folder, binary) }
+		settings = append(settings, f.template(d, g.Config, inEach)...)
+	case !filepath.IsAbs(folder):
+		d.fail(fmt.Errorf("core.hooksPath in %s is relative; make it absolute, or upgrade git to %s", f.Instance.GitConfig(), git.ConfigHooks))
+	case forge.Dispatches(filepath.Join(folder, shim.PreReceive.Event())): // Forgejo 16
+		d.besideDispatcher(resolve(folder), binary)
+	default:
+		d.hooks(resolve(folder), binary)
+	}
+	d.configure(f.Instance.GitConfig(), g.Config, settings...)
+	return inEach
+}
+
+// template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
+func (f Forge) template(d *draft, seen git.Config, hooks declaration) []setting {
+	own := d.home.Path("template")
+	if folder := f.expand(seen.Value(templateKey)); filepath.IsAbs(folder) && folder != own {
+		hooks(d, resolve(filepath.Join(folder, "hooks")))
+		return nil
+	}
+	hooks(d, filepath.Join(own, "hooks"))
+	return []setting{{key: templateKey, value: own}}
+}
+
+// expand reads a path from the forge's git config.
+func (f Forge) expand(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(f.Instance.Home, rest)
+	}
+	return path
+}
+
+func dropInPath(folder string) string {
+	return filepath.Join(folder, shim.PreReceive.Event()+".d", "guard")
+}
+
+// besideDispatcher declares guard's hooks in a folder whose pre-receive is the forge's, which rewrites it at will.
+func (d *draft) besideDispatcher(folder, binary string) {
+	d.wants.Hooks = with(d.wants.Hooks, folder)
+	d.dropIn(dropInPath(folder), shim.PreReceive, binary)
+	d.placeShim(folder, shim.ServerTransaction, binary)
+	event := shim.PreReceive.Event()
+	path := filepath.Join(folder, event)
+	switch f := d.read(path); {
+	case f.isShim() && d.chainedHook(folder, event).exists: // install --server has been here.
+		d.withdrawShim(folder, event, path)
+	case f.isShim() || !f.exists:
+		// A pull mirror has no dispatcher, even once it has become an ordinary repository. A shim stands in until
+		// the forge writes one over it.
+		d.placeShim(folder, shim.PreReceive, binary)
+	}
+	d.tendChained(folder)
+}
