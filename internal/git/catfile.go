@@ -1,0 +1,107 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// Types returns the type of each object, or the zero type if the repository lacks it.
+func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	// A partial clone would ask its remote for each missing object, one by one.
+	out, err := g.With("GIT_NO_LAZY_FETCH=1").Feed(ctx, Lines("", ids), "cat-file", "--batch-check", "--buffer")
+	if err != nil {
+		return nil, err
+	}
+	types := make([]proof.ObjectType, len(ids))
+	answers := bufio.NewReader(bytes.NewReader(out.Stdout))
+	for i := range types {
+		if types[i], _, err = readHeader(answers); err != nil {
+			return nil, fmt.Errorf("cannot read git's answer: %w", err)
+		}
+	}
+	return types, nil
+}
+
+// ReadObjects returns each named object, or the zero Object if there is none. A name may be TREE:PATH.
+func (g Git) ReadObjects(ctx context.Context, names ...string) ([]Object, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	out, err := g.Feed(ctx, Lines("", names), "cat-file", "--batch", "--buffer")
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]Object, len(names))
+	answers := bufio.NewReader(bytes.NewReader(out.Stdout))
+	for i := range objects {
+		if objects[i], err = ReadBatched(answers, math.MaxInt, nil); err != nil {
+			return nil, fmt.Errorf("cannot read git's answer: %w", err)
+		}
+	}
+	return objects, nil
+}
+
+// ReadBatched reads one answer of git cat-file --batch, into buffer if that is large enough.
+// A missing object has the zero type, and one of more than limit bytes a nil content.
+func ReadBatched(answers *bufio.Reader, limit int, buffer []byte) (Object, error) {
+	kind, size, err := readHeader(answers)
+	if kind == "" || err != nil {
+		return Object{}, err
+	}
+	if size > limit {
+		_, err = io.CopyN(io.Discard, answers, int64(size)+1)
+		return Object{Type: kind}, err
+	}
+	content := slices.Grow(buffer[:0], size+1)[:size+1] // A newline follows the content.
+	_, err = io.ReadFull(answers, content)
+	return Object{Type: kind, Content: content[:size]}, err
+}
+
+func readHeader(answers *bufio.Reader) (proof.ObjectType, int, error) {
+	line, err := answers.ReadString('\n')
+	if err != nil || strings.HasSuffix(line, " missing\n") {
+		return "", 0, err
+	}
+	if fields := strings.Fields(line); len(fields) == 3 {
+		if size, err := strconv.Atoi(fields[2]); err == nil && size >= 0 && size < math.MaxInt {
+			return proof.ObjectType(fields[1]), size, nil
+		}
+	}
+	return "", 0, fmt.Errorf("%.80q describes no object", line)
+}
+
+// Tag is an annotated tag.
+type Tag struct {
+	// Object is what it tags, or zero if the tag is malformed.
+	Object proof.ID
+	// Message lacks the signature, which differs whenever the tag is made anew.
+	Message string
+}
+
+// ParseTag reads the content of a tag object.
+func ParseTag(content []byte) Tag {
+	header, message, _ := strings.Cut(string(content), "\n\n")
+	first, _, _ := strings.Cut(header, "\n")
+	object, _ := proof.ParseID(strings.TrimPrefix(first, "object "))
+	// As in git, the signature starts at the last line that opens one.
+	end := -1
+	for _, kind := range [...]string{"PGP SIGNATURE", "PGP MESSAGE", "SSH SIGNATURE", "SIGNED MESSAGE"} {
+		end = max(end, strings.LastIndex("\n"+message, "\n-----BEGIN "+kind+"-----"))
+	}
+	if end >= 0 {
+		message = message[:end]
+	}
+	return Tag{Object: object, Message: message}
+}

@@ -1,0 +1,82 @@
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Commits implements [proof.History]. git walks only a little ahead of the reader.
+func (r *Repo) Commits(ctx context.Context, tips []proof.ID) iter.Seq2[proof.Commit, error] {
+	return func(yield func(proof.Commit, error) bool) {
+		if err := r.walk(ctx, tips, func(commit proof.Commit) bool { return yield(commit, nil) }); err != nil {
+			yield(proof.Commit{}, err)
+		}
+	}
+}
+
+func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commit) bool) error {
+	if len(tips) == 0 {
+		return nil
+	}
+	// Into a pipe, git would otherwise write each commit by itself.
+	process, err := r.git.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--no-commit-header", "--format=%H %T %P", "--encoding=UTF-8", "--stdin")
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	process.SendLast(git.Lines("", tips))
+	for {
+		line, err := process.Stdout.ReadString('\n')
+		if errors.Is(err, io.EOF) && line == "" {
+			return process.Wait()
+		}
+		var commit proof.Commit
+		if err == nil {
+			commit, err = parseCommit(line)
+		}
+		if err != nil {
+			return process.Explain(err)
+		}
+		if len(commit.Parents) == 0 {
+			if commit.Shallow, err = r.namesParent(ctx, commit.ID); err != nil {
+				return err
+			}
+		}
+		if !visit(commit) {
+			return nil
+		}
+	}
+}
+
+func parseCommit(line string) (proof.Commit, error) {
+	ids := make([]proof.ID, 0, 3)
+	for field := range strings.FieldsSeq(line) {
+		id, err := proof.ParseID(field)
+		if err != nil {
+			return proof.Commit{}, err
+		}
+		ids = append(ids, id)
+	}
+	if len(ids) < 2 {
+		return proof.Commit{}, fmt.Errorf("%.80q is no commit", line)
+	}
+	return proof.Commit{ID: ids[0], Tree: ids[1], Parents: ids[2:]}, nil
+}
+
+// namesParent tells the edge of a shallow clone from a root: git hides its parents, but the object still names them.
+func (r *Repo) namesParent(ctx context.Context, id proof.ID) (bool, error) {
+	names := true
+	err := r.read(ctx, []proof.ID{id}, func(_ proof.ID, content []byte) {
+		_, second, _ := bytes.Cut(content, []byte("\n"))
+		names = content == nil || bytes.HasPrefix(second, []byte("parent "))
+	})
+	return names, err
+}

@@ -1,0 +1,123 @@
+package gitrepo
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Objects implements [proof.History].
+func (r *Repo) Objects(ctx context.Context, ids []proof.ID) ([]proof.Object, error) {
+	types, err := r.git.Types(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]proof.Object, len(ids))
+	var tags []*proof.Object
+	for i, id := range ids {
+		if types[i] != "" {
+			objects[i] = proof.Object{Type: types[i], Peeled: id, PeeledType: types[i]}
+		}
+		if types[i] == proof.TagObject {
+			tags = append(tags, &objects[i])
+		}
+	}
+	return objects, r.peel(ctx, tags)
+}
+
+// peel follows annotated tags, one level of all of them at a time.
+func (r *Repo) peel(ctx context.Context, tags []*proof.Object) error {
+	for len(tags) > 0 {
+		ids := make([]proof.ID, len(tags))
+		for i, tag := range tags {
+			ids[i] = tag.Peeled
+		}
+		var targets []proof.ID
+		err := r.read(ctx, ids, func(_ proof.ID, content []byte) {
+			tag, object := git.ParseTag(content), tags[len(targets)]
+			object.Messages, targets = append(object.Messages, tag.Message), append(targets, tag.Object)
+		})
+		if err != nil {
+			return err
+		}
+		types, err := r.git.Types(ctx, targets)
+		if err != nil {
+			return err
+		}
+		for i, tag := range tags {
+			tag.Peeled, tag.PeeledType = targets[i], types[i]
+		}
+		tags = slices.DeleteFunc(tags, func(tag *proof.Object) bool { return tag.PeeledType != proof.TagObject })
+	}
+	return nil
+}
+
+// Blobs implements [proof.History].
+func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
+	if err := r.fetchAhead(ctx, ids); err != nil {
+		return err
+	}
+	return r.read(ctx, ids, visit)
+}
+
+// fetchAhead makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
+func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
+	const worthwhile = 5
+	if len(ids) < worthwhile {
+		return nil
+	}
+	if r.partial == nil {
+		config, err := r.git.ReadConfig(ctx)
+		if err != nil {
+			return err
+		}
+		r.partial = new(config.Value("extensions.partialclone") != "" ||
+			slices.ContainsFunc(config.Remotes(), func(name string) bool { return config.Bool("remote." + name + ".promisor") }))
+	}
+	if !*r.partial {
+		return nil
+	}
+	// pack-objects is the plumbing that fetches in a batch. The pack itself is of no use.
+	packer := server{git: r.git, args: []string{"pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"}}
+	return packer.askOnce(ctx, git.Lines("", ids), func(pack *bufio.Reader) error {
+		_, err := io.Copy(io.Discard, pack)
+		return err
+	})
+}
+
+// largest is the size above which an object is not read into memory.
+const largest = 16 << 20
+
+// read calls visit with the content of each object, or with nil if that is too large. visit must not keep it.
+func (r *Repo) read(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	var missing proof.ID
+	err := r.contents.ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
+		for _, id := range ids {
+			object, err := git.ReadBatched(answers, largest, r.buffer)
+			if err != nil {
+				return err
+			}
+			if cap(object.Content) > cap(r.buffer) {
+				r.buffer = object.Content
+			}
+			if object.Type == "" {
+				missing = id
+			} else if missing == "" {
+				visit(id, object.Content)
+			}
+		}
+		return nil
+	})
+	if err == nil && missing != "" {
+		return fmt.Errorf("object %s is missing", missing)
+	}
+	return err
+}

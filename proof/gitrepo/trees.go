@@ -1,0 +1,93 @@
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"guard.example/guard/proof"
+)
+
+// treeCache holds raw trees, and starts afresh when they take too much memory.
+type treeCache struct {
+	trees map[proof.ID][]byte
+	size  int
+}
+
+const treeCacheSize = 32 << 20
+
+// File implements [proof.History].
+func (r *Repo) File(ctx context.Context, tree proof.ID, path proof.Path) (proof.File, error) {
+	entry := proof.File{Mode: proof.Mode(filemode.Dir), ID: tree}
+	for name := range strings.SplitSeq(string(path), "/") {
+		if entry.Mode != proof.Mode(filemode.Dir) {
+			return proof.File{}, nil
+		}
+		tree = entry.ID
+		content, err := r.tree(ctx, tree)
+		if err != nil {
+			return proof.File{}, err
+		}
+		if entry, err = findEntry(content, name, hex.DecodedLen(len(tree))); err != nil {
+			return proof.File{}, fmt.Errorf("tree %s: %w", tree, err)
+		}
+	}
+	if entry.Mode == proof.Mode(filemode.Dir) {
+		return proof.File{}, nil
+	}
+	return entry, nil
+}
+
+func (r *Repo) tree(ctx context.Context, id proof.ID) ([]byte, error) {
+	tree, cached := r.trees.trees[id]
+	if cached {
+		return tree, nil
+	}
+	if err := r.read(ctx, []proof.ID{id}, func(_ proof.ID, content []byte) { tree = bytes.Clone(content) }); err != nil {
+		return nil, err
+	}
+	if tree == nil {
+		return nil, fmt.Errorf("tree %s is too large", id)
+	}
+	if r.trees.size += len(tree); r.trees.trees == nil || r.trees.size > treeCacheSize {
+		r.trees = treeCache{trees: map[proof.ID][]byte{}, size: len(tree)}
+	}
+	r.trees.trees[id] = tree
+	return tree, nil
+}
+
+// findEntry scans a raw tree, in which each entry is "MODE NAME\0" and an id of idSize bytes.
+func findEntry(tree []byte, name string, idSize int) (proof.File, error) {
+	for len(tree) > 0 {
+		space, end := bytes.IndexByte(tree, ' '), bytes.IndexByte(tree, 0)
+		if space < 0 || end < space || end+1+idSize > len(tree) {
+			return proof.File{}, errors.New("malformed entry")
+		}
+		if string(tree[space+1:end]) == name {
+			mode, err := parseMode(tree[:space])
+			return proof.File{Mode: mode, ID: proof.ID(hex.EncodeToString(tree[end+1:][:idSize]))}, err
+		}
+		tree = tree[end+1+idSize:]
+	}
+	return proof.File{}, nil
+}
+
+// parseMode reads a mode as git does, to which the group-writable files of early repositories are plain files.
+func parseMode(octal []byte) (proof.Mode, error) {
+	const typeBits, regularType, ownerRuns = 0o170000, 0o100000, 0o100
+	mode, err := filemode.New(string(octal))
+	switch {
+	case mode&typeBits != regularType:
+		mode &= typeBits
+	case mode&ownerRuns != 0:
+		mode = filemode.Executable
+	default:
+		mode = filemode.Regular
+	}
+	return proof.Mode(mode), err
+}

@@ -1,0 +1,173 @@
+package proof
+
+import (
+	"context"
+	"slices"
+)
+
+// index finds the commits of a target that may hold an edit. It may miss, and it may offer commits that do not.
+type index struct {
+	search *search
+	paths  map[Path]*pathIndex
+}
+
+// pathIndex holds the target's changes to one path.
+type pathIndex struct {
+	changes []indexedChange
+	// moved lists the paths to which the target has renamed this one.
+	moved    []Path
+	byResult map[File][]*node
+	// byEdit is built on first use, because it takes every version of the file.
+	byEdit map[uint64][]*node
+}
+
+type indexedChange struct {
+	commit   *node
+	old, new File
+}
+
+// fewPaths is how many paths are worth limiting a diff to. git matches each entry against every one of them.
+const fewPaths = 48
+
+// newIndex indexes what the commits do to the paths, and to the paths that they rename those to.
+func (s *search) newIndex(ctx context.Context, commits []*node, paths []Path) (*index, error) {
+	ix := &index{search: s, paths: map[Path]*pathIndex{}}
+	pairs := make([]TreePair, len(commits))
+	for i, commit := range commits {
+		pairs[i] = ownPair(commit)
+	}
+	for len(paths) > 0 {
+		diffs, err := ix.diffs(ctx, pairs, paths)
+		if err != nil {
+			return nil, err
+		}
+		ix.add(commits, diffs, paths)
+		if paths, err = ix.followRenames(ctx, paths); err != nil {
+			return nil, err
+		}
+	}
+	return ix, nil
+}
+
+func (ix *index) diffs(ctx context.Context, pairs []TreePair, paths []Path) ([][]Change, error) {
+	if len(ix.paths)+len(paths) <= fewPaths {
+		return ix.search.history.Changes(ctx, pairs, paths)
+	}
+	err := ix.search.readDiffs(ctx, pairs)
+	diffs := make([][]Change, len(pairs))
+	for i, pair := range pairs {
+		diffs[i] = ix.search.diffs[pair]
+	}
+	return diffs, err
+}
+
+func (ix *index) add(commits []*node, diffs [][]Change, paths []Path) {
+	added := make(map[Path]*pathIndex, len(paths))
+	for _, path := range paths {
+		added[path] = &pathIndex{byResult: map[File][]*node{}}
+		ix.paths[path] = added[path]
+	}
+	for i, diff := range diffs {
+		for _, change := range diff {
+			if p := added[change.Path]; p != nil {
+				p.changes = append(p.changes, indexedChange{commits[i], change.Old, change.New})
+				p.byResult[change.New] = append(p.byResult[change.New], commits[i])
+			}
+		}
+	}
+}
+
+// followRenames notes where the paths were moved to, and returns those of the new paths that are not indexed yet.
+func (ix *index) followRenames(ctx context.Context, paths []Path) ([]Path, error) {
+	var next []Path
+	for _, path := range paths {
+		p := ix.paths[path]
+		for _, commit := range p.byResult[File{}] {
+			to, err := ix.search.renamed(ctx, ownPair(commit), path)
+			if err != nil {
+				return nil, err
+			}
+			p.moved = append(p.moved, to)
+			if ix.paths[to] == nil {
+				next = append(next, to)
+			}
+		}
+		p.moved = distinct(p.moved)
+	}
+	return distinct(next), nil
+}
+
+// under returns the indexes of a path and of every name that the file has had since, as far as the target changes them.
+func (ix *index) under(path Path) []*pathIndex {
+	var found []*pathIndex
+	for queue := []Path{path}; len(queue) > 0; queue = queue[1:] {
+		if p := ix.paths[queue[0]]; p != nil && len(p.changes) > 0 && !slices.Contains(found, p) {
+			found, queue = append(found, p), append(queue, p.moved...)
+		}
+	}
+	return found
+}
+
+// sameResult returns the commits that leave the file exactly as the change does.
+func (ix *index) sameResult(_ context.Context, change Change) ([]*node, error) {
+	var commits []*node
+	for _, p := range ix.under(change.Path) {
+		commits = append(commits, p.byResult[change.New]...)
+	}
+	return commits, nil
+}
+
+// sameEdit returns the commits that leave the file as the change does, or that add and remove the same lines.
+func (ix *index) sameEdit(ctx context.Context, change Change) ([]*node, error) {
+	var commits []*node
+	for _, p := range ix.under(change.Path) {
+		commits = append(commits, p.byResult[change.New]...)
+		if !change.editsLines() {
+			continue
+		}
+		if err := ix.search.readSums(ctx, append(p.unread(), change.Old, change.New)...); err != nil {
+			return nil, err
+		}
+		if p.byEdit == nil {
+			p.byEdit = map[uint64][]*node{}
+			for _, c := range p.changes {
+				key := ix.search.fingerprint(c.old, c.new)
+				p.byEdit[key] = append(p.byEdit[key], c.commit)
+			}
+		}
+		commits = append(commits, p.byEdit[ix.search.fingerprint(change.Old, change.New)]...)
+	}
+	return commits, nil
+}
+
+// editsLines reports whether a replay could give anything but the change's own result.
+func (c Change) editsLines() bool { return c.Old.regular() && c.New.regular() }
+
+// unread returns the versions that byEdit still needs.
+func (p *pathIndex) unread() []File {
+	var files []File
+	if p.byEdit == nil {
+		for _, c := range p.changes {
+			files = append(files, c.old, c.new)
+		}
+	}
+	return files
+}
+
+// readSums reads ahead for sameEdit, path by path, which is the order in which git unpacks deltas fastest.
+func (ix *index) readSums(ctx context.Context, changes []Change) error {
+	var paths []Path
+	byPath := map[Path][]File{}
+	for _, change := range changes {
+		if change.editsLines() {
+			paths, byPath[change.Path] = append(paths, change.Path), append(byPath[change.Path], change.New, change.Old)
+		}
+	}
+	var files []File
+	for _, path := range distinct(paths) {
+		for _, p := range ix.under(path) {
+			files = append(append(files, p.unread()...), byPath[path]...)
+		}
+	}
+	return ix.search.readSums(ctx, files...)
+}

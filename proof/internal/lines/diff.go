@@ -1,0 +1,98 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/utils/diff"
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// A hunk replaces base[start:end] with side[from:to].
+type hunk struct {
+	start, end int
+	from, to   int
+}
+
+const (
+	// mostLines stays under the number of runes, which the diff library uses to name lines.
+	mostLines = 1_000_000
+	// patience ends the search for a short diff. A longer one is still right, and at worst conflicts.
+	patience = 2 * time.Second
+)
+
+func split(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+// hunks returns the edits that turn base into side, in order and with at least one line between them.
+func hunks(base, side []string) ([]hunk, bool) {
+	head := 0
+	for head < len(base) && head < len(side) && base[head] == side[head] {
+		head++
+	}
+	tail := 0
+	for head+tail < len(base) && head+tail < len(side) && base[len(base)-1-tail] == side[len(side)-1-tail] {
+		tail++
+	}
+	old, new := base[head:len(base)-tail], side[head:len(side)-tail]
+	if len(old)+len(new) > mostLines {
+		return nil, false
+	}
+	var found []hunk
+	inBase, inSide := head, head
+	for _, piece := range diff.DoWithTimeout(strings.Join(old, ""), strings.Join(new, ""), patience) {
+		h, count := hunk{start: inBase, from: inSide}, len(split(piece.Text))
+		if piece.Type != diffmatchpatch.DiffInsert {
+			inBase += count
+		}
+		if piece.Type != diffmatchpatch.DiffDelete {
+			inSide += count
+		}
+		if h.end, h.to = inBase, inSide; piece.Type != diffmatchpatch.DiffEqual && count > 0 {
+			found = join(found, h)
+		}
+	}
+	if !turnsInto(base, found, side) {
+		return nil, false
+	}
+	return slide(base, found, side), true
+}
+
+// join appends a hunk, or extends the last one if no line lies between them.
+func join(hunks []hunk, h hunk) []hunk {
+	if last := len(hunks) - 1; last >= 0 && hunks[last].end == h.start {
+		hunks[last].end, hunks[last].to = h.end, h.to
+		return hunks
+	}
+	return append(hunks, h)
+}
+
+// turnsInto checks the diff library's answer, because a verdict rests on it.
+func turnsInto(base []string, hunks []hunk, side []string) bool {
+	inBase, inSide := 0, 0
+	for _, h := range hunks {
+		if h.end > len(base) || h.to > len(side) || !slices.Equal(base[inBase:h.start], side[inSide:h.from]) {
+			return false
+		}
+		inBase, inSide = h.end, h.to
+	}
+	return slices.Equal(base[inBase:], side[inSide:])
+}
+
+// slide moves each pure insertion or deletion as far down as equal lines allow, as git does,
+// so that the same edit is seen in the same place on both sides of a merge.
+func slide(base []string, hunks []hunk, side []string) []hunk {
+	var slid []hunk
+	for i, h := range hunks {
+		limit := len(base)
+		if i+1 < len(hunks) {
+			limit = hunks[i+1].start
+		}
+		slid = join(slid, h)
+		h := &slid[len(slid)-1]
+		for h.end < limit && (h.start == h.end && side[h.from] == side[h.to] || h.from == h.to && base[h.start] == base[h.end]) {
+			*h = hunk{h.start + 1, h.end + 1, h.from + 1, h.to + 1}
+		}
+	}
+	return slid
+}

@@ -1,0 +1,70 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+)
+
+// Merge merges two edits of base. As in git, edits that overlap or adjoin conflict unless they give the same lines.
+func Merge(base, ours, theirs string) (merged string, clean bool) {
+	old := split(base)
+	a, ok := newSide(old, ours)
+	if !ok {
+		return "", false
+	}
+	b, ok := newSide(old, theirs)
+	if !ok {
+		return "", false
+	}
+	var out []string
+	end := 0
+	for len(a.hunks)+len(b.hunks) > 0 {
+		start := min(a.next(len(old)), b.next(len(old)))
+		out = append(out, old[end:start]...)
+		fromA, fromB, hunksA, hunksB := start+a.shift, start+b.shift, len(a.hunks), len(b.hunks)
+		for end = start; a.take(&end) || b.take(&end); {
+			continue // A hunk of one side may reach the next of the other.
+		}
+		linesA, linesB := a.lines[fromA:end+a.shift], b.lines[fromB:end+b.shift]
+		switch {
+		case len(a.hunks) == hunksA:
+			out = append(out, linesB...)
+		case len(b.hunks) == hunksB || slices.Equal(linesA, linesB):
+			out = append(out, linesA...)
+		default:
+			return "", false
+		}
+	}
+	return strings.Join(append(out, old[end:]...), ""), true
+}
+
+// side is one of the two edits, read from the top.
+type side struct {
+	lines []string
+	hunks []hunk
+	// shift is what the hunks taken so far add to a line number of the base.
+	shift int
+}
+
+func newSide(base []string, text string) (*side, bool) {
+	lines := split(text)
+	found, ok := hunks(base, lines)
+	return &side{lines: lines, hunks: found}, ok
+}
+
+func (s *side) next(otherwise int) int {
+	if len(s.hunks) == 0 {
+		return otherwise
+	}
+	return s.hunks[0].start
+}
+
+// take consumes the next hunk if it touches the region that ends at end, and widens the region to hold it.
+func (s *side) take(end *int) bool {
+	if len(s.hunks) == 0 || s.hunks[0].start > *end {
+		return false
+	}
+	h := s.hunks[0]
+	s.hunks, s.shift, *end = s.hunks[1:], h.to-h.end, max(*end, h.end)
+	return true
+}

@@ -1,0 +1,84 @@
+package proof
+
+import (
+	"context"
+
+	"guard.example/guard/proof/internal/lines"
+)
+
+// outcome says how the three-way merge of one file compares with an expected result.
+type outcome int
+
+const (
+	conflicts outcome = iota
+	differs
+	matches
+	// needsLines is the answer of compare where ids and modes cannot tell.
+	needsLines
+)
+
+func (o outcome) fails() bool { return o == conflicts || o == differs }
+
+func outcomeOf(same bool) outcome {
+	if same {
+		return matches
+	}
+	return differs
+}
+
+// pick merges a value that cannot be merged in parts.
+func pick[T comparable](base, ours, theirs T) (merged T, clean bool) {
+	if ours == base {
+		return theirs, true
+	}
+	return ours, theirs == base || theirs == ours
+}
+
+// compare merges a file as far as ids and modes allow.
+func compare(base, ours, theirs, want File) outcome {
+	if merged, clean := pick(base, ours, theirs); clean {
+		return outcomeOf(merged == want)
+	}
+	mode, clean := pick(base.Mode, ours.Mode, theirs.Mode)
+	if !clean || !base.regular() || !ours.regular() || !theirs.regular() {
+		return conflicts
+	}
+	if id, clean := pick(base.ID, ours.ID, theirs.ID); clean {
+		return outcomeOf(File{mode, id} == want)
+	}
+	if mode != want.Mode {
+		return differs
+	}
+	return needsLines
+}
+
+// mergeKey holds the blobs of a merge: base, ours, theirs and the expected result.
+type mergeKey [4]ID
+
+// merge merges a file, by lines where both sides have changed them, and compares the result with want.
+func (s *search) merge(ctx context.Context, base, ours, theirs, want File) (outcome, error) {
+	if got := compare(base, ours, theirs, want); got != needsLines {
+		return got, nil
+	}
+	key := mergeKey{base.ID, ours.ID, theirs.ID, want.ID}
+	if got, known := s.merges[key]; known {
+		return got, nil
+	}
+	var texts []string
+	err := s.history.Blobs(ctx, key[:], func(_ ID, content []byte) {
+		if content != nil && lines.IsText(content) {
+			texts = append(texts, string(content))
+		}
+	})
+	got := conflicts
+	if err != nil {
+		return got, err
+	}
+	if len(texts) == len(key) {
+		if merged, clean := lines.Merge(texts[0], texts[1], texts[2]); clean {
+			got = outcomeOf(merged == texts[3])
+		}
+	}
+	s.merges[key] = got
+	return got, nil
+}

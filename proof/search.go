@@ -1,0 +1,132 @@
+package proof
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+
+	"guard.example/guard/proof/internal/lines"
+)
+
+// search looks for the commits in which branches have landed. It remembers only what objects hold, which cannot change.
+type search struct {
+	history History
+	graph   *graph
+	seed    maphash.Seed
+
+	diffs   map[TreePair][]Change
+	renames map[TreePair]map[Path]Path
+	sums    map[ID]uint64
+	merges  map[mergeKey]outcome
+}
+
+func newSearch(history History, g *graph) *search {
+	return &search{
+		history: history, graph: g, seed: maphash.MakeSeed(),
+		diffs: map[TreePair][]Change{}, renames: map[TreePair]map[Path]Path{}, sums: map[ID]uint64{}, merges: map[mergeKey]outcome{},
+	}
+}
+
+// landings returns, for each tip whose every change has landed in the target, the last commit that it landed in.
+// Commits that one of excused reaches need not land. What it returns with an error is proven all the same.
+func (s *search) landings(ctx context.Context, tips []*node, target *node, excused []*node) (map[*node]*node, error) {
+	if len(tips) == 0 {
+		return nil, nil
+	}
+	t, err := s.newTarget(ctx, distinct(tips), target, excused)
+	if err != nil {
+		return nil, err
+	}
+	landings := map[*node]*node{}
+	// Most squashes leave some file exactly as the branch has it. Those are found without reading the target's blobs.
+	rest, err := t.each(ctx, t.tips, landings, (*branch).landWhole)
+	if err == nil {
+		err = t.fingerprint(ctx, rest)
+	}
+	if err == nil {
+		_, err = t.each(ctx, rest, landings, (*branch).landInRuns)
+	}
+	return landings, err
+}
+
+// between returns the trees of two commits. A nil from is the empty tree.
+func between(from, to *node) TreePair {
+	if from == nil {
+		return TreePair{To: to.tree}
+	}
+	return TreePair{From: from.tree, To: to.tree}
+}
+
+// ownPair returns the trees of a commit's first parent and of the commit.
+func ownPair(n *node) TreePair { return between(n.firstParent(), n) }
+
+// readDiffs reads in one batch the diffs that are not known yet.
+func (s *search) readDiffs(ctx context.Context, pairs []TreePair) error {
+	pairs = slices.DeleteFunc(distinct(pairs), func(pair TreePair) bool {
+		_, known := s.diffs[pair]
+		return known
+	})
+	diffs, err := s.history.Changes(ctx, pairs, nil)
+	for i, diff := range diffs {
+		s.diffs[pairs[i]] = diff
+	}
+	return err
+}
+
+func (s *search) diff(ctx context.Context, pair TreePair) ([]Change, error) {
+	if diff, known := s.diffs[pair]; known {
+		return diff, nil
+	}
+	err := s.readDiffs(ctx, []TreePair{pair})
+	return s.diffs[pair], err
+}
+
+// renamed returns the path to which a file was moved between two trees, or "".
+func (s *search) renamed(ctx context.Context, pair TreePair, path Path) (Path, error) {
+	renames, known := s.renames[pair]
+	if !known {
+		var err error
+		if renames, err = s.history.Renames(ctx, pair); err != nil {
+			return "", err
+		}
+		s.renames[pair] = renames
+	}
+	return renames[path], nil
+}
+
+// file returns what a commit holds at a path. A nil commit is empty.
+func (s *search) file(ctx context.Context, commit *node, path Path) (File, error) {
+	if commit == nil {
+		return File{}, nil
+	}
+	return s.history.File(ctx, commit.tree, path)
+}
+
+// readSums reads in one batch the line sums that are not known yet.
+func (s *search) readSums(ctx context.Context, files ...File) error {
+	var ids []ID
+	for _, file := range files {
+		if _, known := s.sums[file.ID]; !known && file.regular() {
+			s.sums[file.ID] = maphash.String(s.seed, string(file.ID)) // Stands if the blob is too large to read.
+			ids = append(ids, file.ID)
+		}
+	}
+	return s.history.Blobs(ctx, ids, func(id ID, content []byte) {
+		if content != nil {
+			s.sums[id] = lines.Sum(s.seed, content)
+		}
+	})
+}
+
+// fingerprint is the same for the same edit of a file, whatever else the file holds. Its sums must have been read.
+func (s *search) fingerprint(old, new File) uint64 {
+	return s.sums[new.ID] - s.sums[old.ID]
+}
+
+// regular reports whether the file is neither absent, a symbolic link nor a submodule.
+func (f File) regular() bool {
+	const typeBits, regularType = 0o170000, 0o100000
+	return f.Mode&typeBits == regularType
+}
+
+func (f File) exists() bool { return f.ID != "" }

@@ -1,0 +1,111 @@
+package proof
+
+import (
+	"slices"
+	"strings"
+)
+
+// Place is where an operation is seen. It picks the column of the rule table. The zero value refuses everything.
+type Place int
+
+// The places.
+const (
+	// Remote is a push, seen by the clone that sends it.
+	Remote Place = iota + 1
+	// Server is a push, seen by the repository that receives it.
+	Server
+	// Clone is a change to a clone's own refs.
+	Clone
+	// KeepOnly is a change that must not be vetoed, so that whatever it drops is [Kept]: one made on a server itself
+	// or in a mirror clone, and the branch that a rename overwrites.
+	KeepOnly
+)
+
+func (p Place) isPush() bool { return p == Remote || p == Server }
+
+// Side is the repository whose refs change, as it is before the operation.
+type Side struct {
+	Place Place
+	// Refs holds every ref. A HEAD among them names the default branch, so that of a clone with a work tree is left out.
+	Refs []Ref
+	// Remotes names the remotes of a clone.
+	Remotes []string
+	// InitBranch is init.defaultBranch.
+	InitBranch string
+	// Protected reports whether a ref is treated like the default branch. Nil protects none.
+	Protected func(RefName) bool
+	// Withheld lists the proofs that are not accepted.
+	Withheld []Proof
+	// Leases holds, by ref, the evidence for the proof [Leased].
+	Leases map[RefName]Lease
+}
+
+// Lease is what whoever rewrites a branch has seen of it.
+type Lease struct {
+	// Named is the tip that a push to a [Server] says it replaces.
+	Named ID
+	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had.
+	Held []ID
+}
+
+// IsProtected reports whether the settings protect a ref.
+func (s Side) IsProtected(name RefName) bool { return s.Protected != nil && s.Protected(name) }
+
+// DefaultBranches returns the default branch. In a clone there is one for each remote, in a tracking and a local copy.
+func (s Side) DefaultBranches() []RefName {
+	refs := make(map[RefName]Ref, len(s.Refs))
+	for _, ref := range s.Refs {
+		refs[ref.Name] = ref
+	}
+	var defaults []RefName
+	add := func(name RefName) {
+		if ref, exists := refs[name]; exists && ref.Target != "" {
+			name = ref.Target
+		}
+		if _, exists := refs[name]; exists && !slices.Contains(defaults, name) {
+			defaults = append(defaults, name)
+		}
+	}
+	for _, remote := range s.Remotes {
+		folder := string(Tracking) + remote + "/"
+		if short := s.defaultIn(refs, folder, RefName(folder+"HEAD")); short != "" {
+			add(Branch.Ref(short))
+			add(RefName(folder + short))
+		}
+	}
+	if len(defaults) == 0 {
+		add(Branch.Ref(s.defaultIn(refs, string(Branch), "HEAD")))
+	}
+	return defaults
+}
+
+// defaultIn returns the short name of the default branch among the branches in a folder of refs, or "".
+func (s Side) defaultIn(refs map[RefName]Ref, folder string, head RefName) string {
+	named, _ := strings.CutPrefix(string(refs[head].Target), folder)
+	for _, short := range [...]string{named, s.InitBranch, "main", "master", "trunk"} {
+		if _, exists := refs[RefName(folder+short)]; exists {
+			return short
+		}
+	}
+	return ""
+}
+
+// protectsBranch reports whether a ref is a protected branch or, in a clone, the tracking copy of one.
+func (s Side) protectsBranch(name RefName) bool {
+	switch name.Kind() {
+	case Branch:
+		return s.IsProtected(name)
+	case Tracking:
+		return slices.ContainsFunc(s.Remotes, func(remote string) bool {
+			short, ok := strings.CutPrefix(name.Short(), remote+"/")
+			return ok && s.IsProtected(Branch.Ref(short))
+		})
+	default:
+		return false
+	}
+}
+
+// canVouch reports whether a ref is of a kind that may be a witness.
+func (s Side) canVouch(ref Ref) bool {
+	return ref.Target == "" && (ref.Name.HoldsWork() || s.Place == Clone && ref.Name.Kind() == Tracking)
+}
