@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/user"
 	"strconv"
+	"strings"
 
 	"guard.example/guard/internal/git"
 )
@@ -38,4 +39,10 @@ func Account() Operator {
 		return Operator(account.Username)
 	}
 	return Operator("uid " + uid)
+}
+
+// Short returns the name without the email address.
+func (o Operator) Short() string {
+	name, _, _ := strings.Cut(string(o), " <")
+	return name
 }

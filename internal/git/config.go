@@ -10,8 +10,11 @@ import (
 // Scope says which file a setting comes from, in the words of git config --show-scope.
 type Scope string
 
-// CommandScope holds what git -c and the environment set.
-const CommandScope Scope = "command"
+// LocalScope is the repository's own file, and CommandScope holds what git -c and the environment set.
+const (
+	LocalScope   Scope = "local"
+	CommandScope Scope = "command"
+)
 
 // Setting is one line of git's config. The section and name in Key are in lower case.
 type Setting struct {

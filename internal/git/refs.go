@@ -98,3 +98,12 @@ func Lines[T ~string](prefix string, items []T) []byte {
 	}
 	return input
 }
+
+// Spellings returns the refs that a name typed by a person may mean, the likeliest first.
+func Spellings(name string) []proof.RefName {
+	var names []proof.RefName
+	for _, prefix := range [...]proof.Kind{"", proof.Branch, proof.Tag, "refs/", proof.Archive, proof.Tracking} {
+		names = append(names, prefix.Ref(name))
+	}
+	return names
+}

@@ -64,3 +64,10 @@ func (r *Repo) Reftable() bool {
 
 // Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.
 func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir) }
+
+// WritingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another folder.
+func (r *Repo) WritingObjectsTo(dir string) Git {
+	// In double quotes, a path may hold the colon that separates alternates.
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.CommonDir, "objects")) + `"`
+	return r.With("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted)
+}

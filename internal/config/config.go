@@ -1,0 +1,101 @@
+// Package config reads guard's settings. It is the only user of koanf.
+//
+// Settings only add protection, so files add up and none overrules another.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Settings is what all the files that apply say together.
+type Settings struct {
+	// Patterns match the full names of the protected refs.
+	Patterns []string
+	// Withheld lists the proofs that some file does not accept.
+	Withheld []proof.Proof
+}
+
+// Protects reports whether a ref is protected.
+func (s Settings) Protects(name proof.RefName) bool {
+	return slices.ContainsFunc(s.Patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, string(name)) })
+}
+
+// ForClone reads the user's file, and then .guard.toml in the work tree.
+func ForClone(repo *git.Repo) (Settings, error) {
+	var paths []string
+	// Both are read, so that setting a variable takes no protection away.
+	for _, dir := range [...]string{filepath.Join(repo.Env.Value("HOME"), ".config"), repo.Env.Value("XDG_CONFIG_HOME")} {
+		if filepath.IsAbs(dir) {
+			paths = append(paths, filepath.Join(dir, "guard", "config.toml"))
+		}
+	}
+	if repo.WorkTree != "" {
+		paths = append(paths, filepath.Join(repo.WorkTree, ".guard.toml"))
+	}
+	return load(paths, 0)
+}
+
+// ForServer reads the machine's file, those that the git setting guard.settings names, and then guard.toml in the
+// git directory. None of them is content that a push can change.
+func ForServer(repo *git.Repo) (Settings, error) {
+	paths := []string{"/etc/guard/config.toml"}
+	for _, setting := range repo.Config {
+		if setting.Key != "guard.settings" || setting.Scope == git.CommandScope {
+			continue
+		}
+		if !filepath.IsAbs(setting.Value) {
+			return Settings{}, fmt.Errorf("guard.settings in git's config must be an absolute path, not %q", setting.Value)
+		}
+		paths = append(paths, setting.Value)
+	}
+	const writableByAll = 0o002
+	return load(append(paths, filepath.Join(repo.CommonDir, "guard.toml")), writableByAll)
+}
+
+func load(paths []string, forbidden fs.FileMode) (Settings, error) {
+	var all Settings
+	for _, path := range paths {
+		content, err := read(path, forbidden)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+			continue
+		}
+		if err != nil {
+			return Settings{}, err
+		}
+		settings, err := parse(content)
+		if err != nil {
+			return Settings{}, fmt.Errorf("%s:%w", path, err)
+		}
+		all.Patterns, all.Withheld = append(all.Patterns, settings.Patterns...), append(all.Withheld, settings.Withheld...)
+	}
+	return all, nil
+}
+
+const largestFile = 1 << 20
+
+// read is wary, because a work tree can link its file to a pipe or a device.
+func read(path string, forbidden fs.FileMode) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file", path)
+	case info.Size() > largestFile:
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, largestFile>>20)
+	case info.Mode()&forbidden != 0:
+		return nil, fmt.Errorf("%s can be written by anyone", path)
+	}
+	return os.ReadFile(path)
+}

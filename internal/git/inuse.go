@@ -1,0 +1,49 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// Use is what a work tree is doing with a branch.
+type Use string
+
+// The uses that git branch -d respects.
+const (
+	CheckedOut Use = "checked out"
+	Rebasing   Use = "being rebased"
+	Bisecting  Use = "being bisected"
+)
+
+// BranchesInUse returns the branches that some work tree needs.
+func (r *Repo) BranchesInUse(ctx context.Context) (map[proof.RefName]Use, error) {
+	out, err := r.Run(ctx, "for-each-ref", "--format=%(if)%(worktreepath)%(then)%(refname)%(end)", string(proof.Branch))
+	if err != nil {
+		return nil, err
+	}
+	uses := map[proof.RefName]Use{}
+	for name := range strings.SplitSeq(out, "\n") {
+		uses[proof.RefName(name)] = CheckedOut
+	}
+	dirs := []string{r.CommonDir}
+	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // Most repositories have none.
+	for _, entry := range linked {
+		dirs = append(dirs, filepath.Join(r.CommonDir, "worktrees", entry.Name()))
+	}
+	// A rebase and a bisection detach HEAD, and note the branch to return to in a file. No plumbing prints those.
+	for _, dir := range dirs {
+		for file, use := range map[string]Use{
+			"rebase-merge/head-name": Rebasing, "rebase-merge/update-refs": Rebasing, "rebase-apply/head-name": Rebasing, "BISECT_START": Bisecting,
+		} {
+			content, _ := os.ReadFile(filepath.Join(dir, file))
+			for line := range strings.Lines(string(content)) {
+				uses[proof.Branch.Ref(strings.TrimPrefix(strings.TrimSuffix(line, "\n"), string(proof.Branch)))] = use
+			}
+		}
+	}
+	return uses, nil
+}

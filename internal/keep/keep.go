@@ -1,0 +1,74 @@
+// Package keep holds on to the tips that guard lets go, and brings them back.
+//
+// One operation's tips become the parents of a wrapper commit, which goes into the reflog of a root ref. git's own
+// reflog expiry is the only thing that discards them.
+package keep
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Tips keeps objects of any type, and returns the wrapper that holds them.
+//
+// With deferred, it only notes the wrapper in the journal, for Play: on reftable no ref can be written while a
+// transaction is prepared.
+func Tips(ctx context.Context, repo *git.Repo, tips []proof.ID, deferred bool) (proof.ID, error) {
+	wrapper, objects, err := wrap(ctx, repo, tips)
+	if err == nil {
+		err = repo.WriteObjects(ctx, append(objects, emptyTree, anchor(repo.Hash)))
+	}
+	switch {
+	case err != nil:
+	case deferred:
+		err = note(ctx, repo, wrapper)
+	default:
+		err = hold(ctx, repo, wrapper)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot keep the old tip: %w", err)
+	}
+	return wrapper, nil
+}
+
+// Earlier returns, for each deleted branch, the tips that its reflog holds and that none of the deleted tips reaches.
+func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proof.RefName][]proof.ID, error) {
+	names, seen := make([]proof.RefName, len(deleted)), map[proof.ID]bool{}
+	var tips, values []proof.ID
+	for i, ref := range deleted {
+		names[i], seen[ref.ID], tips = ref.Name, true, append(tips, ref.ID)
+	}
+	reflogs, err := repo.Reflogs(ctx, names)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read a reflog: %w", err)
+	}
+	for _, name := range names {
+		for _, id := range reflogs[name] {
+			if !seen[id] {
+				seen[id], values = true, append(values, id)
+			}
+		}
+	}
+	if len(values) == 0 {
+		return nil, nil
+	}
+	// Misled by dates, git may list too much, and never too little.
+	out, err := repo.Feed(ctx, append(git.Lines("", values), git.Lines("^", tips)...), "rev-list", "--ignore-missing", "--stdin")
+	if err != nil {
+		return nil, fmt.Errorf("cannot read a reflog: %w", err)
+	}
+	unreached := map[proof.ID]bool{}
+	for id := range strings.FieldsSeq(string(out.Stdout)) {
+		unreached[proof.ID(id)] = true
+	}
+	for name, ids := range reflogs {
+		slices.Sort(ids)
+		reflogs[name] = slices.DeleteFunc(slices.Compact(ids), func(id proof.ID) bool { return !unreached[id] })
+	}
+	return reflogs, nil
+}
