@@ -11,6 +11,7 @@ while read -r old new ref; do
 	# The shell reads byte by byte, so guard is faster on a long transaction.
 	[ $# -gt 8 ] || { set -- "$@" "$old $new $ref"; [ $# -le 8 ] || ask "$@"; }
 	case "$new $ref" in
+	ref:*" refs/heads/"*) ;;
 	*[!0]*" refs/heads/"*) continue ;;
 	# git sends zeros for any unchecked update, so zeros do not mean that the ref is new.
 	*[!0]*" refs/tags/"* | *[!0]*" refs/archive/"*) now=$(git rev-parse -q --verify "$ref"); case $?$now in 1 | 0"$new") continue ;; esac ;;

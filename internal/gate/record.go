@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/keep"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+func (g Gate) state() state.Dir { return state.In(g.Repo.CommonDir) }
+
+func (g Gate) record(u proof.Update) audit.Record {
+	return audit.Record{
+		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(),
+		Ref: proof.RefName(g.Namespace) + u.Ref, Old: u.Old, New: u.New,
+	}
+}
+
+// RecordFailure records that a change which had been allowed did not happen.
+func (g Gate) RecordFailure(ctx context.Context, u proof.Update, reason string) error {
+	record := g.record(u)
+	record.Reason = reason
+	return audit.Append(ctx, g.state(), record)
+}
+
+func (g Gate) recordRefusal(ctx context.Context, d Decision, verdicts []proof.Verdict) error {
+	words := d.Wording()
+	records := make([]audit.Record, len(verdicts))
+	for i, v := range verdicts {
+		records[i] = g.record(v.Update)
+		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
+			records[i].Reason = words.Why(v)
+		}
+	}
+	return audit.Append(ctx, g.state(), records...)
+}
+
+// keepAndRecord does so for the verdicts that no earlier hook of the operation has seen.
+func (g Gate) keepAndRecord(ctx context.Context, place proof.Place, verdicts []proof.Verdict) error {
+	seen := g.Operation.seen(g.state())
+	defer seen.close()
+	verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(v proof.Verdict) bool { return seen.has(g.key(v.Update)) })
+	if len(verdicts) == 0 {
+		return nil
+	}
+	var deleted []proof.Ref
+	for _, v := range verdicts {
+		if u := v.Update; u.Deletes() && u.Ref.Kind() != proof.Tag && place != proof.Remote {
+			deleted = append(deleted, proof.Ref{Name: proof.RefName(g.Namespace) + u.Ref, ID: u.Old})
+		}
+	}
+	earlier, err := keep.Earlier(ctx, g.Repo, deleted)
+	if err != nil {
+		return err
+	}
+	var tips []proof.ID
+	records, keys := make([]audit.Record, len(verdicts)), make([]key, len(verdicts))
+	for i, v := range verdicts {
+		r := g.record(v.Update)
+		r.Allowed, r.Reversible, r.Proof, r.Witness = true, true, &v.Proof, v.Witness.Name
+		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
+		records[i], keys[i], tips = r, g.key(v.Update), append(tips, r.Kept...)
+	}
+	wrapper, err := keep.Tips(ctx, g.Repo, tips, g.Surface == audit.Transaction && g.Repo.Reftable())
+	if err != nil {
+		return err
+	}
+	for i := range records {
+		records[i].Wrapper = wrapper
+	}
+	if err := audit.Append(ctx, g.state(), records...); err != nil {
+		return err
+	}
+	seen.add(keys)
+	return nil
+}
+
+func (g Gate) key(u proof.Update) key { return keyOf(proof.RefName(g.Namespace)+u.Ref, u.Old) }

@@ -1,0 +1,80 @@
+package lease
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Push is a push of one branch to the gate's remote, under the exact tip that was proven.
+type Push struct {
+	Gate gate.Gate
+	// Branch is the local branch, and Update what it does to the remote's.
+	Branch proof.RefName
+	Update proof.Update
+}
+
+// Prove fills in the remote's tip and judges the update. A refusal is recorded, and returned as an error.
+func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
+	side, err := p.Gate.RemoteSide(ctx)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	ref := git.ByName(side.Refs)[p.Update.Ref]
+	p.Update.Old = ref.ID
+	judged := proof.Update{Ref: cmp.Or(ref.Target, p.Update.Ref), Old: ref.ID, New: p.Update.New}
+	held, err := Held(ctx, p.Gate.Repo, string(p.Branch), p.Update.New)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	side.Leases = map[proof.RefName]proof.Lease{judged.Ref: held}
+	d := p.Gate.DecideRemote(ctx, side, []proof.Update{judged})
+	if !d.Allowed() {
+		return d, p.Gate.Pass(ctx, d)
+	}
+	return d, nil
+}
+
+// Send proves the update again and pushes it, unless the remote has moved since Prove.
+func (p Push) Send(ctx context.Context) (gate.Decision, error) {
+	proven := p.Update
+	d, err := p.Prove(ctx)
+	switch {
+	case err != nil || p.Update.Old == p.Update.New:
+		return d, err
+	case p.Update != proven:
+		return d, &gate.Refusal{Lines: []string{fmt.Sprintf("refused to push %s: it has moved on %s since the proof", proven.Ref, p.Gate.Remote)}}
+	}
+	if err := p.Gate.Pass(ctx, d); err != nil {
+		return d, err
+	}
+	rewrites := d.Verdicts[0].Proof != proof.Free
+	pushed, err := p.push(ctx, rewrites)
+	if err == nil && len(pushed.Rejected) > 0 {
+		err = p.Gate.Rejection(proven, pushed)
+	}
+	if err != nil && rewrites && ctx.Err() == nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		_ = p.Gate.RecordFailure(ctx, d.Verdicts[0].Update, first) // The push's own failure says more.
+	}
+	return d, err
+}
+
+func (p Push) push(ctx context.Context, rewrites bool) (git.Pushed, error) {
+	repo, updates := p.Gate.Repo, []proof.Update{p.Update}
+	if rewrites {
+		pushed, err := repo.Push(ctx, p.Gate.Remote, updates, "--push-option="+Option(p.Update))
+		if failed, isGit := errors.AsType[*git.Error](err); !isGit || !strings.Contains(failed.Stderr, "does not support push options") {
+			return pushed, err
+		}
+		// Such a remote is rarely guarded, and if it is, its refusal says what is wrong.
+		_ = Tell(ctx, repo, p.Gate.Remote, updates)
+	}
+	return repo.Push(ctx, p.Gate.Remote, updates)
+}

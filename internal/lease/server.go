@@ -1,0 +1,42 @@
+package lease
+
+import (
+	"os"
+	"time"
+
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+const (
+	leasesFolder = "leases"
+	// life is how long a notice waits for its push, which may have a large pack to send first.
+	life = 10 * time.Minute
+)
+
+// Store holds the leases of which a server has been told. Each is an empty file named for its update.
+type Store struct {
+	Dir       state.Dir
+	Namespace string
+}
+
+func (s Store) file(u proof.Update) string {
+	return leasesFolder + "/" + state.Name(s.Namespace, string(u.Ref), string(u.Old), string(u.New))
+}
+
+// Note stores a lease on each update.
+func (s Store) Note(updates []proof.Update) error {
+	s.Dir.Sweep(leasesFolder, life)
+	for _, u := range updates {
+		if err := s.Dir.Write(s.file(u), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Take reports whether there is a lease on exactly this update, and uses it up. Of two takers, only one gets it.
+func (s Store) Take(u proof.Update) bool {
+	fresh := s.Dir.Fresh(s.file(u), life)
+	return os.Remove(s.Dir.Path(s.file(u))) == nil && fresh
+}

@@ -1,0 +1,74 @@
+package reftx
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// files is a repository whose refs are loose files and packed-refs. Its lock files tell what git is doing.
+type files struct {
+	*git.Repo
+}
+
+func (f files) path(name proof.RefName) string { return filepath.Join(f.CommonDir, string(name)) }
+
+func (f files) has(name proof.RefName) bool {
+	_, err := os.Lstat(f.path(name))
+	return err == nil
+}
+
+// real leaves out the lines that change no ref.
+func (f files) real(lines []Line) []Line {
+	packedLocked := f.has("packed-refs.lock")
+	lines = slices.DeleteFunc(lines, func(l Line) bool {
+		switch {
+		case l.Symbolic:
+			return false
+		case l.Deletes():
+			// Every deletion locks packed-refs. This is a verify, or the pruning of a loose ref that has been packed.
+			return !packedLocked && f.has(l.Ref+".lock")
+		default:
+			// Every update locks its ref. This is pack-refs, which may report a value that the ref has since left.
+			return packedLocked && l.Old == "" && !f.has(l.Ref+".lock")
+		}
+	})
+	if f.onlyPrunes(lines) {
+		return nil
+	}
+	return lines
+}
+
+// onlyPrunes recognises pruning while some other process holds the lock on packed-refs. The real deletion of a ref
+// that is both loose and packed looks the same, but a nested transaction without old values has come before it.
+func (f files) onlyPrunes(lines []Line) bool {
+	if len(lines) == 0 || slices.ContainsFunc(lines, func(l Line) bool { return l.Old == "" || l.Symbolic || !l.Deletes() || !f.has(l.Ref) }) {
+		return false
+	}
+	packed, err := os.ReadFile(f.path("packed-refs"))
+	return err == nil && !slices.ContainsFunc(lines, func(l Line) bool {
+		return !bytes.Contains(packed, fmt.Appendf(nil, "%s %s\n", l.Old, l.Ref))
+	})
+}
+
+// respelt finds the ref that git would change under a name that it does not list. Where the file system ignores
+// case, git branch -D Topic deletes topic.
+func (f files) respelt(ctx context.Context, name proof.RefName) (proof.Ref, error) {
+	file, err := os.Stat(f.path(name))
+	if err != nil || file.IsDir() {
+		return proof.Ref{}, nil //nolint:nilerr // Without a file there is no ref to find.
+	}
+	refs, err := f.Refs(ctx)
+	for _, ref := range refs {
+		if other, err := os.Stat(f.path(ref.Name)); err == nil && os.SameFile(file, other) {
+			return ref, nil
+		}
+	}
+	return proof.Ref{}, err
+}

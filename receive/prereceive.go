@@ -1,0 +1,119 @@
+package receive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/input"
+	"guard.example/guard/internal/lease"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+func parseLine(line string) (proof.Update, bool, error) {
+	old, new, ref, err := input.Fields(line)
+	if err != nil {
+		return proof.Update{}, false, err
+	}
+	u, err := input.Update(old, new, ref)
+	return u, true, err
+}
+
+func preReceive(ctx context.Context, call gate.Call) error {
+	claimed, err := input.Read(call.In, parseLine)
+	if err != nil {
+		return err
+	}
+	// An ordinary push pays for two runs of git, so they run side by side.
+	ordinary := make(chan bool, 1)
+	go func() { ordinary <- gate.Ordinary(ctx, call.Git, proof.Server, claimed) }()
+	namespace := namespaceOf(call.Git.Env)
+	updates, untrue, err := resolve(ctx, call.Git, namespace, claimed)
+	if err == nil && untrue == nil {
+		err = call.AnswerProbe(updates)
+	}
+	if <-ordinary && untrue == nil && slices.Equal(updates, claimed) || err != nil {
+		return err
+	}
+	g, err := call.Open(ctx, git.FindCaller(call.Parent))
+	if err != nil {
+		return err
+	}
+	g.Namespace = namespace
+	if untrue != nil {
+		return g.Pass(ctx, gate.Contradicted(untrue.Update, untrue.Problem))
+	}
+	store := lease.Store{Dir: state.In(g.Repo.CommonDir), Namespace: namespace}
+	if leased := notices(claimed); leased != nil {
+		return note(store, leased)
+	}
+	side, err := g.OwnSide(ctx, proof.Server)
+	if err == nil {
+		side.Leases, err = leases(call.Git.Env, store, claimed, updates)
+	}
+	if err != nil {
+		return g.Pass(ctx, gate.Undecided(side, updates, err))
+	}
+	d := g.Decide(ctx, side, updates)
+	if err := g.Pass(ctx, d); err != nil {
+		return err
+	}
+	call.Say(d.Notice())
+	return nil
+}
+
+// falsehood is an update that is not what the client says it is.
+type falsehood struct {
+	proof.Update
+	Problem string
+}
+
+// resolve returns the updates as git would carry them out: on the refs that symbolic refs lead to.
+// An old value is only the client's claim, and git does not check that of every deletion.
+func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.Update) ([]proof.Update, *falsehood, error) {
+	names := make([]proof.RefName, len(claimed))
+	for i, u := range claimed {
+		names[i] = proof.RefName(namespace) + u.Ref
+	}
+	refs, err := g.Resolve(ctx, names...)
+	if err != nil {
+		return nil, nil, err
+	}
+	updates := slices.Clone(claimed)
+	for i, u := range claimed {
+		ref := refs[names[i]]
+		if ref.Target != "" {
+			inside, found := strings.CutPrefix(string(ref.Target), namespace)
+			if !found {
+				return nil, &falsehood{u, "it leads out of its namespace"}, nil
+			}
+			updates[i].Ref = proof.RefName(inside)
+		}
+		// The forge's own refs move while its pushes are under way.
+		if kind := updates[i].Ref.Kind(); ref.ID != u.Old && kind != proof.Pull && kind != proof.Review {
+			updates[i].Old = ref.ID
+			return nil, &falsehood{updates[i], fmt.Sprintf("it is %s, and the push expects it %s; fetch and try again", at(ref.ID), at(u.Old))}, nil
+		}
+	}
+	return updates, nil, nil
+}
+
+func at(id proof.ID) string {
+	if id == "" {
+		return "absent"
+	}
+	return "at " + id.Short()
+}
+
+// namespaceOf returns what stands before the names in the input, which git gives without it.
+func namespaceOf(env git.Env) string {
+	var prefix strings.Builder
+	for name := range strings.FieldsFuncSeq(env.Value("GIT_NAMESPACE"), func(r rune) bool { return r == '/' }) {
+		prefix.WriteString("refs/namespaces/" + name + "/")
+	}
+	return prefix.String()
+}
