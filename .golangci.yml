@@ -62,7 +62,7 @@ linters:
         cli-knows-no-git:
           files: ["**/internal/cli/*", "!$test"]
           list-mode: lax
-          allow: [guard.example/guard/internal/text]
+          allow: [guard.example/guard/internal/exit, guard.example/guard/internal/text]
           deny:
             - { pkg: guard.example/guard, desc: cli knows nothing of git }
         git-knows-no-policy:

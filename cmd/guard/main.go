@@ -7,14 +7,21 @@ import (
 	"os/signal"
 	"syscall"
 
+	"guard.example/guard/hooks"
 	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/exit"
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 )
 
 func main() { os.Exit(int(run())) }
 
-func run() cli.Exit {
+func run() exit.Status {
 	env := git.Env(os.Environ())
+	// The shims call guard hook NAME. It is no command for people, and runs far too often to pay for being one.
+	if len(os.Args) > 1 && os.Args[1] == "hook" {
+		return hooks.Run(context.Background(), gate.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()})
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends guard at once.
@@ -24,5 +31,6 @@ func run() cli.Exit {
 		console:   &cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: env.Value("NO_COLOR") == "" && env.Value("TERM") != "dumb"},
 		invokedAs: os.Args[0], executable: executable,
 	}
+	defer s.close()
 	return s.app().Run(ctx, os.Args[1:])
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"guard.example/guard/internal/exit"
 )
 
 // App is a program made of commands.
@@ -31,22 +33,22 @@ const (
 const DangerKey = "danger"
 
 // Run runs the command line and returns the exit status.
-func (a *App) Run(ctx context.Context, args []string) Exit {
-	exit := ExitDone
-	root := a.tree(&exit)
+func (a *App) Run(ctx context.Context, args []string) exit.Status {
+	status := exit.Done
+	root := a.tree(&status)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	// Commands report for themselves, so whatever cobra returns is about the command line.
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
 		usage := Usage.Fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
 		return a.finish(result{err: usage}, slices.Contains(args, "--"+jsonFlag))
 	}
-	return exit
+	return status
 }
 
 // Tree returns the commands as cobra sees them, for manual pages and for tests.
-func (a *App) Tree() *cobra.Command { return a.tree(new(Exit)) }
+func (a *App) Tree() *cobra.Command { return a.tree(new(exit.Status)) }
 
-func (a *App) tree(exit *Exit) *cobra.Command {
+func (a *App) tree(status *exit.Status) *cobra.Command {
 	root := &cobra.Command{
 		Use: a.Name, Short: a.Short, Long: a.Long, Version: a.Version,
 		SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true, DisableSuggestions: true,
@@ -55,14 +57,14 @@ func (a *App) tree(exit *Exit) *cobra.Command {
 	root.SetOut(a.Console.Out)
 	root.SetErr(a.Console.Err)
 	for _, command := range a.declared() {
-		root.AddCommand(a.build(command, exit))
+		root.AddCommand(a.build(command, status))
 	}
 	return root
 }
 
 func (a *App) declared() []Command { return append(slices.Clip(a.Commands), a.manifestCommand()) }
 
-func (a *App) build(c Command, exit *Exit) *cobra.Command {
+func (a *App) build(c Command, status *exit.Status) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: c.Use, Short: c.Short, Long: c.Long, Example: c.Example,
 		Args:              c.Args,
@@ -90,7 +92,7 @@ func (a *App) build(c Command, exit *Exit) *cobra.Command {
 		}
 	}
 	cmd.Run = func(cmd *cobra.Command, args []string) {
-		*exit = a.finish(a.execute(cmd.Context(), c, args, given), given.json)
+		*status = a.finish(a.execute(cmd.Context(), c, args, given), given.json)
 	}
 	return cmd
 }

@@ -34,7 +34,7 @@ func (a *App) execute(ctx context.Context, c Command, args []string, given optio
 		report, err := c.Look(ctx, args)
 		return result{report: report, err: interrupted(ctx, err, "interrupted")}
 	}
-	plan, err := c.Plan(ctx, args)
+	plan, err := c.Plan(context.WithValue(ctx, dryRunKey{}, given.dryRun), args)
 	if err != nil {
 		return result{err: interrupted(ctx, err, "interrupted: nothing was changed")}
 	}
@@ -59,6 +59,11 @@ func (a *App) execute(ctx context.Context, c Command, args []string, given optio
 	}
 	return done
 }
+
+type dryRunKey struct{}
+
+// IsDryRun reports whether ctx is that of a plan which will only be shown. Making such a plan must leave no trace.
+func IsDryRun(ctx context.Context) bool { return ctx.Value(dryRunKey{}) == true }
 
 func consentNeeded(plan Plan) string {
 	if len(plan.WorkTree) > 0 {

@@ -1,17 +1,9 @@
 package cli
 
-import "fmt"
+import (
+	"fmt"
 
-// Exit is a process's exit status.
-type Exit int
-
-// The exit codes are a contract.
-const (
-	ExitDone Exit = iota
-	ExitRefused
-	ExitUsage
-	ExitFailed
-	ExitBusy
+	"guard.example/guard/internal/exit"
 )
 
 // Code is error.code in --json.
@@ -30,16 +22,16 @@ const (
 )
 
 // Exit returns the exit status that goes with the code.
-func (c Code) Exit() Exit {
+func (c Code) Exit() exit.Status {
 	switch c {
 	case Refused, NotCovered:
-		return ExitRefused
+		return exit.Refused
 	case Usage, ConfirmationRequired, Declined:
-		return ExitUsage
+		return exit.Usage
 	case Busy:
-		return ExitBusy
+		return exit.Busy
 	default:
-		return ExitFailed
+		return exit.Failed
 	}
 }
 

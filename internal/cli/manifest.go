@@ -4,14 +4,16 @@ import (
 	"context"
 
 	"github.com/spf13/pflag"
+
+	"guard.example/guard/internal/exit"
 )
 
 // manifest describes every command, from the declarations that drive them.
 type manifest struct {
-	Program   string            `json:"program"`
-	Release   string            `json:"release"`
-	Commands  []manifestCommand `json:"commands"`
-	ExitCodes map[Exit]string   `json:"exit_codes"`
+	Program   string                 `json:"program"`
+	Release   string                 `json:"release"`
+	Commands  []manifestCommand      `json:"commands"`
+	ExitCodes map[exit.Status]string `json:"exit_codes"`
 }
 
 type manifestCommand struct {
@@ -22,7 +24,7 @@ type manifestCommand struct {
 	Reversible           bool           `json:"reversible"`
 	RequiresConfirmation bool           `json:"requires_confirmation"`
 	Flags                []manifestFlag `json:"flags"`
-	ExitCodes            []Exit         `json:"exit_codes"`
+	ExitCodes            []exit.Status  `json:"exit_codes"`
 }
 
 type manifestFlag struct {
@@ -45,16 +47,16 @@ func (a *App) manifestCommand() Command {
 }
 
 func (a *App) manifest() manifest {
-	m := manifest{Program: a.Name, Release: a.Version, ExitCodes: map[Exit]string{
-		ExitDone: "done", ExitRefused: "refused, or not covered", ExitUsage: "usage, or consent needed",
-		ExitFailed: "could not look or act", ExitBusy: "busy",
+	m := manifest{Program: a.Name, Release: a.Version, ExitCodes: map[exit.Status]string{
+		exit.Done: "done", exit.Refused: "refused, or not covered", exit.Usage: "usage, or consent needed",
+		exit.Failed: "could not look or act", exit.Busy: "busy",
 	}}
 	for _, c := range a.declared() {
 		cmd := a.build(c, nil)
 		entry := manifestCommand{
 			Name: cmd.Name(), Usage: c.Use, Summary: c.Short, DangerLevel: c.Danger,
 			Reversible: c.Reversible || c.Danger == Safe, RequiresConfirmation: c.Danger == Destructive,
-			ExitCodes: []Exit{ExitDone, ExitRefused, ExitUsage, ExitFailed, ExitBusy},
+			ExitCodes: []exit.Status{exit.Done, exit.Refused, exit.Usage, exit.Failed, exit.Busy},
 		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			_, description := pflag.UnquoteUsage(flag)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"guard.example/guard/internal/exit"
 	"guard.example/guard/internal/text"
 )
 
@@ -25,7 +26,7 @@ type envelope struct {
 }
 
 // finish prints a result and returns its exit status.
-func (a *App) finish(r result, asJSON bool) Exit {
+func (a *App) finish(r result, asJSON bool) exit.Status {
 	failure := a.failure(r.err)
 	var err error
 	if _, always := r.report.(manifest); asJSON || always {
@@ -41,7 +42,7 @@ func (a *App) finish(r result, asJSON bool) Exit {
 	if failure != nil {
 		return failure.Code.Exit()
 	}
-	return ExitDone
+	return exit.Done
 }
 
 func (a *App) failure(err error) *Failure {

@@ -19,19 +19,27 @@ type Page struct {
 // Cell is a piece of text with a style.
 type Cell struct {
 	text, style string
+	// whole, if set, takes the place of text in a pipe.
+	whole string
 }
 
 // Plain is text without a style.
-func Plain(s string) Cell { return Cell{text.Escape(s), ""} }
+func Plain(s string) Cell { return Cell{text: text.Escape(s)} }
 
 // Good is text in green.
-func Good(s string) Cell { return Cell{text.Escape(s), "32"} }
+func Good(s string) Cell { return Cell{text: text.Escape(s), style: "32"} }
 
 // Bad is text in red.
-func Bad(s string) Cell { return Cell{text.Escape(s), "31"} }
+func Bad(s string) Cell { return Cell{text: text.Escape(s), style: "31"} }
 
 // Dim is faint text.
-func Dim(s string) Cell { return Cell{text.Escape(s), "2"} }
+func Dim(s string) Cell { return Cell{text: text.Escape(s), style: "2"} }
+
+// Abbreviates returns a cell whose text is short for something that a pipe gets whole.
+func (c Cell) Abbreviates(whole string) Cell {
+	c.whole = text.Escape(whole)
+	return c
+}
 
 func (p *Page) show(reports ...Report) {
 	for _, report := range reports {
@@ -45,6 +53,9 @@ func (p *Page) show(reports ...Report) {
 func (p *Page) write(s string) { _, _ = p.out.WriteString(s) }
 
 func (p *Page) cell(c Cell) {
+	if p.width == 0 && c.whole != "" {
+		c.text = c.whole
+	}
 	if p.colour && c.style != "" && c.text != "" {
 		c.text = "\x1b[" + c.style + "m" + c.text + "\x1b[0m"
 	}

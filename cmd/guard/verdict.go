@@ -1,0 +1,50 @@
+package main
+
+import (
+	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/proof"
+)
+
+// verdictEntry is a verdict as check, prune and push show it.
+type verdictEntry struct {
+	Ref     proof.RefName `json:"ref"`
+	Old     proof.ID      `json:"old"`
+	New     proof.ID      `json:"new,omitempty"`
+	Allowed bool          `json:"allowed"`
+	Proof   *proof.Proof  `json:"proof"`
+	Witness proof.RefName `json:"witness,omitempty"`
+	Landing proof.ID      `json:"landing,omitempty"`
+	Reason  proof.Reason  `json:"reason,omitempty"`
+	// Evidence puts the proof or the reason into words.
+	Evidence string `json:"evidence"`
+}
+
+func verdictEntries(words gate.Wording, verdicts []proof.Verdict) []verdictEntry {
+	entries := make([]verdictEntry, len(verdicts))
+	for i, v := range verdicts {
+		entries[i] = verdictEntry{
+			Ref: v.Update.Ref, Old: v.Update.Old, New: v.Update.New, Allowed: v.Allowed(),
+			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: words.Why(v),
+		}
+		if v.Allowed() {
+			entries[i].Proof = &v.Proof
+		}
+	}
+	return entries
+}
+
+func printVerdicts(page *cli.Page, entries []verdictEntry) {
+	rows := make([][]cli.Cell, len(entries))
+	for i, e := range entries {
+		rows[i] = []cli.Cell{cli.Plain(shortName(e.Ref)), proofCell(e.Proof), cli.Plain(e.Evidence)}
+	}
+	page.Table([]string{"REF", "PROOF", "EVIDENCE"}, rows)
+}
+
+func proofCell(p *proof.Proof) cli.Cell {
+	if p == nil {
+		return cli.Bad("refused")
+	}
+	return cli.Good(string(*p))
+}
