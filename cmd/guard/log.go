@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/cli"
@@ -17,16 +18,21 @@ import (
 )
 
 func (s *session) logCommand() cli.Command {
+	var appINI string
 	return cli.Command{
-		Use:   "log [REF]",
+		Use:   "log [REF] [--forge APP_INI]",
 		Short: "Show what guard allowed and refused, newest first",
 		Long: `Show each verdict on a destructive change, and each command that changed
 something, newest first. guard restore takes any tip that is listed as allowed.`,
 		Example:  "  guard log\n  guard log fix-login --json",
 		Danger:   cli.Safe,
 		Args:     cobra.MaximumNArgs(1),
+		Flags:    func(flags *pflag.FlagSet) { declareForge(flags, &appINI) },
 		Complete: s.loggedRefs,
 		Look: func(ctx context.Context, args []string) (cli.Report, error) {
+			if appINI != "" {
+				return s.forgeLog(appINI, about(args))
+			}
 			log, err := s.readLog(ctx, about(args))
 			if err != nil {
 				return nil, err

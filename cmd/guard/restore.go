@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,6 +33,10 @@ existing ref is ever overwritten.`,
 }
 
 func (s *session) planRestore(ctx context.Context, refOrID, as string) (cli.Plan, error) {
+	announce, err := s.enterForge(ctx)
+	if err != nil {
+		return cli.Plan{}, err
+	}
 	repo, err := s.open(ctx)
 	if err != nil {
 		return cli.Plan{}, err
@@ -49,7 +54,8 @@ func (s *session) planRestore(ctx context.Context, refOrID, as string) (cli.Plan
 			if err := r.Apply(ctx); err != nil {
 				return nil, err
 			}
-			return restoreReport{Refs: refs, verb: "Restored"}, audit.Append(ctx, state.In(repo.CommonDir), r.Record(s.operator()))
+			unlogged := audit.Append(ctx, state.In(repo.CommonDir), r.Record(s.operator()))
+			return restoreReport{Refs: refs, verb: "Restored"}, errors.Join(unlogged, announce(ctx, r.Update))
 		},
 	}, nil
 }

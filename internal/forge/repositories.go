@@ -14,6 +14,10 @@ type Repository struct {
 	Dir  string
 }
 
+func repositoryIn(dir string) Repository {
+	return Repository{Name: filepath.Base(filepath.Dir(dir)) + "/" + strings.TrimSuffix(filepath.Base(dir), ".git"), Dir: dir}
+}
+
 // Repositories lists what is on disk, by name. That includes repositories that the forge has yet to adopt.
 func (i *Instance) Repositories() ([]Repository, error) {
 	owners, err := os.ReadDir(i.Root)
@@ -33,8 +37,8 @@ func (i *Instance) Repositories() ([]Repository, error) {
 		}
 		for _, entry := range entries {
 			dir := filepath.Join(folder, entry.Name())
-			if name, isGit := strings.CutSuffix(entry.Name(), ".git"); isGit && !missing(filepath.Join(dir, "HEAD")) {
-				repositories = append(repositories, Repository{Name: owner.Name() + "/" + name, Dir: dir})
+			if filepath.Ext(dir) == ".git" && !missing(filepath.Join(dir, "HEAD")) {
+				repositories = append(repositories, repositoryIn(dir))
 			}
 		}
 	}

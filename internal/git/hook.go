@@ -1,0 +1,27 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+)
+
+// RunHook runs a hook of a bare repository as receive-pack would. git hook run takes no input before 2.40.
+func (g Git) RunHook(ctx context.Context, event string, input []byte) error {
+	// Gitea's hooks leave $0 and GIT_DIR unquoted, so both stay relative as they are in a push.
+	g = g.With("GIT_DIR=.")
+	path, err := g.Run(ctx, "rev-parse", "--git-path", "hooks/"+event)
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = g.Dir, g.Env, bytes.NewReader(input), lingering
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("the %s hook failed: %s", event, cmp.Or((&Error{Stderr: stderr.String()}).Cause(), err.Error()))
+	}
+	return nil
+}
