@@ -18,8 +18,8 @@ type History interface {
 	Renames(ctx context.Context, pair TreePair) (map[Path]Path, error)
 	// File returns what a tree holds at a path. A folder is no file.
 	File(ctx context.Context, tree ID, path Path) (File, error)
-	// Blobs calls visit with each blob, in order. The content is nil if the blob is too large to merge by lines,
-	// and valid only during the call.
+	// Blobs calls visit with each blob, one at a time and in any order. The content is nil if the blob is too large
+	// to merge by lines, and valid only during the call.
 	Blobs(ctx context.Context, ids []ID, visit func(id ID, content []byte)) error
 }
 

@@ -83,6 +83,9 @@ func (ix *index) followRenames(ctx context.Context, paths []Path) ([]Path, error
 	for _, path := range paths {
 		p := ix.paths[path]
 		for _, commit := range p.byResult[File{}] {
+			if len(commit.parents) > 1 {
+				continue // A merge repeats the renames of its side, in a far larger diff.
+			}
 			to, err := ix.search.renamed(ctx, ownPair(commit), path)
 			if err != nil {
 				return nil, err

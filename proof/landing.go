@@ -36,8 +36,8 @@ func (b *branch) land(ctx context.Context, r *run, changes int, find lookup) (*n
 // guesses is how many commits are tried for a run without any sign that they hold it.
 const guesses = 4
 
-// anyEdit is the last resort, for a squash of which the target already had a part. It offers the first few commits
-// since the run's base that change the file.
+// anyEdit is the last resort, for the squash of one file's edits of which the target already had some. It offers the
+// first few commits since the run's base that change the file.
 func (b *branch) anyEdit(r *run) lookup {
 	return func(_ context.Context, change Change) ([]*node, error) {
 		var commits []*node

@@ -64,19 +64,19 @@ func (s *search) merge(ctx context.Context, base, ours, theirs, want File) (outc
 	if got, known := s.merges[key]; known {
 		return got, nil
 	}
-	var texts []string
-	err := s.history.Blobs(ctx, key[:], func(_ ID, content []byte) {
+	texts, ids := map[ID]string{}, distinct(key[:])
+	err := s.history.Blobs(ctx, ids, func(id ID, content []byte) {
 		if content != nil && lines.IsText(content) {
-			texts = append(texts, string(content))
+			texts[id] = string(content)
 		}
 	})
 	got := conflicts
 	if err != nil {
 		return got, err
 	}
-	if len(texts) == len(key) {
-		if merged, clean := lines.Merge(texts[0], texts[1], texts[2]); clean {
-			got = outcomeOf(merged == texts[3])
+	if len(texts) == len(ids) {
+		if merged, clean := lines.Merge(texts[base.ID], texts[ours.ID], texts[theirs.ID]); clean {
+			got = outcomeOf(merged == texts[want.ID])
 		}
 	}
 	s.merges[key] = got

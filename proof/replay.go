@@ -36,12 +36,22 @@ func (s *search) replay(ctx context.Context, r *run, onto, result *node) ([]*rep
 	if slices.ContainsFunc(list, func(f *replayed) bool { return compare(f.base, f.ours, f.theirs, f.after).fails() }) {
 		return nil, nil
 	}
+	// A merge is dear, so those come first that are the least likely to match.
+	slices.SortStableFunc(list, func(a, b *replayed) int { return cmp.Compare(s.likeness(a), s.likeness(b)) })
 	for _, f := range list {
 		if got, err := s.merge(ctx, f.base, f.ours, f.theirs, f.after); got != matches || err != nil {
 			return nil, err
 		}
 	}
 	return list, nil
+}
+
+// likeness is 1 if the run and the commit seem to make the same edit of a file, and otherwise 0.
+func (s *search) likeness(f *replayed) int {
+	if s.fingerprint(f.base, f.theirs) == s.fingerprint(f.ours, f.after) {
+		return 1
+	}
+	return 0
 }
 
 func (s *search) lookAt(ctx context.Context, r *run, path Path, onto, result *node) (f *replayed, err error) {
@@ -54,11 +64,8 @@ func (s *search) lookAt(ctx context.Context, r *run, path Path, onto, result *no
 		}
 		f.theirs = f.base
 	}
-	if f.before, err = s.file(ctx, onto, path); err != nil {
-		return nil, err
-	}
+	f.before, f.after, err = s.across(ctx, onto, result, path)
 	f.ours = f.before
-	f.after, err = s.file(ctx, result, path)
 	return f, err
 }
 

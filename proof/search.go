@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"slices"
@@ -14,6 +15,7 @@ type search struct {
 	graph   *graph
 	seed    maphash.Seed
 
+	// diffs are whole, and sorted by path.
 	diffs   map[TreePair][]Change
 	renames map[TreePair]map[Path]Path
 	sums    map[ID]uint64
@@ -68,6 +70,7 @@ func (s *search) readDiffs(ctx context.Context, pairs []TreePair) error {
 	})
 	diffs, err := s.history.Changes(ctx, pairs, nil)
 	for i, diff := range diffs {
+		slices.SortFunc(diff, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 		s.diffs[pairs[i]] = diff
 	}
 	return err
@@ -100,6 +103,19 @@ func (s *search) file(ctx context.Context, commit *node, path Path) (File, error
 		return File{}, nil
 	}
 	return s.history.File(ctx, commit.tree, path)
+}
+
+// across returns what two commits hold at a path, from their diff if that is known and has the path.
+func (s *search) across(ctx context.Context, from, to *node, path Path) (before, after File, err error) {
+	diff, known := s.diffs[between(from, to)]
+	if i, found := slices.BinarySearchFunc(diff, path, func(c Change, path Path) int { return cmp.Compare(c.Path, path) }); found {
+		return diff[i].Old, diff[i].New, nil
+	}
+	if before, err = s.file(ctx, from, path); err != nil || known {
+		return before, before, err
+	}
+	after, err = s.file(ctx, to, path)
+	return before, after, err
 }
 
 // readSums reads in one batch the line sums that are not known yet.

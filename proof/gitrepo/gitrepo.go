@@ -17,7 +17,6 @@ type Repo struct {
 
 	contents, changes, renames server
 	trees                      treeCache
-	buffer                     []byte
 	// partial says whether this is a partial clone, once that is known.
 	partial *bool
 }
@@ -53,6 +52,9 @@ type server struct {
 	args    []string
 	process *git.Process
 }
+
+// asker is a server's ask or askOnce.
+type asker func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
 
 // ask sends a request and lets read take the whole answer.
 func (s *server) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {

@@ -5,7 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -62,8 +66,29 @@ func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, [
 	if err := r.fetchAhead(ctx, ids); err != nil {
 		return err
 	}
-	return r.read(ctx, ids, visit)
+	if len(ids) < manyBlobs {
+		return r.read(ctx, ids, visit)
+	}
+	// Unpacking is most of the work of a large search, and each git does it on one processor.
+	var visiting sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	for part := range slices.Chunk(ids, len(ids)/min(runtime.NumCPU(), mostReaders)+1) {
+		reader := server{git: r.git, args: []string{"cat-file", "--batch", "--buffer"}}
+		group.Go(func() error {
+			return readObjects(ctx, reader.askOnce, part, func(id proof.ID, content []byte) {
+				visiting.Lock()
+				defer visiting.Unlock()
+				visit(id, content)
+			})
+		})
+	}
+	return group.Wait()
 }
+
+const (
+	manyBlobs   = 256
+	mostReaders = 4
+)
 
 // fetchAhead makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
 func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
@@ -93,21 +118,24 @@ func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
 // largest is the size above which an object is not read into memory.
 const largest = 16 << 20
 
-// read calls visit with the content of each object, or with nil if that is too large. visit must not keep it.
+// read calls visit with the content of each object in order, or with nil if that is too large. visit must not keep it.
 func (r *Repo) read(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
+	return readObjects(ctx, r.contents.ask, ids, visit)
+}
+
+func readObjects(ctx context.Context, ask asker, ids []proof.ID, visit func(proof.ID, []byte)) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	var missing proof.ID
-	err := r.contents.ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
+	var buffer []byte
+	err := ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
 		for _, id := range ids {
-			object, err := git.ReadBatched(answers, largest, r.buffer)
+			object, err := git.ReadBatched(answers, largest, buffer)
 			if err != nil {
 				return err
 			}
-			if cap(object.Content) > cap(r.buffer) {
-				r.buffer = object.Content
-			}
+			buffer = object.Content
 			if object.Type == "" {
 				missing = id
 			} else if missing == "" {
