@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/lease"
 	"guard.example/guard/internal/shim"
+	"guard.example/guard/internal/state"
 )
 
 // Clone is the repository that a developer works in, with all its work trees.
@@ -32,7 +34,11 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	}
 	plan, err := c.plan(s, d, binary)
 	if err == nil {
-		plan.confirm = c.Verify
+		plan.confirm = func(ctx context.Context) (Coverage, error) {
+			// A server's refusal sends its reader here, and a remote that was unguarded last week may be that server.
+			lease.AskAgain(state.In(c.Repo.CommonDir))
+			return c.Verify(ctx)
+		}
 	}
 	return plan, err
 }
@@ -61,7 +67,7 @@ func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	d := s.draft()
-	if hasConfigHook(inScope(c.Repo.Config, globalScope), shim.PrePush) {
+	if hasConfigHook(inScope(c.Repo.Config, git.GlobalScope), shim.PrePush) {
 		d.note("the global install still guards this clone")
 	}
 	return c.plan(s, d, "")

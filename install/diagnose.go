@@ -40,7 +40,7 @@ func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, re
 		gap.Problem, gap.Repair = eventSwitch+" is false", removal(repo.Config, eventSwitch)
 	case configured && switchedOff(repo.Config, ownSwitch):
 		gap.Problem = ownSwitch + " is false"
-		if switchedOff(inScope(repo.Config, worktreeScope), ownSwitch) {
+		if switchedOff(inScope(repo.Config, git.WorkTreeScope), ownSwitch) {
 			gap.Repair = removal(repo.Config, ownSwitch) // It overrules the file that install writes.
 		}
 	case configured:

@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 
+	"guard.example/guard/internal/config"
 	"guard.example/guard/internal/git"
 )
 
@@ -34,5 +35,17 @@ func examine(ctx context.Context, repo *git.Repo, r role, repair string) (Covera
 	if r == serverRole {
 		add(pushOptionsAspect, unless(repo.Config.Bool(pushOptionsKey), "push options are off, so no script can send a lease"))
 	}
+	add(settingsAspect, checkSettings(repo, r))
 	return coverage, nil
+}
+
+func checkSettings(repo *git.Repo, r role) *Gap {
+	load := config.ForClone
+	if r == serverRole {
+		load = config.ForServer
+	}
+	if _, err := load(repo); err != nil {
+		return &Gap{Problem: err.Error(), Repair: "mend that file; until then guard refuses every destructive change"}
+	}
+	return nil
 }

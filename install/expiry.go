@@ -73,7 +73,7 @@ func checkExpiry(ctx context.Context, repo *git.Repo, repair string) (*Gap, erro
 
 func expiryGap(config git.Config, section, key, repair string) *Gap {
 	first := config[slices.IndexFunc(config, func(s git.Setting) bool { return s.Key == key })]
-	if section != "gc." && section != "gc."+pinnedPattern()+"." && first.Scope != localScope {
+	if section != "gc." && section != "gc."+pinnedPattern()+"." && first.Scope != git.LocalScope {
 		repair = fmt.Sprintf("narrow that pattern in the %s git config so that it does not match %s", first.Scope, keep.Ref)
 	}
 	return &Gap{Problem: fmt.Sprintf("gc discards kept tips early: %s is %s", key, config.Value(key)), Repair: repair}

@@ -75,7 +75,7 @@ func overrides(config git.Config, aspect Aspect) (keys []string) {
 		prefixes[Aspect(hook.Event())] = []string{"core.hookspath", hookKey(hook, ""), "hook." + hook.Event() + "."}
 	}
 	for _, s := range config {
-		if s.Scope == localScope && slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {
+		if s.Scope == git.LocalScope && slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {
 			keys = with(keys, s.Key)
 		}
 	}

@@ -61,9 +61,12 @@ func sendProbe(ctx context.Context, g git.Git, hash git.Hash, hook shim.Hook) (o
 	case shim.PreReceive:
 		out, err = receiveProbe(ctx, g, hash, p)
 		refused = strings.Contains(string(out.Stdout), preReceiveDeclined)
+		if abortedByHook.Match(out.Stderr) {
+			err = nil // The probe got past this hook, and receive-pack died when the next one refused it.
+		}
 	default:
 		out, err = g.Feed(ctx, nil, "update-ref", "-d", string(p.Ref()))
-		refused = err != nil && abortedByHook.MatchString(string(out.Stderr))
+		refused = err != nil && abortedByHook.Match(out.Stderr)
 	}
 	if err != nil && !refused {
 		return outcome{}, fmt.Errorf("cannot try the %s hook in %s: %w", hook.Event(), g.Dir, err)

@@ -13,12 +13,6 @@ const (
 	pushOptionsKey = "receive.advertisepushoptions"
 )
 
-const (
-	globalScope   git.Scope = "global"
-	localScope    git.Scope = "local"
-	worktreeScope git.Scope = "worktree"
-)
-
 // inScope returns the settings that come from one level of git's config.
 func inScope(config git.Config, scope git.Scope) git.Config {
 	return slices.DeleteFunc(slices.Clone(config), func(s git.Setting) bool { return s.Scope != scope })
@@ -69,7 +63,7 @@ func supportSettings(r role, seen git.Config) []setting {
 	own := seen
 	if r == serverRole {
 		// Whoever pushes may have another global config than the admin who installs.
-		own = inScope(seen, localScope)
+		own = inScope(seen, git.LocalScope)
 	}
 	settings := append(expirySettings(seen), setting{key: reflogsKey, value: "true", redundant: reflogsOn(own) && reflogsOn(seen)})
 	if r == serverRole {

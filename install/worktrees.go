@@ -9,23 +9,25 @@ import (
 	"guard.example/guard/internal/git"
 )
 
-// workTrees opens the repository from the top of each of its work trees, the main one first. Each can have its own
+// workTrees opens the repository from the top of each of its work trees, this one first. Each can have its own
 // config and its own hooks folder.
 func workTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
+	// git's list lacks this work tree if it was moved by hand, and names a submodule's by its git directory.
+	here, err := git.Open(ctx, repo.In(place(repo)).With("GIT_DIR="+repo.GitDir))
+	if err != nil {
+		return nil, err
+	}
 	paths, err := repo.WorkTreePaths(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var views []*git.Repo
+	views := []*git.Repo{here}
 	for i, path := range paths {
-		g := repo.In(path)
-		if i == 0 && repo.GitDir == repo.CommonDir {
-			// git lists the git directory in place of a work tree that is not its parent, as a submodule's is not.
-			g = repo.In(place(repo)).With("GIT_DIR=" + repo.GitDir)
-		} else if _, err := os.Stat(filepath.Join(path, ".git")); i > 0 && err != nil {
-			continue // Its folder is gone, or on a disk that is not mounted.
+		_, gone := os.Stat(filepath.Join(path, ".git"))
+		if isMain := i == 0; path == place(repo) || isMain && repo.GitDir == repo.CommonDir || !isMain && gone != nil {
+			continue
 		}
-		view, err := git.Open(ctx, g)
+		view, err := git.Open(ctx, repo.In(path))
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the work tree %s: %w\nif it or its repository has moved, run git worktree repair", path, err)
 		}

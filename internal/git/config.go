@@ -12,8 +12,10 @@ type Scope string
 
 // LocalScope is the repository's own file, and CommandScope holds what git -c and the environment set.
 const (
-	LocalScope   Scope = "local"
-	CommandScope Scope = "command"
+	GlobalScope   Scope = "global"
+	LocalScope    Scope = "local"
+	WorkTreeScope Scope = "worktree"
+	CommandScope  Scope = "command"
 )
 
 // Setting is one line of git's config. The section and name in Key are in lower case.
