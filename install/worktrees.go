@@ -17,7 +17,7 @@ func workTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := repo.WorkTreePaths(ctx)
+	paths, err := here.WorkTreePaths(ctx)
 	if err != nil {
 		return nil, err
 	}

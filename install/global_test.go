@@ -1,0 +1,94 @@
+package install
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestGlobalNeedsConfigHooks(t *testing.T) {
+	s := newScene(t)
+	s.needs(false)
+	original := unchanged(t, s.Dir)
+	contains(t, s.dev.Exits(3, "guard", "install", "--global").Stderr, "git 2.54")
+	contains(t, gaps(s.dev, "--global")[0].Gap.Repair, "upgrade git")
+	original("a refused install")
+}
+
+func TestGlobal(t *testing.T) {
+	s := newScene(t)
+	s.needs(true)
+	s.dev.Write(".git/hooks/pre-push", listener)
+	home := s.At("home")
+	original := unchanged(t, s.Dir)
+	gaps(home, "--global")
+	home.Guard("install", "--global")
+	contains(t, home.Guard("install", "--global"), "already installed")
+	home.Guard("verify", "--global")
+	s.guarded(s.dev)
+	s.dev.Exits(1, "git", "push", "origin", "main:banned")
+
+	future := s.At("future")
+	if out := future.Exits(0, "sh", "-ec", "git init -q new; git init -q --bare bare.git; git clone -q ../dev clone").Output(); out != "" {
+		t.Fatalf("init and clone said:\n%s", out)
+	}
+	future.Sh("cd clone; guard verify; cd ../bare.git; guard verify; cd ..; rm -rf ../future")
+
+	// With an install of its own as well, a clone runs guard once.
+	s.dev.Guard("install")
+	if refusal := s.dev.Exits(1, "git", "push", "origin", ":t").Stderr; strings.Count(refusal, "guard: refused") != 1 {
+		t.Fatalf("want one refusal:\n%s", refusal)
+	}
+	contains(t, s.dev.Guard("uninstall", consent), "global install still guards")
+	home.Guard("uninstall", "--global", consent)
+	s.heard()
+	original("uninstall")
+}
+
+func TestGlobalUnderFolders(t *testing.T) {
+	const folder = `my [src] "a*b"`
+	s := newSceneIn(t, folder)
+	s.needs(true)
+	top, outside := s.At("."), s.Init("other/outside")
+	original := unchanged(t, s.Dir)
+	top.Guard("install", "--global", folder)
+	contains(t, top.Guard("verify", "--global", folder), s.dev.Dir)
+	s.guarded(s.dev)
+	gaps(outside)
+	gaps(top.With("TMPDIR="+s.At(folder).Dir), "--global")
+
+	top.Sh("guard install --global other; cd other/outside; guard verify")
+	s.dev.Git("config", "hook.guard-pre-push.enabled", "false")
+	top.Sh(gaps(top, "--global", folder)[0].Gap.Repair)
+	s.dev.Sh("guard verify; guard uninstall " + consent + "; git config --remove-section hook.guard-pre-push")
+
+	top.Guard("uninstall", "--global", folder, consent)
+	gaps(s.dev)
+	outside.Guard("verify")
+	top.Guard("uninstall", "--global", consent)
+	original("uninstall")
+}
+
+func TestGlobalWritesTheFileThatGitWould(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ layout, variable, file string }{
+		"none yet": {`rm .gitconfig`, "", ".gitconfig"},
+		"linked":   {`mv .gitconfig dotfile; ln -s dotfile .gitconfig`, "", "dotfile"},
+		"xdg":      {`mkdir -p xdg/git; mv .gitconfig xdg/git/config`, "XDG_CONFIG_HOME=xdg", "xdg/git/config"},
+		"named":    {``, "GIT_CONFIG_GLOBAL=named", "named"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.needs(true)
+			home := s.At("home")
+			home.Sh(c.layout)
+			if variable, path, set := strings.Cut(c.variable, "="); set {
+				home = home.With(variable + "=" + home.Path(path))
+			}
+			original := unchanged(t, home.Dir)
+			home.Sh("guard install --global; guard verify --global")
+			contains(t, home.Read(c.file), "guard-pre-push")
+			home.Guard("uninstall", "--global", consent)
+			original("uninstall")
+		})
+	}
+}

@@ -1,0 +1,135 @@
+package install
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"guard.example/guard/testrepos"
+)
+
+func TestServerTree(t *testing.T) {
+	s := newSceneIn(t, `it's a "folder"`)
+	root := s.At(`it's a "folder"/srv`)
+	s.server.Write("hooks/pre-receive", listener)
+	root.Sh(`git init -q --bare 'team/new one'; git init -q checkout; git init -q --bare ../outside.git; ln -s ../outside.git linked.git; ln -s .. up`)
+	original := unchanged(t, s.Dir)
+	root.Guard("install", "--server", ".", "--dry-run")
+	original("a dry run")
+
+	root.Guard("install", "--server", ".")
+	installed := unchanged(t, s.Dir)
+	if report := root.Guard("verify", "--server", "."); strings.Count(report, "ok ") != 3 || strings.Contains(report, "checkout") {
+		t.Fatalf("want the three bare repositories:\n%s", report)
+	}
+	root.Guard("install", "--server", ".")
+	installed("verify and a second install")
+	if got := root.Git("-C", "team/new one", "config", "--get-regexp", "logallref|pushoptions"); strings.Count(got, "true") != 2 {
+		t.Fatalf("reflogs or push options are off:\n%s", got)
+	}
+	s.dev.Git("push", "origin", "main:fine")
+	contains(t, s.heard(), "refs/heads/fine")
+	s.dev.Exits(1, "git", "push", "origin", "main:banned")
+	if s.serverLoses(s.dev) {
+		t.Fatal("an unproven deletion went through")
+	}
+
+	root.Git("init", "-q", "--bare", "late.git")
+	for _, check := range gaps(root, "--server", ".") {
+		contains(t, check.Subject, "late.git")
+	}
+	root.Sh("guard uninstall --server . " + consent + "; rm -r late.git")
+	s.heard()
+	original("uninstall")
+}
+
+func TestServerWithOneHooksFolderForAll(t *testing.T) {
+	s := newScene(t)
+	root := s.At("srv")
+	s.At("hooks").Write("pre-receive", listener)
+	root.Sh(`git init -q --bare other.git; for r in *.git; do git -C $r config core.hooksPath "$PWD/../hooks"; done`)
+	original := unchanged(t, s.Dir)
+	root.Guard("install", "--server", ".")
+	contains(t, root.Guard("install", "--server", "."), "already installed")
+	root.Sh("guard uninstall --server other.git " + consent + "; guard verify --server app.git; guard uninstall --server . " + consent)
+	original("uninstall")
+}
+
+func TestABusyRepositoryDoesNotHoldUpTheRest(t *testing.T) {
+	s := newScene(t)
+	root := s.At("srv")
+	root.Sh("git init -q --bare busy.git; touch busy.git/config.lock")
+	busy := unchanged(t, root.Path("busy.git"))
+	contains(t, root.Exits(4, "guard", "install", "--server", ".").Stderr, "busy.git/config.lock")
+	busy("an install")
+	root.Guard("verify", "--server", "app.git")
+}
+
+func TestRootLeavesAServerToItsOwner(t *testing.T) {
+	s := newScene(t)
+	s.server.Write("hooks/reference-transaction", "#!/bin/sh\nid -u >>'"+s.At("home").Path("heard")+"'\n")
+	s.server.Sh("chmod 600 config")
+	if !s.handOver() {
+		t.Skip("needs root")
+	}
+	gaps(s.server, "--server", ".")
+	s.server.Guard("install", "--server", ".")
+	if foreign := s.server.Sh("find . ! -user 65534"); foreign != "" {
+		t.Fatalf("root owns:\n%s", foreign)
+	}
+	if users := strings.Fields(s.heard()); len(with(users)) != 1 || users[0] != "65534" {
+		t.Fatalf("the owner's hook ran as %v", users)
+	}
+
+	// A binary that only root can reach guards nothing.
+	private := s.At("private").With("built=" + testrepos.Binaries())
+	private.Sh(`cp "$built"/* .; chmod 700 .`)
+	contains(t, s.server.Exits(1, private.Path("guard"), "install", "--server", ".").Stdout, "cannot run "+private.Path(receiveBinary))
+}
+
+func TestAServerNeedsItsBinary(t *testing.T) {
+	s := newScene(t)
+	bin := s.At("bin").With("built=" + testrepos.Binaries())
+	bin.Sh(`cp "$built/guard" .; ln -s "$(command -v git)" git`)
+	result := s.server.With("PATH="+bin.Dir).Exits(3, "guard", "install", "--server", ".")
+	contains(t, result.Stderr, "guard-receive", bin.Dir)
+}
+
+func TestARepositoryHasOneRole(t *testing.T) {
+	s := newScene(t)
+	s.server.Guard("install", "--server", ".")
+	contains(t, s.server.Exits(3, "guard", "install").Stderr, "guarded as a server")
+	s.server.Guard("verify", "--server", ".")
+}
+
+func TestRemote(t *testing.T) {
+	s := newScene(t)
+	s.dev.Guard("install")
+	before := s.server.Refs()
+	names(t, gaps(s.dev, "--remote", "origin"), "pre-receive", "does not answer")
+	s.server.Write("hooks/pre-receive", "#!/bin/sh\nexit 1\n")
+	names(t, gaps(s.dev, "--remote", "origin"), "pre-receive", "not with guard's answer")
+
+	s.server.Guard("install", "--server", ".")
+	s.dev.Sh("git config remote.origin.mirror true; guard verify --remote origin")
+	s.dev.Sh(`git init -q --bare ../backup.git; for url in ../srv/app.git ../backup.git; do git config --add remote.origin.pushurl $url; done`)
+	names(t, gaps(s.dev, "--remote", "origin"), "pre-receive", "1 of 2")
+	if s.server.Refs() != before {
+		t.Fatal("the server's refs changed")
+	}
+}
+
+func TestARemoteThatCannotBeAskedIsNoVerdict(t *testing.T) {
+	s := newScene(t)
+	locked := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer locked.Close()
+	s.dev.Git("remote", "add", "locked", locked.URL+"/app.git")
+	s.dev.Git("remote", "add", "gone", "../gone.git")
+	for remote, complaint := range map[string]string{"locked": "cannot push to locked", "gone": "gone.git", "typo": "no remote named typo"} {
+		contains(t, s.dev.Exits(3, "guard", "verify", "--remote", remote).Stderr, complaint)
+	}
+}
