@@ -2,10 +2,12 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/probe"
@@ -25,41 +27,48 @@ func (o outcome) covered() bool { return o.answered && o.refused }
 func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, repair string) (*Gap, error) {
 	// git runs every hook of an event even after one has refused, so try first without the user's own.
 	if alone, ok := onlyGuard(repo, hook); ok {
-		if o, err := sendProbe(ctx, alone, repo.Hash, hook); err != nil || o.covered() {
+		if o, err := sendProbe(ctx, alone, hook); err != nil || o.covered() {
 			return nil, err
 		}
 	}
-	o, err := sendProbe(ctx, repo.Git, repo.Hash, hook)
+	o, err := sendProbe(ctx, repo, hook)
 	if err != nil || o.covered() {
 		return nil, err
 	}
 	return diagnose(ctx, repo, hook, o, repair)
 }
 
-// onlyGuard returns a git that runs no hook but guard's config hook, if there is one.
-func onlyGuard(repo *git.Repo, hook shim.Hook) (git.Git, bool) {
-	own := hookKey(hook, "event")
-	g := repo.Configured("core.hooksPath=" + os.DevNull)
+// onlyGuard returns the repository with no hook but guard's config hook, if it has one.
+func onlyGuard(repo *git.Repo, hook shim.Hook) (*git.Repo, bool) {
+	own, alone := hookKey(hook, "event"), *repo
+	alone.Git = repo.Configured("core.hooksPath=" + os.DevNull)
 	for _, s := range repo.Config {
 		if name, isEvent := strings.CutSuffix(s.Key, ".event"); isEvent && strings.HasPrefix(name, "hook.") && s.Value == hook.Event() && s.Key != own {
-			g = g.Configured(name + ".enabled=false")
+			alone.Git = alone.Configured(name + ".enabled=false")
 		}
 	}
-	return g, repo.Release.AtLeast(git.ConfigHooks) && hasConfigHook(repo.Config, hook)
+	return &alone, repo.Release.AtLeast(git.ConfigHooks) && hasConfigHook(repo.Config, hook)
 }
 
-func sendProbe(ctx context.Context, g git.Git, hash git.Hash, hook shim.Hook) (outcome, error) {
-	p := probe.New()
+// patience ends the wait for a server, or for a hook that hangs.
+const patience = 2 * time.Minute
+
+var errNoAnswer = errors.New("no answer in " + patience.String())
+
+func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errNoAnswer)
+	defer cancel()
+	g, p := repo.Unattended(), probe.New() // Somebody else's hook may ask a question on the terminal.
 	var out git.Output
 	var refused bool
 	var err error
 	switch hook {
 	case shim.PrePush:
 		// A dry run calls the hook and sends nothing, so the repository can stand in for a remote.
-		out, err = pushProbe(ctx, g.Configured("protocol.file.allow=always"), p, "--dry-run", ".")
+		out, err = pushProbe(ctx, g.Configured("protocol.file.allow=always"), p, "--dry-run", repo.CommonDir)
 		refused = !strings.Contains(string(out.Stdout), "\t:"+string(p.Ref())) && strings.Contains(string(out.Stderr), "failed to push some refs")
 	case shim.PreReceive:
-		out, err = receiveProbe(ctx, g, hash, p)
+		out, err = receiveProbe(ctx, g, repo.Hash, p)
 		refused = strings.Contains(string(out.Stdout), preReceiveDeclined)
 		if abortedByHook.Match(out.Stderr) {
 			err = nil // The probe got past this hook, and receive-pack died when the next one refused it.

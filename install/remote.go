@@ -2,11 +2,9 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
@@ -21,9 +19,6 @@ type Remote struct {
 	Name string
 }
 
-// remotePatience ends the wait for a server, or for a credential helper that prompts all the same.
-const remotePatience = 2 * time.Minute
-
 // Verify pushes a probe to every push URL of the remote, which takes the right to push.
 func (r Remote) Verify(ctx context.Context) (Coverage, error) {
 	if !slices.Contains(r.Repo.Config.Remotes(), r.Name) {
@@ -34,7 +29,7 @@ func (r Remote) Verify(ctx context.Context) (Coverage, error) {
 		return nil, err
 	}
 	servers := len(destinations)
-	ctx, cancel := context.WithTimeoutCause(ctx, remotePatience, errors.New("no answer in "+remotePatience.String()))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errNoAnswer)
 	defer cancel()
 	p := probe.New()
 	// The clone's own pre-push would answer in the server's place, and a mirror takes no refspec.

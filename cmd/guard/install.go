@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard.example/guard/install"
 	"guard.example/guard/internal/cli"
@@ -90,9 +92,7 @@ func (r changeReport) Print(page *cli.Page) {
 		if r.brief {
 			page.Line(cli.Plain(change.Subject+":"), cli.Dim(text.Count(len(change.Steps), "change", "changes")))
 		} else {
-			for _, step := range change.Steps {
-				page.Line(cli.Plain(string(step.Action)), cli.Plain(step.Path), cli.Dim("("+step.What+")"))
-			}
+			printSteps(page, change.Steps)
 		}
 		for _, note := range change.Notes {
 			page.Line(cli.Plain("note: " + note))
@@ -101,5 +101,21 @@ func (r changeReport) Print(page *cli.Page) {
 	coverageReport{Checks: r.Gaps}.Print(page)
 	if r.outcome != "" {
 		page.Line(cli.Good(r.outcome))
+	}
+}
+
+// printSteps gives one line to a run of like steps in one folder, such as a dozen links.
+func printSteps(page *cli.Page, steps []install.Step) {
+	for len(steps) > 0 {
+		first := steps[0]
+		folder, path := filepath.Dir(first.Path), first.Path
+		var names []string
+		for ; len(steps) > 0 && steps[0].Action == first.Action && steps[0].What == first.What && filepath.Dir(steps[0].Path) == folder; steps = steps[1:] {
+			names = append(names, filepath.Base(steps[0].Path))
+		}
+		if len(names) > 1 {
+			path = folder + "/{" + strings.Join(names, ",") + "}"
+		}
+		page.Line(cli.Plain(string(first.Action)), cli.Plain(path), cli.Dim("("+first.What+")"))
 	}
 }
