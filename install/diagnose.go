@@ -1,9 +1,8 @@
 package install
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
+	"os"
 	"regexp"
 
 	"golang.org/x/sys/unix"
@@ -16,13 +15,9 @@ import (
 // missingBinary matches what a shim says when it cannot start guard.
 var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
 
-// diagnose explains why a hook did not stop a probe.
-func diagnose(ctx context.Context, repo *git.Repo, hook shim.Hook, o outcome, repair string) (*Gap, error) {
-	folder, err := hooksFolder(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	gap, path := &Gap{Repair: repair}, filepath.Join(folder, hook.Event())
+// diagnose explains why a hook did not stop a probe. path is where git looks for the hook's file.
+func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair string) (*Gap, error) {
+	gap := &Gap{Repair: repair}
 	configured := hasConfigHook(repo.Config, hook)
 	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", hookKey(hook, "enabled")
 	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
@@ -82,4 +77,17 @@ func diagnoseFile(gap *Gap, path string) error {
 		gap.Problem = path + " does not reach guard"
 	}
 	return err
+}
+
+var shebang = regexp.MustCompile(`^#![ \t]*(/[^ \t\n]*)`)
+
+// missingInterpreter returns the program that a runnable script names, if there is no such program.
+func missingInterpreter(path string) string {
+	f, _ := readFile(resolve(path)) // What cannot be read is left to the probe.
+	if match := shebang.FindStringSubmatch(f.data); match != nil && f.mode&runBits != 0 {
+		if _, err := os.Stat(match[1]); err != nil {
+			return match[1]
+		}
+	}
+	return ""
 }

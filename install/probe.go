@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -31,11 +32,20 @@ func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, repair strin
 			return nil, err
 		}
 	}
+	folder, err := hooksFolder(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(folder, hook.Event())
+	// Older git waits for ever after failing to start pre-push, as it does for a file saved with CRLF.
+	if interpreter := missingInterpreter(path); interpreter != "" {
+		return &Gap{Problem: fmt.Sprintf("%s cannot start: there is no %q", path, interpreter), Repair: repair}, nil
+	}
 	o, err := sendProbe(ctx, repo, hook)
 	if err != nil || o.covered() {
 		return nil, err
 	}
-	return diagnose(ctx, repo, hook, o, repair)
+	return diagnose(repo, hook, path, o, repair)
 }
 
 // onlyGuard returns the repository with no hook but guard's config hook, if it has one.

@@ -99,6 +99,15 @@ func TestVerifyFindsEveryBreakageOfAServer(t *testing.T) {
 	})
 }
 
+func TestVerifyDoesNotHangOnAHookSavedWithCRLF(t *testing.T) {
+	s := newScene(t)
+	s.needs(false)
+	s.dev.Guard("install")
+	s.dev.Write(".git/hooks/pre-push", strings.ReplaceAll(s.dev.Read(".git/hooks/pre-push"), "\n", "\r\n"))
+	s.dev.Sh(names(t, gaps(s.dev), "pre-push", `/bin/sh\r`))
+	s.guarded(s.dev)
+}
+
 func TestVerifyLooksInEveryWorkTree(t *testing.T) {
 	s := newScene(t)
 	s.dev.Sh(`guard install; git config extensions.worktreeConfig true; git worktree add -q ../linked`)
