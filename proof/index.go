@@ -16,9 +16,9 @@ type pathIndex struct {
 	changes []indexedChange
 	// moved lists the paths to which the target has renamed this one.
 	moved    []Path
-	byResult map[File][]*node
+	byResult map[File][]indexedChange
 	// byEdit is built on first use, because it takes every version of the file.
-	byEdit map[uint64][]*node
+	byEdit map[uint64][]indexedChange
 }
 
 type indexedChange struct {
@@ -64,14 +64,14 @@ func (ix *index) diffs(ctx context.Context, pairs []TreePair, paths []Path) ([][
 func (ix *index) add(commits []*node, diffs [][]Change, paths []Path) {
 	added := make(map[Path]*pathIndex, len(paths))
 	for _, path := range paths {
-		added[path] = &pathIndex{byResult: map[File][]*node{}}
+		added[path] = &pathIndex{byResult: map[File][]indexedChange{}}
 		ix.paths[path] = added[path]
 	}
 	for i, diff := range diffs {
 		for _, change := range diff {
 			if p := added[change.Path]; p != nil {
-				p.changes = append(p.changes, indexedChange{commits[i], change.Old, change.New})
-				p.byResult[change.New] = append(p.byResult[change.New], commits[i])
+				c := indexedChange{commits[i], change.Old, change.New}
+				p.changes, p.byResult[c.new] = append(p.changes, c), append(p.byResult[c.new], c)
 			}
 		}
 	}
@@ -82,11 +82,11 @@ func (ix *index) followRenames(ctx context.Context, paths []Path) ([]Path, error
 	var next []Path
 	for _, path := range paths {
 		p := ix.paths[path]
-		for _, commit := range p.byResult[File{}] {
-			if len(commit.parents) > 1 {
+		for _, deletion := range p.byResult[File{}] {
+			if len(deletion.commit.parents) > 1 {
 				continue // A merge repeats the renames of its side, in a far larger diff.
 			}
-			to, err := ix.search.renamed(ctx, ownPair(commit), path)
+			to, err := ix.search.renamed(ctx, ownPair(deletion.commit), path)
 			if err != nil {
 				return nil, err
 			}
@@ -111,20 +111,20 @@ func (ix *index) under(path Path) []*pathIndex {
 	return found
 }
 
-// sameResult returns the commits that leave the file exactly as the change does.
-func (ix *index) sameResult(_ context.Context, change Change) ([]*node, error) {
-	var commits []*node
+// sameResult returns the changes that leave the file exactly as the given one does.
+func (ix *index) sameResult(_ context.Context, change Change) ([]indexedChange, error) {
+	var found []indexedChange
 	for _, p := range ix.under(change.Path) {
-		commits = append(commits, p.byResult[change.New]...)
+		found = append(found, p.byResult[change.New]...)
 	}
-	return commits, nil
+	return found, nil
 }
 
-// sameEdit returns the commits that leave the file as the change does, or that add and remove the same lines.
-func (ix *index) sameEdit(ctx context.Context, change Change) ([]*node, error) {
-	var commits []*node
+// sameEdit returns the changes that leave the file as the given one does, or that add and remove the same lines.
+func (ix *index) sameEdit(ctx context.Context, change Change) ([]indexedChange, error) {
+	var found []indexedChange
 	for _, p := range ix.under(change.Path) {
-		commits = append(commits, p.byResult[change.New]...)
+		found = append(found, p.byResult[change.New]...)
 		if !change.editsLines() {
 			continue
 		}
@@ -132,15 +132,15 @@ func (ix *index) sameEdit(ctx context.Context, change Change) ([]*node, error) {
 			return nil, err
 		}
 		if p.byEdit == nil {
-			p.byEdit = map[uint64][]*node{}
+			p.byEdit = map[uint64][]indexedChange{}
 			for _, c := range p.changes {
 				key := ix.search.fingerprint(c.old, c.new)
-				p.byEdit[key] = append(p.byEdit[key], c.commit)
+				p.byEdit[key] = append(p.byEdit[key], c)
 			}
 		}
-		commits = append(commits, p.byEdit[ix.search.fingerprint(change.Old, change.New)]...)
+		found = append(found, p.byEdit[ix.search.fingerprint(change.Old, change.New)]...)
 	}
-	return commits, nil
+	return found, nil
 }
 
 // editsLines reports whether a replay could give anything but the change's own result.

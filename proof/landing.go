@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// lookup offers commits of the target that may hold a change.
-type lookup func(context.Context, Change) ([]*node, error)
+// lookup offers changes of the target that may be the landing of the given one.
+type lookup func(context.Context, Change) ([]indexedChange, error)
 
 // land returns the earliest commit in which the run has landed, of those that find offers for its latest changes.
 func (b *branch) land(ctx context.Context, r *run, changes int, find lookup) (*node, error) {
@@ -17,7 +17,9 @@ func (b *branch) land(ctx context.Context, r *run, changes int, find lookup) (*n
 		if err != nil {
 			return nil, err
 		}
-		candidates = append(candidates, found...)
+		for _, c := range found {
+			candidates = append(candidates, c.commit)
+		}
 		if changes--; changes == 0 {
 			break
 		}
@@ -39,17 +41,17 @@ const guesses = 4
 // anyEdit is the last resort, for the squash of one file's edits of which the target already had some. It offers the
 // first few commits since the run's base that change the file.
 func (b *branch) anyEdit(r *run) lookup {
-	return func(_ context.Context, change Change) ([]*node, error) {
-		var commits []*node
+	return func(_ context.Context, change Change) ([]indexedChange, error) {
+		var found []indexedChange
 		for _, p := range b.index.under(change.Path) {
 			for _, c := range p.changes {
-				if r.base != nil && c.commit.generation > r.base.generation && change.editsLines() {
-					commits = append(commits, c.commit)
+				if change.editsLines() && c.commit.generation > r.base.generation {
+					found = append(found, c)
 				}
 			}
 		}
-		slices.SortFunc(commits, func(a, b *node) int { return cmp.Compare(a.generation, b.generation) })
-		return commits[:min(len(commits), guesses)], nil
+		slices.SortStableFunc(found, func(a, b indexedChange) int { return cmp.Compare(a.commit.generation, b.commit.generation) })
+		return found[:min(len(found), guesses)], nil
 	}
 }
 
@@ -64,7 +66,7 @@ func (b *branch) landedIn(ctx context.Context, r *run, commit *node) (bool, erro
 		return false, err
 	}
 	for _, f := range files {
-		if stale, err := b.holdsUndoneWork(ctx, r, f, commit); stale || err != nil {
+		if lost, err := b.losesUndo(ctx, r, f, commit); lost || err != nil {
 			return false, err
 		}
 	}
@@ -80,34 +82,4 @@ func (b *branch) inOrder(r *run, commit *node) bool {
 	return !slices.ContainsFunc(distinct(earlier), func(landing *node) bool {
 		return landing == commit || !b.graph.reaches(commit, landing)
 	})
-}
-
-// holdsUndoneWork reports whether the commit still holds something that the run did to a file and later took back.
-//
-// Work and its undo cancel out inside one run. If the work had been picked into the target by then, a replay of
-// the run leaves it there, and the undo would count as landed although it never did.
-func (b *branch) holdsUndoneWork(ctx context.Context, r *run, f *replayed, commit *node) (bool, error) {
-	if f.edit == nil || f.after == f.theirs {
-		return false, nil
-	}
-	for _, version := range f.edit.versions {
-		rest, err := b.merge(ctx, version.New, f.after, f.theirs, f.after)
-		if rest == differs || err != nil {
-			return true, err
-		}
-		if rest == matches {
-			continue
-		}
-		// The target has changed the same lines. That is the run's own work only if this version landed there.
-		for _, old := range [...]File{version.Old, f.base} {
-			picks, err := b.index.sameEdit(ctx, Change{version.Path, old, version.New})
-			picked := slices.ContainsFunc(picks, func(pick *node) bool {
-				return pick != commit && b.graph.reaches(commit, pick) && !b.graph.reaches(r.tip, pick)
-			})
-			if picked || err != nil {
-				return true, err
-			}
-		}
-	}
-	return false, nil
 }

@@ -1,0 +1,163 @@
+package proof_test
+
+import (
+	"testing"
+
+	"guard.example/guard/proof"
+	"guard.example/guard/testrepos"
+)
+
+// far gives main enough commits that the graph is read in several parts.
+const far = `far() {
+	for i in $(seq 150); do
+		printf 'commit refs/heads/main\ncommitter Dev <dev@example.com> %d +0000\ndata 1\nx\n' $(($1 + i))
+		[ "$i" -gt 1 ] || echo 'from refs/heads/main^0'
+		printf 'M 644 inline counter\ndata <<.\n%d\n.\n' $(($1 + i))
+	done | git fast-import --quiet
+	git reset -q --hard
+}
+`
+
+// histories each build a branch t, and give the proof by which it may be deleted.
+var histories = []struct {
+	name, script string
+	want         proof.Proof
+}{
+	{"merged", `topic; add a a; on main; edit 30 m; git merge -q --no-edit t`, proof.Ancestor},
+	{"merged under commits from a slow clock", `topic; add a a; on main; git merge -q t; far 1000000000`, proof.Ancestor},
+	{"on a branch whose clock is slow", `topic; add a a; git branch -m main old; git branch main t; on main; far 1000000000
+		git branch -m main later; git branch -m old main`, proof.Retained},
+	{"tagged", `unmerged; git tag -am note v1 t`, proof.Retained},
+
+	{"squashed", `topic; edit 5 a; edit 6 b; squash`, proof.Content},
+	{"squashed among other edits of the file", `topic; edit 5 a; edit 20 b; on main; edit 7 m; squash; edit 5 later`, proof.Content},
+	{"squashed between stretches of history", `far 1700000000; topic; edit 5 a; on main; edit 9 m; far 1800000000; squash; far 1900000000`, proof.Content},
+	{"squashed, and then the clock went back", `topic; edit 5 a; on main; edit 9 m; squash; far 1000000000`, proof.Content},
+	{"squashed and reverted", `topic; edit 5 a; add b b; squash; git revert --no-edit HEAD`, proof.Content},
+	{"squashed, reverted, and in part picked again", `topic; edit 5 a; edit 20 b; squash; git revert --no-edit HEAD; pick t~1`, proof.Content},
+	{"squashed when main had one of its edits", `topic; edit 5 a; edit 20 b; git reset -q --soft main; save both
+		on main; edit 5 a; edit 30 m; squash`, proof.Content},
+	{"squashed after a false start", `topic; add idea x; edit 5 a; drop idea; on main; edit 30 m; squash`, proof.Content},
+	{"squashed after taking back an edit that main also made its own way", `topic; edit 5 a; edit 20 b; edit 5 'line 5'
+		on main; edit 5 m; squash`, proof.Content},
+	{"squashed into a renamed file", `topic; edit 5 a; on main; git mv app.txt moved; save move; edit 30 m moved; squash`, proof.Content},
+	{"squashed into a file renamed twice", `topic; edit 5 a; on main; git mv app.txt b; save b; far 1900000000; git mv b c; save c; squash`, proof.Content},
+	{"squashed its rename of a file that main edited", `topic; git mv app.txt moved; save move; on main; edit 30 m; squash`, proof.Content},
+	{"squashed a mode change onto an edit", `topic; chmod +x app.txt; save mode; on main; edit 30 m; squash`, proof.Content},
+	{"squashed odd names and a link", `topic; add ':(top) *x' a; add 'ü/"q"' b; ln -s app.txt link; save link; on main; far 1900000000; squash`, proof.Content},
+	{"squashed after merging main twice", `topic; edit 5 a; on main; edit 30 m; on t; git merge -q --no-edit main; add b b
+		on main; add m m; on t; git merge -q --no-edit main; on main; edit 35 m; squash`, proof.Content},
+	{"squashed, and then merged main", `topic; edit 5 a; squash; edit 30 m; on t; git merge -q --no-edit main`, proof.Content},
+	{"squashed with a side branch", `topic side; add s s; on main; topic; add a a; git merge -q --no-edit side; git branch -qD side; squash`, proof.Content},
+	{"squashed into a branch that main merged", `topic; edit 5 a; add b b; on main; topic next; git merge -q --squash t; save squash
+		on main; edit 30 m; git merge -q --no-edit next; git branch -qD next`, proof.Content},
+	{"stacked, and squashed in turn", `topic low; edit 5 a; edit 6 b; topic; edit 20 c; on main; edit 30 m; squash low; squash; git branch -qD low`, proof.Content},
+	{"rebased", `topic; edit 5 a; edit 5 b; add c c; on main; edit 30 m; pick main..t; edit 5 later`, proof.Content},
+	{"picked out of order, on different files", `topic; add a a; add b b; on main; add m m; pick t t~1`, proof.Content},
+
+	{"unmerged", `unmerged`, ""},
+	{"unmerged far below main", `unmerged; far 1900000000`, ""},
+	{"extended after its squash", `topic; edit 5 a; squash; on t; edit 20 b`, ""},
+	{"picked but for the middle", `topic; add a a; add b b; add c c; on main; add m m; pick t~2 t`, ""},
+	{"different by a final newline", `topic; printf a >a; save a; on main; add a a`, ""},
+	{"different by a line ending", `topic; printf 'a\r\n' >a; save a; on main; add a a`, ""},
+	{"different by being a link", `topic; ln -s target a; save a; on main; printf target >a; save a`, ""},
+	{"the same lines in another order", `topic; printf 'a\nb\n' >>app.txt; save t; on main; printf 'b\na\n' >>app.txt; save m`, ""},
+	{"the same file under another name", `topic; add a a; on main; add b a`, ""},
+	{"beside an edit of main, resolved by hand", `topic; edit 5 a; on main; edit 6 m; edit 5 a`, ""},
+	{"picked, and a file then taken back", `topic; add a a; add b b; on main; add m m; pick main..t; on t; drop a`, ""},
+	{"picked, and a line then taken back", `topic; edit 5 a; edit 20 b; on main; add m m; pick main..t; on t; edit 5 'line 5'`, ""},
+	{"picked, and its last commit then taken back", `topic; add a a; add b b; on main; add m m; pick main..t; on t; drop b`, ""},
+	{"picked, and its last line then taken back", `topic; edit 5 a; edit 20 b; on main; edit 30 m; pick main..t; on t; edit 20 'line 20'`, ""},
+	{"picked, built on, and then taken back", `topic; add a a; add b b; on main; add m m; pick t~1; add a more; pick t; on t; drop a`, ""},
+	{"squashed into a renamed file, and then taken back", `topic; edit 5 a; add b b; on main; git mv app.txt moved; save move; squash
+		on t; edit 5 'line 5'`, ""},
+	{"deleting a file that main renamed", `topic; git rm -q app.txt; add b b; on main; git mv app.txt moved; save move; add b b`, ""},
+	{"redone after a revert, under a slow clock", `edit 5 a; git revert --no-edit HEAD; far 1000000000; topic; edit 5 a; on main; far 1900000000`, ""},
+	{"merging main with a change of its own", `topic; edit 5 a; squash; edit 30 m; on t; git merge -q --no-commit main; edit 20 hidden`, ""},
+	{"merging main and dropping its change", `topic; edit 5 a; squash; add m m; on t; git merge -q --no-commit main; git rm -qf m; save merge`, ""},
+	{"moving a submodule that diffs ignore", `printf '[submodule "s"]\npath = s\nurl = .\nignore = all\n' >.gitmodules; save modules
+		git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),s"; git commit -qm add; topic; echo a >a; git add a
+		git update-index --cacheinfo "160000,$(git rev-parse HEAD),s"; git commit -qm both; on main; echo a >a; git add a; git commit -qm a`, ""},
+	{"under a replace ref that the config turns on", `git config --global core.useReplaceRefs true; unmerged; add m m; git replace --graft main main~1 t`, ""},
+}
+
+func TestEverySurfaceAgrees(t *testing.T) {
+	t.Parallel()
+	for _, history := range histories {
+		t.Run(history.name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			src := w.Init("src")
+			src.Sh(far + history.script + "\non main")
+			remote, server := w.Publish(src, "remote.git"), w.Publish(src, "server.git").Guarded()
+			if got := checked(src, "t"); got != history.want {
+				t.Fatalf("guard check gives the proof %q, want %q", got, history.want)
+			}
+			clone := w.Clone(remote, "clone")
+			expect := (*testrepos.Repo).Allows
+			if history.want == "" {
+				expect = (*testrepos.Repo).Refuses
+			}
+			expect(clone, server, "git push "+server.Dir+" :refs/heads/t")
+			expect(clone.Guarded(), remote, "git push origin :refs/heads/t")
+			expect(src.Guarded(), src, "git branch -D t")
+		})
+	}
+}
+
+// checked returns the proof that guard check gives for a ref.
+func checked(r *testrepos.Repo, name string) proof.Proof {
+	r.T.Helper()
+	type report struct{ Refs []struct{ Proof proof.Proof } }
+	return testrepos.Decode[report](r, r.Try("guard", "check", "--json", name).Stdout).Refs[0].Proof
+}
+
+func TestGraftsAreIgnored(t *testing.T) {
+	t.Parallel()
+	src := testrepos.New(t).Init("src").Guarded()
+	src.Sh(`unmerged; add m m; mkdir -p .git/info; git rev-parse main main~1 t | xargs >.git/info/grafts; git merge-base --is-ancestor t main`)
+	src.Refuses(src, "git branch -D t")
+}
+
+func TestTheEdgeOfAShallowCloneIsNoRoot(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	// Seen as roots, t would hold only files that main holds too.
+	src.Sh(`add f f; topic; drop f; on main; git commit -q --allow-empty -m later`)
+	clone := w.At("clone")
+	clone.Sh(`git clone -q --depth 1 --no-single-branch file://` + src.Dir + ` .; git branch -q t origin/t; git branch -qdr origin/t`)
+	clone.Guarded().Refuses(clone, "git branch -D t")
+
+	src.Sh(`topic u; edit 5 a; edit 6 b; on main`)
+	clone.Sh(`git fetch -q origin u:u; git branch -qdr origin/u`)
+	src.Sh(`squash u`)
+	clone.Allows(clone, "git fetch -q origin main; git branch -D u")
+}
+
+func TestAPartialCloneFetchesBlobsInOneGo(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh(`topic; edit 5 a; on main; for n in $(seq 10 30); do edit $n m; done; squash; edit 5 later; git config uploadpack.allowFilter true`)
+	clone := w.At("clone")
+	clone.Sh(`git clone -q --filter=blob:none file://` + src.Dir + ` .; git branch -q t origin/t; git branch -qdr origin/t`)
+	if got := checked(clone, "t"); got != proof.Content {
+		t.Fatalf("the proof is %q, want content", got)
+	}
+	// Two packs come from the clone. A few blobs may be fetched singly, but not the twenty of main's edits.
+	clone.Sh(`[ "$(ls .git/objects/pack/*.pack | wc -l)" -le 7 ]`)
+}
+
+func TestDiffSettingsPlayNoPart(t *testing.T) {
+	t.Parallel()
+	src := testrepos.New(t).Init("src")
+	src.Sh(far + `topic; edit 5 a; on main; edit 30 m; far 1900000000; squash; topic u; edit 9 '  x'; on main; edit 9 x
+		echo '* -diff merge=union' >.git/info/attributes; git config diff.external false; git config diff.noprefix true
+		git config i18n.logOutputEncoding UTF-16; mkdir sub`)
+	inside := &testrepos.Repo{T: t, Dir: src.Path("sub"), Env: src.Env.With("GIT_LITERAL_PATHSPECS=1")}
+	if squashed, other := checked(inside, "t"), checked(inside, "u"); squashed != proof.Content || other != "" {
+		t.Fatalf("the proofs are %q and %q, want content and none", squashed, other)
+	}
+}

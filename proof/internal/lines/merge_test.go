@@ -1,0 +1,98 @@
+package lines_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/testrepos"
+)
+
+func TestMerge(t *testing.T) {
+	t.Parallel()
+	const conflict = "conflict"
+	// Each letter is a line.
+	for _, c := range []struct{ base, ours, theirs, want string }{
+		{"abc", "Xbc", "abY", "XbY"},
+		{"abc", "Xbc", "aYc", conflict},
+		{"abc", "aXc", "aYc", conflict},
+		{"abcde", "XbcdY", "Xbcde", "XbcdY"},
+		{"abc", "abXc", "abYc", conflict},
+		{"abc", "ac", "aXc", conflict},
+		{"abcd", "bcd", "abcdX", "bcdX"},
+		{"aabcd", "aaabcX", "aaabcd", "aaabcX"},
+		{"", "X", "Y", conflict},
+	} {
+		text := func(letters string) (text string) {
+			for _, letter := range letters {
+				text += string(letter) + "\n"
+			}
+			return text
+		}
+		got, clean := lines.Merge(text(c.base), text(c.ours), text(c.theirs))
+		if clean != (c.want != conflict) || clean && got != text(c.want) {
+			t.Errorf("%v: got %q, %t", c, got, clean)
+		}
+	}
+}
+
+// Where no line repeats, a diff is not a matter of taste, and the merge must be git's to the byte.
+func TestMergeAgreesWithGit(t *testing.T) {
+	t.Parallel()
+	dir := testrepos.New(t).At("files")
+	random := rand.New(rand.NewPCG(1, 2))
+	version := func(edits int) string {
+		var text strings.Builder
+		for i := range 16 {
+			switch random.IntN(edits) {
+			case 1:
+			case 2:
+				fmt.Fprintf(&text, "new %d %d\n", i, random.IntN(2))
+			case 3:
+				fmt.Fprintf(&text, "line %d\nnew %[1]d %d\n", i, random.IntN(2))
+			default:
+				fmt.Fprintf(&text, "line %d\n", i)
+			}
+		}
+		if edits > 1 && random.IntN(8) == 0 {
+			return strings.TrimSuffix(text.String(), "\n")
+		}
+		return text.String()
+	}
+	outcomes := map[bool]int{}
+	for range 300 {
+		base, ours, theirs := version(1), version(25), version(25)
+		git := dir.Try("sh", "-c", `printf %s "$1" >o; printf %s "$2" >b; printf %s "$3" >t; exec git merge-file -p o b t`, "sh", ours, base, theirs)
+		got, clean := lines.Merge(base, ours, theirs)
+		if outcomes[clean]++; clean != (git.Status == 0) || clean && got != git.Stdout {
+			t.Fatalf("ours %q\ntheirs %q\ngot %q, %t\ngit gives %q", ours, theirs, got, clean, git.Stdout)
+		}
+	}
+	if outcomes[true] < 50 || outcomes[false] < 50 {
+		t.Errorf("the cases are one-sided: %v", outcomes)
+	}
+}
+
+func FuzzMerge(f *testing.F) {
+	f.Add("a\nb\nc\n", "x\nb\nc\n", "a\nb\ny")
+	f.Add("a\na\n", "a\na\na\n", "\xff\r\na\n")
+	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
+		for _, other := range []string{base, ours} {
+			if got, clean := lines.Merge(base, ours, other); !clean || got != ours {
+				t.Fatalf("merging with %q gives %q, %t", other, got, clean)
+			}
+		}
+		got, clean := lines.Merge(base, ours, theirs)
+		if swapped, swappedClean := lines.Merge(base, theirs, ours); got != swapped || clean != swappedClean {
+			t.Fatalf("the order of the sides matters: %q and %q", got, swapped)
+		}
+		// A clean merge drops no line that either side has added.
+		for line := range strings.Lines(ours) {
+			if clean && !strings.Contains("\n"+base, "\n"+line) && !strings.Contains(got, line) {
+				t.Fatalf("%q is lost in %q", line, got)
+			}
+		}
+	})
+}
