@@ -18,7 +18,7 @@ func (i *Instance) Signpost() string { return filepath.Join(i.Root, signpost) }
 func signpostAbove(dir string) string { return filepath.Join(dir, "..", "..", signpost) }
 
 // Holds reports whether dir is a repository of a guarded forge.
-func Holds(dir string) bool { 
+func Holds(dir string) bool {
 	_, err := os.Stat(signpostAbove(dir))
 	return err == nil && filepath.Ext(dir) == ".git"
 }

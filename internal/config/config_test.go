@@ -1,0 +1,73 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestParse(t *testing.T) {
+	t.Parallel()
+	const clean = "{[refs/heads/release/*] [carried lease]}"
+	for content, want := range map[string]string{
+		"protected = [\"refs/heads/release/*\"]\nproofs = [\"ancestor\", \"content\", \"retained\"]\n":              clean,
+		"\ufeffprotected = ['refs/heads/release/*']\r\n# note\r\nproofs = ['retained', 'content', 'ancestor',]\r\n": clean,
+		"":                                       "{[] []}",
+		"proofs = []":                            "{[] [ancestor content retained carried lease]}",
+		"# protectd\n\nprotectd = []":            `3: unknown key "protectd"`,
+		"\n[guard]\nprotected = []":              `2: unknown key "guard"`,
+		"\nProtected = []":                       `2: unknown key "Protected"`,
+		"\nprotected = \"refs/heads/x\"":         "2: protected must be a list of strings",
+		"\nproofs = [1]":                         "2: proofs must be a list of strings",
+		"\n[proofs]":                             "2: proofs must be a list of strings",
+		"protected = [\n\"main\"]":               `2: "main" is not a pattern of full ref names`,
+		"protected = [\"refs/heads/[\"]":         `1: "refs/heads/[" is not a pattern`,
+		"proofs = [\"content\",\n\"free\"]":      `2: unknown proof "free"`,
+		"proofs = []\nproofs = []":               "2: key proofs is already defined",
+		"\nprotected = [“refs/heads/x”]":         "2: ",
+		"\xff\xfep\x00r\x00o\x00o\x00f\x00s\x00": "1: the file is UTF-16",
+	} {
+		settings, err := parse([]byte(content))
+		got := fmt.Sprint(settings)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", content, got, want)
+		}
+	}
+}
+
+func TestFilesAddUp(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	paths := []string{filepath.Join(dir, "absent")}
+	for i, content := range []string{
+		"protected = ['refs/heads/a/*']\nproofs = ['ancestor', 'content', 'retained', 'carried']",
+		"protected = ['refs/tags/**']\nproofs = ['ancestor', 'content', 'retained', 'lease']",
+	} {
+		paths = append(paths, filepath.Join(dir, fmt.Sprint(i)))
+		if err := os.WriteFile(paths[i+1], []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s, err := load(paths, 0)
+	if err != nil || fmt.Sprint(s.Withheld) != "[lease carried]" ||
+		!s.Protects("refs/heads/a/1") || !s.Protects("refs/tags/v/1") || s.Protects("refs/heads/a/1/2") {
+		t.Errorf("%+v, %v", s, err)
+	}
+	if _, err := load([]string{os.DevNull}, 0); err == nil {
+		t.Error("a device was read as settings")
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("protected = ['refs/heads/*']\nproofs = ['lease']\n"))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if _, err := parse(content); err != nil && (err.Error()[0] < '1' || err.Error()[0] > '9') {
+			t.Fatalf("the error names no line: %v", err)
+		}
+	})
+}

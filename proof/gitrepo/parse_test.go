@@ -1,0 +1,33 @@
+package gitrepo
+
+import (
+	"bufio"
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof"
+)
+
+// FuzzOutput gives the same text to every parser of git's output. None may panic, or return what the text lacks.
+func FuzzOutput(f *testing.F) {
+	id := strings.Repeat("a", 40)
+	f.Add(id + " " + id + " " + id + "\n")
+	f.Add(id + " " + id + "\n:100644 100755 " + id + " " + id + " R100\x00a\x00b\x00" + endOfRequest)
+	f.Add("100664 a\x00" + id[:20])
+	f.Fuzz(func(t *testing.T, out string) {
+		if commit, err := parseCommit(out); err == nil && !strings.Contains(out, string(commit.Tree)) {
+			t.Fatalf("%+v", commit)
+		}
+		err := readDiffs(bufio.NewReader(strings.NewReader(out)), 1, func(pair int, change proof.Change, to proof.Path) {
+			if pair != 0 || !strings.Contains(out, string(change.Path)+"\x00"+string(to)) {
+				t.Fatalf("pair %d: %+v", pair, change)
+			}
+		})
+		if err == nil && !strings.Contains(out, endOfRequest) {
+			t.Fatal("a cut answer was taken for a whole one")
+		}
+		if file, err := findEntry([]byte(out), "a", 20); err == nil && file.ID != "" && (len(file.ID) != 40 || !strings.Contains(out, " a\x00")) {
+			t.Fatalf("%+v", file)
+		}
+	})
+}
