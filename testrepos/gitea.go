@@ -34,6 +34,11 @@ type Gitea struct {
 // GiteaAdmin is the one user of a new Gitea.
 const GiteaAdmin = "alice"
 
+const (
+	appINIPath = "custom/conf/app.ini"
+	giteaLog   = "../gitea.log"
+)
+
 const appINI = `WORK_PATH = %[1]s
 RUN_USER = %[2]s
 [database]
@@ -59,20 +64,22 @@ ALLOW_LOCALNETWORKS = true
 ALLOWED_DOMAINS = 127.0.0.1
 [cron.update_checker]
 ENABLED = false
+[cron.git_gc_repos]
+ARGS = --prune=now
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [log]
-LEVEL = warn
+LEVEL = error
 `
 
 // NewGitea starts a Gitea that is stopped when the test ends.
 func NewGitea(t testing.TB) *Gitea {
 	t.Helper()
-	g := &Gitea{binary: Need(t, "gitea"), httpAddr: freeAddress(t), sshAddr: freeAddress(t)}
+	g := &Gitea{binary: Need(t, "gitea"), httpAddr: freeAddress(t), sshAddr: freeAddress(t), stop: func() {}}
 	Need(t, "ssh")
 	g.Work = withDefaultFormats(New(t)).At("gitea")
-	g.AppINI, g.Root = g.Work.Path("custom/conf/app.ini"), g.Work.Path("data/gitea-repositories")
-	g.Work.Write("custom/conf/app.ini", fmt.Sprintf(appINI, g.Work.Dir, g.chooseAccount(), port(g.httpAddr), port(g.sshAddr), Need(t, "git")))
+	g.AppINI, g.Root = g.Work.Path(appINIPath), g.Work.Path("data/gitea-repositories")
+	g.Work.Write(appINIPath, fmt.Sprintf(appINI, g.Work.Dir, g.chooseAccount(), port(g.httpAddr), port(g.sshAddr), Need(t, "git")))
 	// One key serves the host and the admin. Left alone, Gitea would spend seconds on an RSA key.
 	g.Work.Exits(0, "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key")
 	g.Work.Sh(`cp key ../client-key`)
@@ -82,8 +89,13 @@ func NewGitea(t testing.TB) *Gitea {
 		"--random-password", "--must-change-password=false", "--access-token", "--access-token-scopes", "all")
 	_, rest, _ := strings.Cut(created, "Access token was successfully created... ")
 	g.token, _, _ = strings.Cut(rest, "\n")
+	t.Cleanup(func() {
+		g.stop()
+		if t.Failed() {
+			t.Logf("Gitea's log:\n%s", g.Work.Read(giteaLog))
+		}
+	})
 	g.start()
-	t.Cleanup(func() { g.stop() })
 	g.registerKey()
 	return g
 }
@@ -158,16 +170,17 @@ func (g *Gitea) Run(args ...string) string {
 	return string(out)
 }
 
-// Restart stops Gitea and starts it again.
-func (g *Gitea) Restart() {
+// Restart stops Gitea, and starts it again with the app.ini that edit makes of the present one.
+func (g *Gitea) Restart(edit func(appINI string) string) {
 	g.stop()
+	g.Work.Write(appINIPath, edit(g.Work.Read(appINIPath)))
 	g.start()
 }
 
 func (g *Gitea) start() {
 	t := g.Work.T
 	t.Helper()
-	log, err := os.OpenFile(g.Work.Path("../gitea.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	log, err := os.OpenFile(g.Work.Path(giteaLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -187,23 +200,17 @@ func (g *Gitea) start() {
 		// The whole group, so that no git of Gitea's writes into a folder that is being removed.
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		<-ended
-		if t.Failed() {
-			t.Logf("Gitea's log:\n%s", g.Log())
-		}
 	}
 	Eventually(t, "Gitea to answer", func() bool {
 		select {
 		case <-ended:
-			t.Fatalf("Gitea ended:\n%s", g.Log())
+			t.Fatalf("Gitea ended:\n%s", g.Work.Read(giteaLog))
 		default:
 		}
 		response, err := http.Get("http://" + g.httpAddr + "/api/healthz")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
 }
-
-// Log returns the warnings and errors that Gitea has logged.
-func (g *Gitea) Log() string { return g.Work.Read("../gitea.log") }
 
 // Eventually polls until something has happened, and fails the test if it never does.
 func Eventually(t testing.TB, what string, happened func() bool) {

@@ -58,15 +58,31 @@ func (v *Visit) Must(err error) {
 	}
 }
 
-// Post calls a part of the API that the SDK lacks. It must succeed.
-func (v *Visit) Post(path string) {
+// Post calls a part of the API that the SDK lacks, which must answer with the given status.
+func (v *Visit) Post(status int, path string) {
 	v.T.Helper()
-	response, err := http.Post(fmt.Sprintf("http://%s:%s@%s/api/v1%s", GiteaAdmin, v.forge.token, v.forge.httpAddr, path), "", nil)
+	v.request(status, http.MethodPost, "/api/v1"+path)
+}
+
+// Page returns a page of the web UI.
+func (v *Visit) Page(path string) string {
+	v.T.Helper()
+	return v.request(http.StatusOK, http.MethodGet, path)
+}
+
+func (v *Visit) request(status int, method, path string) string {
+	v.T.Helper()
+	request, err := http.NewRequest(method, "http://"+v.forge.httpAddr+path, nil)
+	v.Must(err)
+	request.SetBasicAuth(GiteaAdmin, v.forge.token)
+	response, err := http.DefaultClient.Do(request)
 	v.Must(err)
 	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); response.StatusCode >= http.StatusMultipleChoices {
-		v.T.Fatalf("POST %s: %s\n%s", path, response.Status, body)
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != status {
+		v.T.Fatalf("%s %s: %s, %v\n%s", method, path, response.Status, err, body)
 	}
+	return string(body)
 }
 
 // Create makes a repository of the admin's, with a README on main, and returns a clone of it over HTTP.
