@@ -24,22 +24,24 @@ func withdraw(*draft, string) {}
 // declare chooses the mechanism, declares the instance's part of it, and returns each repository's.
 func (f Forge) declare(d *draft, g forge.Git, binary string) (inEach declaration) {
 	// A starting forge sets each key of [git.config] whose last value differs, and dies if the key then has two.
-	// So guard's value stands before an admin's, and no key that the forge sets by itself is touched.
+	// So guard's value stands before an admin's, and no other key gets a second one.
 	others := without(g.Config.Values(settingsKey), f.Instance.Settings())
 	settings := append(expirySettings(g.Config), setting{key: settingsKey, value: f.Instance.Settings(), first: len(others) > 0})
 	inEach = withdraw
-	switch folder := f.expand(g.Config.Value("core.hookspath")); {
-	case g.Release.AtLeast(git.ConfigHooks):
+	if g.Release.AtLeast(git.ConfigHooks) {
+		for _, hook := range serverRole.hooks() {
+			if key := hookKey(hook, "enabled"); switchedOff(g.Config, key) {
+				d.fail(f.inTheWay(key, "is false"))
+			}
+		}
 		settings = append(settings, hookSettings(serverRole, binary, g.Config)...)
-	case folder == "":
+	} else if folder := f.folder(d, g.Config, hooksPathKey); folder == "" {
 		inEach = func(d *draft, folder string) { d.besideDispatcher(folder, binary) }
 		settings = append(settings, f.template(d, g.Config, inEach)...)
-	case !filepath.IsAbs(folder):
-		d.fail(fmt.Errorf("core.hooksPath in %s is relative; make it absolute, or upgrade git to %s", f.Instance.GitConfig(), git.ConfigHooks))
-	case forge.Dispatches(filepath.Join(folder, shim.PreReceive.Event())): // Forgejo 16
-		d.besideDispatcher(resolve(folder), binary)
-	default:
-		d.hooks(resolve(folder), binary)
+	} else if forge.Dispatches(filepath.Join(folder, shim.PreReceive.Event())) {
+		d.besideDispatcher(folder, binary) // Forgejo 16
+	} else {
+		d.hooks(folder, binary)
 	}
 	d.configure(f.Instance.GitConfig(), g.Config, settings...)
 	return inEach
@@ -48,7 +50,7 @@ func (f Forge) declare(d *draft, g forge.Git, binary string) (inEach declaration
 // template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
 func (f Forge) template(d *draft, seen git.Config, hooks declaration) []setting {
 	own := d.home.Path("template")
-	if folder := f.expand(seen.Value(templateKey)); filepath.IsAbs(folder) && folder != own {
+	if folder := f.folder(d, seen, templateKey); folder != "" && folder != own {
 		hooks(d, resolve(filepath.Join(folder, "hooks")))
 		return nil
 	}
@@ -56,12 +58,24 @@ func (f Forge) template(d *draft, seen git.Config, hooks declaration) []setting 
 	return []setting{{key: templateKey, value: own}}
 }
 
-// expand reads a path from the forge's git config.
-func (f Forge) expand(path string) string {
+// folder returns the real path that a key of the forge's git config holds, or "" if the key is not set.
+func (f Forge) folder(d *draft, seen git.Config, key string) string {
+	path := seen.Value(key)
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		return filepath.Join(f.Instance.Home, rest)
+		path = filepath.Join(f.Instance.Home, rest)
 	}
-	return path
+	if filepath.IsAbs(path) {
+		return resolve(path)
+	}
+	if len(seen.Values(key)) > 0 {
+		d.fail(f.inTheWay(key, "is no absolute path"))
+	}
+	return ""
+}
+
+// inTheWay names both places of a setting: the forge copies [git.config] into its git config, and removes nothing.
+func (f Forge) inTheWay(key, problem string) error {
+	return fmt.Errorf("%s %s; change it in %s, and under [git.config] in %s if it is there", key, problem, f.Instance.GitConfig(), f.Instance.AppINI)
 }
 
 func dropInPath(folder string) string {

@@ -77,7 +77,7 @@ func kindOf(repo *git.Repo) (kind, error) {
 		}
 	}
 	// A relative hooks folder is another one for each repository.
-	if folder := repo.Config.Value("core.hookspath"); folder != "" && !filepath.IsAbs(folder) {
+	if folder := repo.Config.Value(hooksPathKey); folder != "" && !filepath.IsAbs(folder) {
 		fmt.Fprintln(digest, repo.CommonDir)
 	}
 	for _, name := range [...]string{"hooks", "hooks" + chainedSuffix, "guard.toml"} {

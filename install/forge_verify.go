@@ -72,7 +72,7 @@ const instanceAspect Aspect = "instance"
 func overrides(config git.Config, aspect Aspect) (keys []string) {
 	prefixes := map[Aspect][]string{expiryAspect: {"gc."}, reflogsAspect: {reflogsKey}, pushOptionsAspect: {pushOptionsKey}}
 	for _, hook := range serverRole.hooks() {
-		prefixes[Aspect(hook.Event())] = []string{"core.hookspath", hookKey(hook, ""), "hook." + hook.Event() + "."}
+		prefixes[Aspect(hook.Event())] = []string{hooksPathKey, hookKey(hook, ""), "hook." + hook.Event() + "."}
 	}
 	for _, s := range config {
 		if s.Scope == git.LocalScope && slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	hooksPathKey   = "core.hookspath"
 	reflogsKey     = "core.logallrefupdates"
 	pushOptionsKey = "receive.advertisepushoptions"
 )

@@ -49,7 +49,7 @@ func place(repo *git.Repo) string {
 
 // hooksFolder returns the real path of the folder in which git looks for hooks.
 func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
-	if len(repo.Config.Values("core.hookspath")) == 0 {
+	if len(repo.Config.Values(hooksPathKey)) == 0 {
 		return resolve(filepath.Join(repo.CommonDir, "hooks")), nil
 	}
 	folder, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
