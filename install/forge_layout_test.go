@@ -1,0 +1,215 @@
+package install
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/testrepos"
+)
+
+// folders is a forge that is only its files. There is no Forgejo to run, so its two layouts are built from what its
+// source says that it writes.
+type folders struct {
+	*testrepos.World
+	work *testrepos.Repo
+	// server is the environment in which the forge runs git.
+	server []string
+}
+
+const (
+	forgejoRoot = "data/forgejo-repositories"
+	centralDir  = "data/home/hooks"
+)
+
+// dispatcher runs all the hooks that it is given, and fails if any did.
+const dispatcher = `#!/bin/sh
+input=$(cat) failed=0
+for hook in %s; do
+	[ -f "$hook" ] && [ -x "$hook" ] || continue
+	echo "$input" | "$hook" || failed=1
+done
+exit $failed
+`
+
+func newFolders(t testing.TB) folders {
+	w := testrepos.New(t)
+	f := folders{World: w, work: w.At("forgejo")}
+	f.server = []string{"HOME=" + f.work.Path("data/home")}
+	f.work.Write("app.ini", fmt.Sprintf("WORK_PATH = `%s`\n[git]\nPATH = %s\n", f.work.Dir, testrepos.Need(t, "git")))
+	f.work.Write("data/home/.gitconfig", "[core]\n\tlogAllRefUpdates = true\n[receive]\n\tadvertisePushOptions = true\n")
+	w.At(filepath.Join("forgejo", forgejoRoot))
+	return f
+}
+
+func (f folders) guard(status int, args ...string) testrepos.Result {
+	f.T.Helper()
+	return f.work.Exits(status, "guard", append(args, "--forge", "app.ini")...)
+}
+
+func (f folders) writeHooks(folder, dispatches string) {
+	f.work.Write(folder+"/pre-receive", fmt.Sprintf(dispatcher, dispatches))
+	f.work.Write(folder+"/pre-receive.d/gitea", "#!/bin/sh\necho the forge looked >&2\n")
+}
+
+// centralize does what Forgejo 16 does when it starts.
+func (f folders) centralize() {
+	f.writeHooks(centralDir, `"$0".d/* $(ls -d hooks/pre-receive.d/* 2>/dev/null | grep -v /gitea$)`)
+	f.work.Write(centralDir+"/post-receive", "#!/bin/sh\necho \"$GITEA_REPO_USER_NAME/$GITEA_REPO_NAME $(cat)\" >\"$HOME/announced\"\n")
+	f.work.Git("config", "-f", "data/home/.gitconfig", "core.hooksPath", f.work.Path(centralDir))
+}
+
+// create makes a repository as the forge would, and returns it and a clone.
+func (f folders) create(name string) (bare, clone *testrepos.Repo) {
+	dir := filepath.Join(forgejoRoot, "ann", name+".git")
+	bare = f.At(filepath.Join("forgejo", dir)).With(f.server...)
+	if bare.Try("git", "config", "core.hooksPath").Status == 0 {
+		bare.Git("init", "-q", "--bare", "-b", "main", "--template=")
+	} else {
+		bare.Git("init", "-q", "--bare", "-b", "main")
+		f.writeHooks(dir+"/hooks", `"$0".d/*`)
+	}
+	clone = f.Init(name)
+	clone.Git("remote", "add", "origin", bare.Dir)
+	clone.Git("config", "remote.origin.receivepack", strings.Join(f.server, " ")+" git receive-pack")
+	contains(f.T, clone.Exits(0, "git", "push", "origin", "main").Stderr, "the forge looked")
+	return bare, clone
+}
+
+func TestForgejoUpgradeToCentralHooks(t *testing.T) {
+	t.Parallel()
+	f := newFolders(t)
+	_, old := f.create("old")
+	f.guard(0, "install")
+	_, later := f.create("later")
+	refusesDeletion(old)
+	refusesDeletion(later)
+	f.guard(0, "verify")
+
+	f.centralize()
+	if !f.GitAtLeast(git.ConfigHooks) {
+		f.guard(1, "verify") // Each repository's reference-transaction hook has stopped running.
+	}
+	f.guard(0, "install")
+	bare, central := f.create("central")
+	for _, clone := range []*testrepos.Repo{old, later, central} {
+		refusesDeletion(clone)
+	}
+	f.guard(0, "verify")
+
+	branch := pushDraft(central)
+	bare.Git("branch", "-D", branch)
+	f.At(filepath.Join("forgejo", forgejoRoot, "ann/central.git")).Guard("restore", branch)
+	tip := string(central.Tip(branch))
+	want := fmt.Sprintf("ann/central %s %s refs/heads/%s\n", strings.Repeat("0", len(tip)), tip, branch)
+	if got := f.work.Read("data/home/announced"); got != want {
+		t.Errorf("the forge heard %q, want %q", got, want)
+	}
+
+	f.guard(0, "uninstall", consent)
+	if !losesWork(old) || !losesWork(later) || !losesWork(central) {
+		t.Error("guard still refuses")
+	}
+}
+
+func TestForgeKeepsTheAdminsTemplate(t *testing.T) {
+	t.Parallel()
+	f := newFolders(t)
+	f.work.Write("data/home/ours/hooks/reference-transaction", "#!/bin/sh\necho ours ran >&2\n")
+	f.work.Git("config", "-f", "data/home/.gitconfig", "init.templateDir", "~/ours")
+	f.guard(0, "install")
+	_, clone := f.create("app")
+	refusesDeletion(clone)
+	contains(t, clone.Exits(0, "git", "push", "origin", "main:other").Stderr, "ours ran")
+}
+
+func TestForgeTakesOverFromAServerInstall(t *testing.T) {
+	t.Parallel()
+	f := newFolders(t)
+	bare, clone := f.create("app")
+	hook := bare.Read("hooks/pre-receive")
+	f.work.Guard("install", "--server", forgejoRoot)
+	f.guard(0, "install")
+	refusesDeletion(clone)
+	if bare.Read("hooks/pre-receive") != hook {
+		t.Error("the forge's dispatcher is not back in its place")
+	}
+}
+
+// TestForgeVerifyFindsTheOddOneOut breaks one of two like repositories, in ways that matter to one mechanism or the other.
+func TestForgeVerifyFindsTheOddOneOut(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ script, problem, repair string }{
+		{`chmod -x hooks/pre-receive.d/guard || :`, "pre-receive.d/guard has lost its run bit", byInstall},
+		{`rm -f hooks/pre-receive.d/guard`, "guard is not installed", byInstall},
+		{`printf '#!/bin/sh\n' >hooks/pre-receive`, "does not run", regenerate},
+		{`printf '#!/bin/sh\n$0.d/guard; :\n' >hooks/pre-receive`, "drops its exit status", regenerate},
+		{`git config core.hooksPath /dev/null`, "guard is not installed", "remove core.hookspath from"},
+		{`git config hook.guard-pre-receive.enabled false`, "enabled is false", "remove hook.guard-pre-receive.enabled from"},
+		{`git config hook.guard-pre-receive.command true`, "pre-receive: ", "remove hook.guard-pre-receive.command from"},
+	} {
+		t.Run(c.repair, func(t *testing.T) {
+			f := newFolders(t)
+			f.create("alike")
+			bare, clone := f.create("odd")
+			f.guard(0, "install")
+			bare.Sh(c.script)
+			if findsGap(clone, f.work.Path("app.ini"), "GAP "+bare.Dir, c.problem, c.repair) && c.repair == byInstall {
+				f.guard(0, "install")
+				refusesDeletion(clone)
+			}
+		})
+	}
+}
+
+func TestForgeInstallNamesWhatStopsIt(t *testing.T) {
+	t.Parallel()
+	const set = "git config -f data/home/.gitconfig "
+	complaints := map[string]string{"rmdir " + forgejoRoot: forgejoRoot}
+	if testrepos.New(t).GitAtLeast(git.ConfigHooks) {
+		complaints[set+"hook.guard-pre-receive.enabled false"] = "hook.guard-pre-receive.enabled is false"
+	} else {
+		complaints[set+"core.hooksPath hooks"] = "core.hookspath is no absolute path"
+		complaints[set+"init.templateDir ours"] = "init.templatedir is no absolute path"
+	}
+	for script, complaint := range complaints {
+		f := newFolders(t)
+		f.work.Sh(script)
+		same := unchanged(t, f.work.Dir)
+		contains(t, f.guard(3, "install").Stderr, complaint)
+		same(script + " and a failed install")
+	}
+}
+
+func TestForgeShowsProgressOnATerminal(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"install", "verify"} {
+		f := newFolders(t)
+		f.create("quick")
+		f.create("slow")
+		// git waits in one repository for as long as the test holds it.
+		f.work.Write("held", "")
+		f.work.Write("git", fmt.Sprintf("#!/bin/sh\ncase $GIT_DIR in *slow.git) while [ -e %s ]; do sleep 0.1; done ;; esac\nexec %s \"$@\"\n",
+			f.work.Path("held"), testrepos.Need(t, "git")))
+		f.work.Write("app.ini", fmt.Sprintf("WORK_PATH = %s\n[git]\nPATH = ./git\n", f.work.Dir))
+		cmd := f.work.Command("guard", command, "--forge", "app.ini")
+		terminal, err := pty.Start(cmd)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for screen, seen := bufio.NewReader(terminal), ""; !strings.Contains(seen, ": 1 of 2"); {
+			if seen, err = screen.ReadString('\r'); err != nil {
+				t.Fatalf("%s ended without a count: %v", command, err)
+			}
+		}
+		f.work.Sh("rm held")
+		_, _ = io.Copy(io.Discard, terminal) // It ends in an error when guard does.
+		_, _ = cmd.Wait(), terminal.Close()
+	}
+}
