@@ -60,7 +60,7 @@ func Check(ctx context.Context, history History, side Side, refs []Ref) ([]Verdi
 // The time in which the proofs of one operation must be found. A caller's own deadline may shorten it.
 const (
 	budget       = time.Minute
-	budgetPerRef = 2 * time.Millisecond
+	budgetPerRef = 20 * time.Millisecond
 )
 
 func withBudget(ctx context.Context, refs int) (context.Context, context.CancelFunc) {
