@@ -1,0 +1,80 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof"
+	"guard.example/guard/testrepos"
+)
+
+// rewritten returns a clone that has amended t, its remote, and a colleague who has a commit for t ready.
+func rewritten(t *testing.T) (clone, remote, colleague *testrepos.Repo) {
+	t.Helper()
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh("unmerged")
+	remote = w.Publish(src, "remote.git")
+	clone, colleague = w.Clone(remote, "dev"), w.Clone(remote, "colleague")
+	clone.Sh("on t; amend t.txt better")
+	colleague.Sh("on t; add theirs x")
+	return clone, remote, colleague
+}
+
+func TestPushReachesAGuardedServer(t *testing.T) {
+	for _, setUp := range []string{"true", "guard install", "git -C ../remote.git config receive.advertisePushOptions false"} {
+		t.Run(setUp, func(t *testing.T) {
+			clone, server, _ := rewritten(t)
+			server.Guarded()
+			clone.Sh(setUp)
+			if got := ask(clone, 0, "push", "--confirm-destructive"); got.Effect != "updated" || server.Tip("t") != clone.Tip("t") {
+				t.Fatalf("%+v", got)
+			}
+			clone.Logged("refs/heads/t", proof.Leased)
+			server.Logged("refs/heads/t", proof.Leased)
+			if clone.Tip("origin/t") != clone.Tip("t") || !strings.Contains(clone.Guard("push"), "up to date") {
+				t.Error("the clone does not know of its own push")
+			}
+		})
+	}
+}
+
+func TestPushFindsItsDestinationAsGitDoes(t *testing.T) {
+	clone, remote, _ := rewritten(t)
+	clone.Guarded().Sh("git branch -m mine; git config push.default upstream")
+	ask(clone, 0, "push", "--confirm-destructive")
+	clone.Sh("git config push.default simple; git checkout -q --detach")
+	ask(clone, 2, "push", "--confirm-destructive")
+	ask(clone, 0, "push", "origin", "mine", "--confirm-destructive")
+	if tip := clone.Tip("mine"); remote.Tip("t") != tip || remote.Tip("mine") != tip {
+		t.Error(remote.Refs())
+	}
+}
+
+func TestAColleaguesPushSurvives(t *testing.T) {
+	for name, race := range map[string]func(clone, colleague *testrepos.Repo){
+		"before the proof": func(clone, colleague *testrepos.Repo) {
+			colleague.Git("push", "-q")
+			ask(clone, 1, "push", "--dry-run")
+			clone.Logged("refs/heads/t")
+			ask(clone, 1, "push", "--confirm-destructive")
+			clone.Logged("refs/heads/t", "refused")
+		},
+		"at the prompt": func(clone, colleague *testrepos.Repo) {
+			term := onTerminal(clone, "push").await(prompt)
+			colleague.Git("push", "-q")
+			term.finish("y\n", 1)
+		},
+		"after the last proof": func(clone, colleague *testrepos.Repo) {
+			ask(justBefore(clone, "push --porcelain", "git -C "+colleague.Dir+" push -q"), 1, "push", "--confirm-destructive")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clone, remote, colleague := rewritten(t)
+			if race(clone, colleague); remote.Tip("t") != colleague.Tip("t") {
+				t.Error("the colleague's commit is gone")
+			}
+		})
+	}
+}
