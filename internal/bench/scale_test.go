@@ -1,0 +1,56 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"guard.example/guard/testrepos"
+)
+
+// BenchmarkTenfold compares some work with ten times as much of it.
+func BenchmarkTenfold(b *testing.B) {
+	for _, work := range []struct {
+		name string
+		size int
+		// build returns a repository of the given size, and the script to measure there.
+		build func(w *testrepos.World, size int) (*testrepos.Repo, string)
+	}{
+		{"refs-in-a-push", 1000, pushOf},
+		{"branches", 500, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
+			return generate(w, "repo", 2000, size), "guard check"
+		}},
+		{"commits", 3000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
+			return generate(w, "repo", size, 200), "guard check"
+		}},
+		{"records", 20_000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
+			r := w.Init("repo").Guarded()
+			r.Sh("git branch t; git branch -d t")
+			log := r.Read(".git/guard/log.jsonl")
+			r.Write(".git/guard/log.jsonl", strings.Repeat(log, size/strings.Count(log, "\n")))
+			return r, "guard log"
+		}},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			usual, script := work.build(testrepos.New(b), work.size)
+			large, _ := work.build(testrepos.New(b), 10*work.size)
+			script += " >/dev/null"
+			report(b, map[string]float64{
+				"time":   median(3, func() float64 { return measured(large, script).seconds / measured(usual, script).seconds }),
+				"memory": measured(large, script).megabytes / measured(usual, script).megabytes,
+			})
+		})
+	}
+}
+
+// pushOf prepares the input of pre-receive for a push that deletes so many squash-merged branches.
+func pushOf(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	server := w.Publish(generate(w, "src", 2*size+200, 2*size), "server.git")
+	var input strings.Builder
+	for line := range strings.Lines(server.Git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads/b*[02468]") + "\n") {
+		tip, ref, _ := strings.Cut(line, " ")
+		fmt.Fprintf(&input, "%s %0*d %s", tip, len(tip), 0, ref)
+	}
+	server.Write("../input", input.String())
+	return server, "guard-receive <../input"
+}
