@@ -99,7 +99,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (_test\.go|^testrepos/|/main\.go)
+      - path: (_test\.go|^testrepos/|/main\.go|/manual\.go)
         linters: [forbidigo]
 
 formatters:

@@ -1,9 +1,10 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+BENCH ?= .
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/internal/release.version=$(VERSION)'
 
-.PHONY: build install test clean
+.PHONY: build install demo test lint fuzz bench dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/guard ./cmd/guard-receive
@@ -16,8 +17,33 @@ install: build
 		mv -f "$(DESTDIR)$(PREFIX)/bin/.$$name.new" "$(DESTDIR)$(PREFIX)/bin/$$name" || exit; \
 	done
 
+demo: build
+	@PATH="$(CURDIR)/bin:$$PATH" docs/demo.sh
+
 test:
 	go test -count=1 -timeout 30m ./...
+
+lint:
+	go vet ./...
+	GOOS=darwin go vet ./cmd/...
+	golangci-lint run ./...
+	golangci-lint run --build-tags manual --disable unused ./cmd/guard
+	shellcheck .ci/run docs/demo.sh packaging/dist packaging/check
+	shellcheck --shell=sh --exclude=SC2154 internal/shim/*.sh
+	go mod tidy -diff
+
+FUZZTIME ?= 2m
+fuzz:
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
+	done
+
+# MIRROR names a git clone --mirror of a real project. One package runs at a time, so that none disturbs another.
+bench:
+	MIRROR="$(abspath $(MIRROR))" go test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/bench ./internal/soak ./install
+
+dist: build
+	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist
 
 clean:
 	rm -rf bin dist
