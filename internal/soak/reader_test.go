@@ -1,0 +1,158 @@
+package soak
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+// reader finds what a bare repository can give back. It knows the stored formats from docs/recovery.md, and shares
+// no code with guard, not even git.
+type reader struct {
+	dir   string
+	store *filesystem.Storage
+	// links holds what each object points at, which cannot change. Whether it still exists is asked every time.
+	links map[plumbing.Hash][]plumbing.Hash
+}
+
+func newReader(dir string) *reader {
+	return &reader{dir: dir, links: map[plumbing.Hash][]plumbing.Hash{}}
+}
+
+// holdings is the refs of a repository, and the objects that are whole and either reachable or restorable.
+type holdings struct {
+	refs    map[string]string
+	objects objectSet
+}
+
+type objectSet map[plumbing.Hash]bool
+
+func (h holdings) has(id string) bool { return h.objects[plumbing.NewHash(id)] }
+
+func (r *reader) read() (holdings, error) {
+	// go-git lists the packs once, so a storage does not outlive a gc.
+	r.store = filesystem.NewStorageWithOptions(osfs.New(r.dir), cache.NewObjectLRUDefault(), filesystem.Options{KeepDescriptors: true})
+	defer r.store.Close()
+	h := holdings{refs: map[string]string{}, objects: objectSet{}}
+	all, err := r.store.IterReferences()
+	if err != nil {
+		return h, err
+	}
+	err = all.ForEach(func(ref *plumbing.Reference) error {
+		if ref.Type() != plumbing.HashReference {
+			return nil
+		}
+		h.refs[ref.Name().String()] = ref.Hash().String()
+		return r.walk(ref.Hash(), h.objects)
+	})
+	if err != nil {
+		return h, err
+	}
+	return h, r.addRestorable(h.objects)
+}
+
+// addRestorable adds each tip that the log lists as kept, if gc is bound to spare it.
+func (r *reader) addRestorable(objects objectSet) error {
+	spared := objectSet{}
+	reflog, err := r.lines("logs/GUARD_KEPT_HEAD")
+	for _, entry := range reflog {
+		err = errors.Join(err, r.walk(plumbing.NewHash(strings.Fields(entry)[1]), spared))
+	}
+	log, logErr := r.lines("guard/log.jsonl")
+	for _, line := range log {
+		var record struct {
+			Kept    []string
+			Wrapper string
+		}
+		if json.Unmarshal([]byte(line), &record) != nil || !spared[plumbing.NewHash(record.Wrapper)] {
+			continue
+		}
+		for _, id := range record.Kept {
+			if tip := plumbing.NewHash(id); spared[tip] {
+				err = errors.Join(err, r.walk(tip, objects))
+			} else if target, isTag := r.keptTag(record.Wrapper, tip); isTag && spared[target] {
+				objects[tip], err = true, errors.Join(err, r.walk(target, objects))
+			}
+		}
+	}
+	return errors.Join(err, logErr)
+}
+
+// keptTag returns what a tag points at, if the wrapper has a blob from which the same tag object can be made again.
+func (r *reader) keptTag(wrapper string, id plumbing.Hash) (target plumbing.Hash, found bool) {
+	commit, err := object.GetCommit(r.store, plumbing.NewHash(wrapper))
+	if err != nil {
+		return target, false
+	}
+	file, err := commit.File(id.String())
+	if err != nil {
+		return target, false
+	}
+	content, err := file.Contents()
+	made := &plumbing.MemoryObject{}
+	made.SetType(plumbing.TagObject)
+	_, _ = io.WriteString(made, content) // It is memory.
+	var tag object.Tag
+	found = err == nil && made.Hash() == id && tag.Decode(made) == nil
+	return tag.Target, found
+}
+
+func (r *reader) lines(name string) ([]string, error) {
+	content, err := os.ReadFile(filepath.Join(r.dir, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' }), err
+}
+
+// walk adds an object and all that it reaches.
+func (r *reader) walk(id plumbing.Hash, into objectSet) error {
+	if into[id] {
+		return nil
+	}
+	links, err := r.linksOf(id)
+	if err != nil {
+		return fmt.Errorf("%w: object %s: %w", errLost, id, err)
+	}
+	into[id] = true
+	for _, link := range links {
+		if err := r.walk(link, into); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) linksOf(id plumbing.Hash) ([]plumbing.Hash, error) {
+	links, known := r.links[id]
+	if known {
+		return links, r.store.HasEncodedObject(id)
+	}
+	decoded, err := object.GetObject(r.store, id)
+	if err != nil {
+		return nil, err
+	}
+	switch o := decoded.(type) {
+	case *object.Commit:
+		links = append([]plumbing.Hash{o.TreeHash}, o.ParentHashes...)
+	case *object.Tag:
+		links = append(links, o.Target)
+	case *object.Tree:
+		for _, entry := range o.Entries {
+			links = append(links, entry.Hash)
+		}
+	}
+	r.links[id] = links
+	return links, nil
+}
