@@ -1,0 +1,96 @@
+package soak
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof"
+	"guard.example/guard/testrepos"
+)
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// manual returns the shell blocks under a heading of the page on recovery.
+func manual(t *testing.T, heading string, blocks int) []string {
+	t.Helper()
+	page, err := os.ReadFile(filepath.Join(testrepos.Checkout(), "docs", "recovery.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "# "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n#")
+	var scripts []string
+	for _, match := range shellBlock.FindAllStringSubmatch(section, -1) {
+		scripts = append(scripts, match[1])
+	}
+	if len(scripts) != blocks {
+		t.Fatalf("the page has %d shell blocks under %q, want %d", len(scripts), heading, blocks)
+	}
+	return scripts
+}
+
+func TestManualRestoresWithPlainGit(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("clone")
+	r.Sh(`guard install; topic; add work done; git tag -m release v1; squash`)
+	branch, tag := r.Tip("t"), r.Tip("v1")
+	r.Sh(`git tag -d v1; git branch -D t; git reflog expire --expire=now HEAD; git gc -q --prune=now`)
+	for i, ref := range []proof.RefName{heads + "t", tags + "v1"} {
+		record := r.Records(ref)[0]
+		r.With("old="+string(record.Old), "wrapper="+string(record.Wrapper)).Sh(manual(t, "With plain git", 2)[i])
+	}
+	if gotBranch, gotTag := r.Tip(heads+"recovered"), r.Tip(tags+"recovered"); gotBranch != branch || gotTag != tag {
+		t.Errorf("recovered %s and %s, want %s and %s", gotBranch, gotTag, branch, tag)
+	}
+}
+
+func TestManualPurges(t *testing.T) {
+	t.Parallel()
+	// Each history leaves the tag "leak" on the commit with the secret, and the branch "clean" to replace main.
+	for name, history := range map[string]string{
+		"a secret on main": `
+			add secret hunter2; git tag leak; add later work; git tag -m release v1
+			git push -q origin main v1 main:topic main:gone main:refs/archive/old; git push -q origin :gone
+			unmerged unpushed; git update-ref refs/archive/local unpushed; echo more >>later; git stash -q
+			topic clean; git rebase -q --onto leak~ leak; on main`,
+		"an archive": `
+			git branch clean; topic; add secret hunter2; git tag leak
+			git push -q origin t t:refs/archive/t; git push -q origin :t`,
+		"a secret that only kept tips hold": `
+			topic; add secret hunter2; git tag leak; git push -q origin t
+			git reset -q --hard main; add other work; git push -q --force-with-lease origin t; git branch clean main`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			server := guardedServer(w, w.Init("first"), "server.git")
+			clone := guardedClone(w, server, "clone")
+			clone.Sh(history)
+			commit, blob, clean := "commit="+string(clone.Tip("leak")), string(clone.Tip("leak:secret")), clone.Tip("clean")
+			for _, r := range []*testrepos.Repo{server, clone} {
+				r.Git(garbageCollection...)
+				r.Git("cat-file", "-e", blob)
+			}
+
+			server.With(commit).Sh(manual(t, "On the server", 1)[0])
+			clone.Git("push", "-q", "origin", "clean:refs/heads/main")
+			clone.With(commit).Sh(manual(t, "In each clone", 1)[0])
+
+			for _, r := range []*testrepos.Repo{server, clone} {
+				r.Exits(1, "git", "cat-file", "-e", blob)
+				r.Git("fsck", "--strict")
+			}
+			if got := server.Tip("HEAD"); got != clean || clone.Tip("clean") != clean {
+				t.Errorf("the server is at %s, want the rebuilt branch %s at both ends", got, clean)
+			}
+			// Keeping must work again on the emptied reflog.
+			clone.Sh(`git push -q origin clean; git push -q origin :clean`)
+			for _, r := range []*testrepos.Repo{server, clone} {
+				r.Restores(clean)
+			}
+		})
+	}
+}
