@@ -57,6 +57,7 @@ SSH_LISTEN_HOST = 127.0.0.1
 SSH_PORT = %[4]s
 SSH_SERVER_HOST_KEYS = %[1]s/key
 OFFLINE_MODE = true
+GRACEFUL_HAMMER_TIME = 1s
 [git]
 PATH = %[5]s
 [migrations]
@@ -187,18 +188,16 @@ func (g *Gitea) start() {
 	defer log.Close()
 	cmd := g.command("web")
 	cmd.Stdout, cmd.Stderr = log, log
-	cmd.SysProcAttr.Setpgid = true
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	ended := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // It ends by a signal.
+		_ = cmd.Wait() // Its log says more than its status.
 		close(ended)
 	}()
 	g.stop = func() {
-		// The whole group, so that no git of Gitea's writes into a folder that is being removed.
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Process.Signal(syscall.SIGTERM) // Unlike a kill, this ends its runs of git too.
 		<-ended
 	}
 	Eventually(t, "Gitea to answer", func() bool {
