@@ -118,6 +118,17 @@ func TestForgejoUpgradeToCentralHooks(t *testing.T) {
 	}
 }
 
+func TestForgeWithoutRepositories(t *testing.T) {
+	t.Parallel()
+	f := newFolders(t)
+	f.work.Sh("rmdir " + forgejoRoot)
+	f.guard(1, "verify")
+	f.guard(0, "install")
+	_, clone := f.create("first")
+	refusesDeletion(clone)
+	contains(t, f.guard(0, "verify").Stdout, "ann/first.git")
+}
+
 func TestForgeKeepsTheAdminsTemplate(t *testing.T) {
 	t.Parallel()
 	f := newFolders(t)
@@ -171,7 +182,7 @@ func TestForgeVerifyFindsTheOddOneOut(t *testing.T) {
 func TestForgeInstallNamesWhatStopsIt(t *testing.T) {
 	t.Parallel()
 	const set = "git config -f data/home/.gitconfig "
-	complaints := map[string]string{"rmdir " + forgejoRoot: forgejoRoot}
+	complaints := map[string]string{`printf "[repository]\nROOT = unmounted" >>app.ini`: "forgejo/unmounted"}
 	if testrepos.New(t).GitAtLeast(git.ConfigHooks) {
 		complaints[set+"hook.guard-pre-receive.enabled false"] = "hook.guard-pre-receive.enabled is false"
 	} else {

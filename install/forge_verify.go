@@ -84,7 +84,11 @@ func overrides(config git.Config, aspect Aspect) (keys []string) {
 
 // verifyFuture makes a repository for a moment, among the others: their file system may run nothing.
 func (f Forge) verifyFuture(ctx context.Context, t tree) (Coverage, error) {
-	scratch, err := os.MkdirTemp(resolve(f.Instance.Root), ".guard-verify-")
+	parent := resolve(f.Instance.Root)
+	if _, err := os.Stat(parent); err != nil { // A new forge has no root yet.
+		parent = filepath.Dir(parent)
+	}
+	scratch, err := os.MkdirTemp(parent, ".guard-verify-")
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,8 @@ func Find(appINI string, env git.Env) (*Instance, error) {
 	}
 	var roots, configs []string
 	for _, workPath := range settings.workPaths(env) {
-		roots = append(roots, settings.roots(workPath)...)
-		found := slices.DeleteFunc(settings.roots(workPath), missing)
+		roots = append(roots, settings.roots(workPath, env)...)
+		found := settings.likelyRoots(workPath, env)
 		if len(found) == 0 {
 			continue
 		}
@@ -58,6 +58,27 @@ func Find(appINI string, env git.Env) (*Instance, error) {
 	}
 	return nil, fmt.Errorf("%s leads to no repository root; tried:%s\n"+
 		"set WORK_PATH or [repository] ROOT there; if the forge runs in a container, run guard inside it", settings.file, listed(roots))
+}
+
+// likelyRoots returns the roots that hold anything, or else those that exist, or else the one that is yet to be made.
+func (s settings) likelyRoots(workPath string, env git.Env) []string {
+	roots := s.roots(workPath, env)
+	for _, passOver := range [...]func(string) bool{unused, missing} {
+		if found := slices.DeleteFunc(slices.Clone(roots), passOver); len(found) > 0 {
+			return found
+		}
+	}
+	// A new forge has not made its root yet. Anywhere but beside the git home, the cause may be a disk that is not mounted.
+	if home := s.home(workPath); filepath.Dir(roots[0]) == filepath.Dir(home) && !missing(home) {
+		return roots[:1]
+	}
+	return nil
+}
+
+// unused reports whether a root is missing or has no owners. guard may have made it, for the wrong flavour of forge.
+func unused(root string) bool {
+	entries, err := os.ReadDir(root)
+	return missing(root) || err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != signpost })
 }
 
 func listed(paths []string) string {

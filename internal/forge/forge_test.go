@@ -80,6 +80,19 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestFindOnANewForge(t *testing.T) {
+	top, instance, err := layout{ini: "WORK_PATH = @", home: "data/home"}.find(t)
+	if err != nil || instance.Root != top.Path("data/gitea-repositories") {
+		t.Fatalf("found %+v, %v", instance, err)
+	}
+	// It turns out to be a Forgejo.
+	top.Write("data/gitea-repositories/"+filepath.Base(instance.Signpost()), instance.AppINI)
+	top.Write("data/forgejo-repositories/ann/app.git/HEAD", "")
+	if instance, err = forge.Find(instance.AppINI, nil); err != nil || instance.Root != top.Path("data/forgejo-repositories") {
+		t.Errorf("found %+v, %v", instance, err)
+	}
+}
+
 func TestFindFails(t *testing.T) {
 	for want, l := range map[string]layout{
 		"tried:\n  @/work/data/forgejo-repositories\n  @/work/data/gitea-repositories\n": {ini: "WORK_PATH = @/work"},

@@ -73,12 +73,16 @@ func (s settings) home(workPath string) string {
 	return under(s.data(workPath), cmp.Or(s.homePath, "home"))
 }
 
-// roots returns the repository root, or else the defaults of Gitea and of Forgejo.
-func (s settings) roots(workPath string) []string {
+// roots returns the repository root, or else the defaults of Gitea and of Forgejo, the likelier first.
+func (s settings) roots(workPath string, env git.Env) []string {
 	if s.root != "" {
 		return []string{under(workPath, s.root)}
 	}
-	return []string{filepath.Join(s.data(workPath), "gitea-repositories"), filepath.Join(s.data(workPath), "forgejo-repositories")}
+	gitea, forgejo := filepath.Join(s.data(workPath), "gitea-repositories"), filepath.Join(s.data(workPath), "forgejo-repositories")
+	if env.LookPath("forgejo") != "" {
+		return []string{forgejo, gitea}
+	}
+	return []string{gitea, forgejo}
 }
 
 func under(base, path string) string {

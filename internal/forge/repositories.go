@@ -21,7 +21,7 @@ func repositoryIn(dir string) Repository {
 // Repositories lists what is on disk, by name. That includes repositories that the forge has yet to adopt.
 func (i *Instance) Repositories() ([]Repository, error) {
 	owners, err := os.ReadDir(i.Root)
-	if err != nil {
+	if err != nil && !missing(i.Root) {
 		return nil, fmt.Errorf("cannot list the repositories: %w", err)
 	}
 	var repositories []Repository
