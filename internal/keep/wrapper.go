@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"guard.example/guard/internal/git"
@@ -42,6 +43,11 @@ func wrap(ctx context.Context, repo *git.Repo, tips []proof.ID) (proof.ID, []git
 	}
 	now := time.Now().Unix()
 	parents := slices.Compact(slices.Sorted(slices.Values(p.commits)))
+	if len(parents) > mostParents {
+		if err := sortByDate(ctx, repo.Common(), parents); err != nil {
+			return "", nil, err
+		}
+	}
 	for len(parents) > mostParents {
 		var inner []proof.ID
 		for group := range slices.Chunk(parents, mostParents) {
@@ -51,6 +57,18 @@ func wrap(ctx context.Context, repo *git.Repo, tips []proof.ID) (proof.ID, []git
 	}
 	wrapper := p.add(commit(p.add(p.tree()), parents, now))
 	return wrapper, p.objects, nil
+}
+
+// sortByDate puts the oldest commit first. git queues each parent in a list that it searches from the newest, so in any
+// other order every gc would take quadratic time for as long as the tips are kept.
+func sortByDate(ctx context.Context, g git.Git, commits []proof.ID) error {
+	out, err := g.Feed(ctx, git.Lines("", commits), "rev-list", "--no-walk=sorted", "--reverse", "--stdin")
+	rank := make(map[proof.ID]int, len(commits))
+	for id := range strings.FieldsSeq(string(out.Stdout)) {
+		rank[proof.ID(id)] = len(rank)
+	}
+	slices.SortFunc(commits, func(a, b proof.ID) int { return rank[a] - rank[b] })
+	return err
 }
 
 // pack takes objects in, and returns what the tags among them point at.

@@ -3,6 +3,7 @@ package soak
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -65,6 +66,12 @@ func TestScale(t *testing.T) {
 			}
 			state := hook.ProcessState
 			t.Logf("%d deletions: %s, %s of CPU, maxrss %d", *deletions, time.Since(start), state.UserTime()+state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss)
+
+			// In any other order, git takes quadratic time to walk a wrapper.
+			dates := strings.Fields(server.Git("log", "--no-walk=unsorted", "--format=%ct", "GUARD_KEPT_HEAD@{1}^^@"))
+			if !slices.IsSorted(dates) {
+				t.Errorf("the kept tips are not in the order of their dates: %v", dates[:min(len(dates), 10)])
+			}
 
 			// With main rewound, nothing but guard holds the ancestors either.
 			mustFeed(server, each("delete %(refname)"), "git", "update-ref", "--stdin")
