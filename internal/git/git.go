@@ -126,6 +126,9 @@ func failure(ctx context.Context, args []string, err error, stderr *bytes.Buffer
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &exit):
+		if !exit.Exited() {
+			fmt.Fprintf(stderr, "\n%s\n", exit) // A git that is killed cannot say why.
+		}
 		return &Error{Command: args[0], Status: exit.ExitCode(), Stderr: stderr.String()}
 	default:
 		return fmt.Errorf("cannot run git %s: %w", args[0], err)

@@ -31,7 +31,7 @@ func TestFaults(t *testing.T) {
 		// stopsGit says that git cannot work either, and may be the first to say so.
 		stopsGit bool
 	}{
-		"a full disk":           {fullDisk, `No space left on device|File too large|unable to create temporary object directory`, true},
+		"a full disk":           {fullDisk, `No space left on device|File too large|file size limit exceeded|unable to create temporary object directory`, true},
 		"no room for the log":   {noRoomForLog, `cannot write the log: .*file too large`, false},
 		"read-only repository":  {readOnly("."), `(?i)permission|reftable: .*I/O error|unable to create temporary object directory`, true},
 		"read-only state":       {readOnly("guard"), `guard/\S+: permission denied`, false},
