@@ -20,6 +20,11 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    revive:
+      enable-default-rules: true
+      rules:
+        # old and new are git's own words.
+        - { name: redefines-builtin-id, disabled: true }
     gocognit:
       min-complexity: 25
     errcheck:

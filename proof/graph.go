@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -8,8 +9,8 @@ import (
 
 // node is a commit. Until it is loaded, only its id is known.
 type node struct {
-	id, tree ID
-	parents  []*node
+	id      ID
+	parents []*node
 	// index numbers the nodes, for tables that are indexed by node.
 	index int
 	// generation is greater than that of every parent.
@@ -26,6 +27,11 @@ func (n *node) firstParent() *node {
 		return nil
 	}
 	return n.parents[0]
+}
+
+// oldestFirst orders commits so that none comes before one of its ancestors.
+func oldestFirst(a, b *node) int {
+	return cmp.Or(cmp.Compare(a.generation, b.generation), cmp.Compare(a.index, b.index))
 }
 
 // onEdge reports whether the node or one of its parents is still to be loaded.
@@ -68,19 +74,19 @@ func (g *graph) node(id ID) *node {
 // firstRead is enough commits for most pushes.
 const firstRead = 32
 
-// grow reads half as much again, and reports whether there was anything left to read.
+// grow reads a quarter as much again, and reports whether there was anything left to read.
 func (g *graph) grow() bool {
 	if g.complete {
 		return false
 	}
-	for range max(firstRead, g.loaded/2) {
+	for range max(firstRead, g.loaded/4) {
 		commit, err, ok := g.next()
 		if !ok || err != nil {
 			g.complete, g.err = true, err
 			break
 		}
 		n := g.node(commit.ID)
-		n.tree, n.shallow, n.loaded = commit.Tree, commit.Shallow, true
+		n.shallow, n.loaded = commit.Shallow, true
 		for _, parent := range commit.Parents {
 			n.parents = append(n.parents, g.node(parent))
 		}

@@ -12,12 +12,12 @@ type History interface {
 	Objects(ctx context.Context, ids []ID) ([]Object, error)
 	// Commits yields every commit that the tips reach, once. Any order is correct; newest first is fast.
 	Commits(ctx context.Context, tips []ID) iter.Seq2[Commit, error]
-	// Changes returns, for each pair of trees, the files that differ. Given paths, it may leave out the others.
-	Changes(ctx context.Context, pairs []TreePair, paths []Path) ([][]Change, error)
-	// Renames maps the old path of each file that was renamed between two trees to its new one.
-	Renames(ctx context.Context, pair TreePair) (map[Path]Path, error)
-	// File returns what a tree holds at a path. A folder is no file.
-	File(ctx context.Context, tree ID, path Path) (File, error)
+	// Changes returns, for each pair of commits, the files that differ. Given paths, it may leave out the others.
+	Changes(ctx context.Context, pairs []Pair, paths []Path) ([][]Change, error)
+	// Renames maps the old path of each file that was renamed between two commits to its new one.
+	Renames(ctx context.Context, pair Pair) (map[Path]Path, error)
+	// File returns what a commit holds at a path. A folder is no file.
+	File(ctx context.Context, commit ID, path Path) (File, error)
 	// Blobs calls visit with each blob, one at a time and in any order. The content is nil if the blob is too large
 	// to merge by lines, and valid only during the call.
 	Blobs(ctx context.Context, ids []ID, visit func(id ID, content []byte)) error
@@ -54,8 +54,8 @@ func (o Object) commit() ID {
 
 // Commit is a commit's place in history.
 type Commit struct {
-	ID, Tree ID
-	Parents  []ID
+	ID      ID
+	Parents []ID
 	// Shallow marks a commit whose parents a shallow clone has cut off. It is no root: what it changed is unknown.
 	Shallow bool
 }
@@ -72,12 +72,12 @@ type File struct {
 	ID   ID
 }
 
-// TreePair is two trees to compare. A zero From is the empty tree.
-type TreePair struct {
+// Pair is two commits to compare. A zero From is empty.
+type Pair struct {
 	From, To ID
 }
 
-// Change is a path at which two trees differ.
+// Change is a path at which two commits differ.
 type Change struct {
 	Path     Path
 	Old, New File

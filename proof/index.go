@@ -1,7 +1,9 @@
 package proof
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 )
 
@@ -13,6 +15,7 @@ type index struct {
 
 // pathIndex holds the target's changes to one path.
 type pathIndex struct {
+	// changes are the oldest first.
 	changes []indexedChange
 	// moved lists the paths to which the target has renamed this one.
 	moved    []Path
@@ -32,24 +35,28 @@ const fewPaths = 48
 // newIndex indexes what the commits do to the paths, and to the paths that they rename those to.
 func (s *search) newIndex(ctx context.Context, commits []*node, paths []Path) (*index, error) {
 	ix := &index{search: s, paths: map[Path]*pathIndex{}}
-	pairs := make([]TreePair, len(commits))
-	for i, commit := range commits {
-		pairs[i] = ownPair(commit)
-	}
+	// In the order in which git listed them, the commits' trees are the cheapest to unpack.
+	slices.SortFunc(commits, func(a, b *node) int { return cmp.Compare(a.index, b.index) })
 	for len(paths) > 0 {
-		diffs, err := ix.diffs(ctx, pairs, paths)
+		diffs, err := ix.diffs(ctx, commits, paths)
 		if err != nil {
 			return nil, err
 		}
 		ix.add(commits, diffs, paths)
-		if paths, err = ix.followRenames(ctx, paths); err != nil {
+		var since int
+		if paths, since, err = ix.followRenames(ctx, paths); err != nil {
 			return nil, err
 		}
+		commits = slices.DeleteFunc(commits, func(commit *node) bool { return commit.generation < since })
 	}
 	return ix, nil
 }
 
-func (ix *index) diffs(ctx context.Context, pairs []TreePair, paths []Path) ([][]Change, error) {
+func (ix *index) diffs(ctx context.Context, commits []*node, paths []Path) ([][]Change, error) {
+	pairs := make([]Pair, len(commits))
+	for i, commit := range commits {
+		pairs[i] = ownPair(commit)
+	}
 	if len(ix.paths)+len(paths) <= fewPaths {
 		return ix.search.history.Changes(ctx, pairs, paths)
 	}
@@ -75,11 +82,15 @@ func (ix *index) add(commits []*node, diffs [][]Change, paths []Path) {
 			}
 		}
 	}
+	for _, p := range added {
+		slices.SortFunc(p.changes, func(a, b indexedChange) int { return oldestFirst(a.commit, b.commit) })
+	}
 }
 
-// followRenames notes where the paths were moved to, and returns those of the new paths that are not indexed yet.
-func (ix *index) followRenames(ctx context.Context, paths []Path) ([]Path, error) {
-	var next []Path
+// followRenames notes where the paths were moved to, and returns those of the new paths that are not indexed yet,
+// with the generation of the first commit to make one.
+func (ix *index) followRenames(ctx context.Context, paths []Path) (next []Path, since int, err error) {
+	since = math.MaxInt
 	for _, path := range paths {
 		p := ix.paths[path]
 		for _, deletion := range p.byResult[File{}] {
@@ -88,16 +99,16 @@ func (ix *index) followRenames(ctx context.Context, paths []Path) ([]Path, error
 			}
 			to, err := ix.search.renamed(ctx, ownPair(deletion.commit), path)
 			if err != nil {
-				return nil, err
+				return nil, 0, err
 			}
 			p.moved = append(p.moved, to)
-			if ix.paths[to] == nil {
-				next = append(next, to)
+			if to != "" && ix.paths[to] == nil {
+				next, since = append(next, to), min(since, deletion.commit.generation)
 			}
 		}
 		p.moved = distinct(p.moved)
 	}
-	return distinct(next), nil
+	return distinct(next), since, nil
 }
 
 // under returns the indexes of a path and of every name that the file has had since, as far as the target changes them.

@@ -1,9 +1,9 @@
 package proof
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"sort"
 )
 
 // lookup offers changes of the target that may be the landing of the given one.
@@ -24,9 +24,7 @@ func (b *branch) land(ctx context.Context, r *run, changes int, find lookup) (*n
 			break
 		}
 	}
-	slices.SortFunc(candidates, func(a, b *node) int {
-		return cmp.Or(cmp.Compare(a.generation, b.generation), cmp.Compare(a.index, b.index))
-	})
+	slices.SortFunc(candidates, oldestFirst)
 	for _, commit := range slices.Compact(candidates) {
 		if landed, err := b.landedIn(ctx, r, commit); landed || err != nil {
 			return commit, err
@@ -42,16 +40,15 @@ const guesses = 4
 // first few commits since the run's base that change the file.
 func (b *branch) anyEdit(r *run) lookup {
 	return func(_ context.Context, change Change) ([]indexedChange, error) {
+		if !change.editsLines() {
+			return nil, nil
+		}
 		var found []indexedChange
 		for _, p := range b.index.under(change.Path) {
-			for _, c := range p.changes {
-				if change.editsLines() && c.commit.generation > r.base.generation {
-					found = append(found, c)
-				}
-			}
+			since := p.changes[sort.Search(len(p.changes), func(i int) bool { return p.changes[i].commit.generation > r.base.generation }):]
+			found = append(found, since[:min(len(since), guesses)]...)
 		}
-		slices.SortStableFunc(found, func(a, b indexedChange) int { return cmp.Compare(a.commit.generation, b.commit.generation) })
-		return found[:min(len(found), guesses)], nil
+		return found, nil
 	}
 }
 

@@ -16,8 +16,8 @@ type search struct {
 	seed    maphash.Seed
 
 	// diffs are whole, and sorted by path.
-	diffs   map[TreePair][]Change
-	renames map[TreePair]map[Path]Path
+	diffs   map[Pair][]Change
+	renames map[Pair]map[Path]Path
 	sums    map[ID]uint64
 	merges  map[mergeKey]outcome
 }
@@ -25,9 +25,12 @@ type search struct {
 func newSearch(history History, g *graph) *search {
 	return &search{
 		history: history, graph: g, seed: maphash.MakeSeed(),
-		diffs: map[TreePair][]Change{}, renames: map[TreePair]map[Path]Path{}, sums: map[ID]uint64{}, merges: map[mergeKey]outcome{},
+		diffs: map[Pair][]Change{}, renames: map[Pair]map[Path]Path{}, sums: map[ID]uint64{}, merges: map[mergeKey]outcome{},
 	}
 }
+
+// fewTips is how many tips may all be found the cheap way. Among more, some will need the blobs anyway.
+const fewTips = 16
 
 // landings returns, for each tip whose every change has landed in the target, the last commit that it landed in.
 // Commits that one of excused reaches need not land. What it returns with an error is proven all the same.
@@ -40,8 +43,11 @@ func (s *search) landings(ctx context.Context, tips []*node, target *node, excus
 		return nil, err
 	}
 	landings := map[*node]*node{}
-	// Most squashes leave some file exactly as the branch has it. Those are found without reading the target's blobs.
-	rest, err := t.each(ctx, t.tips, landings, (*branch).landWhole)
+	rest := t.tips
+	if len(rest) <= fewTips {
+		// Most squashes leave some file exactly as the branch has it, and are found without the target's blobs.
+		rest, err = t.each(ctx, rest, landings, (*branch).landWhole)
+	}
 	if err == nil {
 		err = t.fingerprint(ctx, rest)
 	}
@@ -51,20 +57,20 @@ func (s *search) landings(ctx context.Context, tips []*node, target *node, excus
 	return landings, err
 }
 
-// between returns the trees of two commits. A nil from is the empty tree.
-func between(from, to *node) TreePair {
+// between pairs two commits. A nil from is empty.
+func between(from, to *node) Pair {
 	if from == nil {
-		return TreePair{To: to.tree}
+		return Pair{To: to.id}
 	}
-	return TreePair{From: from.tree, To: to.tree}
+	return Pair{From: from.id, To: to.id}
 }
 
-// ownPair returns the trees of a commit's first parent and of the commit.
-func ownPair(n *node) TreePair { return between(n.firstParent(), n) }
+// ownPair pairs a commit with its first parent.
+func ownPair(n *node) Pair { return between(n.firstParent(), n) }
 
 // readDiffs reads in one batch the diffs that are not known yet.
-func (s *search) readDiffs(ctx context.Context, pairs []TreePair) error {
-	pairs = slices.DeleteFunc(distinct(pairs), func(pair TreePair) bool {
+func (s *search) readDiffs(ctx context.Context, pairs []Pair) error {
+	pairs = slices.DeleteFunc(distinct(pairs), func(pair Pair) bool {
 		_, known := s.diffs[pair]
 		return known
 	})
@@ -76,16 +82,16 @@ func (s *search) readDiffs(ctx context.Context, pairs []TreePair) error {
 	return err
 }
 
-func (s *search) diff(ctx context.Context, pair TreePair) ([]Change, error) {
+func (s *search) diff(ctx context.Context, pair Pair) ([]Change, error) {
 	if diff, known := s.diffs[pair]; known {
 		return diff, nil
 	}
-	err := s.readDiffs(ctx, []TreePair{pair})
+	err := s.readDiffs(ctx, []Pair{pair})
 	return s.diffs[pair], err
 }
 
-// renamed returns the path to which a file was moved between two trees, or "".
-func (s *search) renamed(ctx context.Context, pair TreePair, path Path) (Path, error) {
+// renamed returns the path to which a file was moved between two commits, or "".
+func (s *search) renamed(ctx context.Context, pair Pair, path Path) (Path, error) {
 	renames, known := s.renames[pair]
 	if !known {
 		var err error
@@ -102,7 +108,7 @@ func (s *search) file(ctx context.Context, commit *node, path Path) (File, error
 	if commit == nil {
 		return File{}, nil
 	}
-	return s.history.File(ctx, commit.tree, path)
+	return s.history.File(ctx, commit.id, path)
 }
 
 // across returns what two commits hold at a path, from their diff if that is known and has the path.

@@ -42,7 +42,7 @@ func (t *target) lackingChanges(ctx context.Context, tips []*node) ([]Change, er
 			return true
 		})
 	}
-	pairs := make([]TreePair, len(lacking))
+	pairs := make([]Pair, len(lacking))
 	for i, n := range lacking {
 		if pairs[i] = ownPair(n); len(n.parents) > 1 && t.has.has(n.parents[1]) {
 			pairs[i] = between(n.parents[1], n)

@@ -43,7 +43,8 @@ func parse(r io.Reader, wanted func(Record) bool) (Log, error) {
 	var log Log
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return Log{}, err
 		}
 		var record Record
@@ -56,7 +57,7 @@ func parse(r io.Reader, wanted func(Record) bool) (Log, error) {
 		case wanted(record):
 			log.Records = append(log.Records, record)
 		}
-		if err != nil {
+		if last {
 			slices.Reverse(log.Records)
 			return log, nil
 		}

@@ -93,11 +93,11 @@ func (g Gate) pushTarget() string {
 }
 
 func command(args ...string) string {
-	line := "git"
+	words := []string{"git"}
 	for _, arg := range args {
-		line += " " + text.Quote(arg)
+		words = append(words, text.Quote(arg))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 // archiveNames holds the short names of the archives, and of their folders with a slash at the end.

@@ -27,7 +27,7 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 		return nil
 	}
 	// Into a pipe, git would otherwise write each commit by itself.
-	process, err := r.git.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--no-commit-header", "--format=%H %T %P", "--encoding=UTF-8", "--stdin")
+	process, err := r.git.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--parents", "--stdin")
 	if err != nil {
 		return err
 	}
@@ -65,10 +65,10 @@ func parseCommit(line string) (proof.Commit, error) {
 		}
 		ids = append(ids, id)
 	}
-	if len(ids) < 2 {
+	if len(ids) == 0 {
 		return proof.Commit{}, fmt.Errorf("%.80q is no commit", line)
 	}
-	return proof.Commit{ID: ids[0], Tree: ids[1], Parents: ids[2:]}, nil
+	return proof.Commit{ID: ids[0], Parents: ids[1:]}, nil
 }
 
 // namesParent tells the edge of a shallow clone from a root: git hides its parents, but the object still names them.

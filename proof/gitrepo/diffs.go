@@ -14,38 +14,47 @@ import (
 	"guard.example/guard/proof"
 )
 
-// diffTree returns a git that compares pairs of trees, whatever the repository's diff settings say.
+// diffTree returns a git that compares pairs of commits, whatever the repository's diff settings say.
 func diffTree(g git.Git, options ...string) server {
 	return server{
 		// diff-tree loads the index, which may be large, and has no use for it.
-		git: g.With("GIT_INDEX_FILE=/nonexistent/index"),
+		git: g.With("GIT_INDEX_FILE=/nonexistent/index", "GIT_FLUSH=0"),
 		// Without --ignore-submodules, an "ignore = all" in .gitmodules would hide a change.
-		args: append([]string{"diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, options...),
+		args: append([]string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, options...),
 	}
 }
 
-// manyPairs is how many diffs make it worth starting a git that is limited to some paths.
-const manyPairs = 64
+const (
+	// somePairs is how many diffs make it worth starting a git that is limited to some paths,
+	// and manyPairs how many are worth a git on each processor.
+	somePairs = 64
+	manyPairs = 1024
+)
 
 // Changes implements [proof.History].
-func (r *Repo) Changes(ctx context.Context, pairs []proof.TreePair, paths []proof.Path) ([][]proof.Change, error) {
-	if len(pairs) == 0 {
-		return nil, nil
-	}
-	ask := r.changes.ask
-	if len(paths) > 0 && len(pairs) >= manyPairs {
-		limited := server{git: r.changes.git, args: append(slices.Clone(r.changes.args), "--")}
-		for _, path := range paths {
-			limited.args = append(limited.args, ":(top,literal)"+string(path))
-		}
-		ask = limited.askOnce
+func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Path) ([][]proof.Change, error) {
+	lines, err := r.requestLines(ctx, pairs)
+	if len(lines) == 0 {
+		return nil, err
 	}
 	diffs := make([][]proof.Change, len(pairs))
-	err := ask(ctx, request(pairs), func(answers *bufio.Reader) error {
-		return readDiffs(answers, len(pairs), func(pair int, change proof.Change, _ proof.Path) {
-			diffs[pair] = append(diffs[pair], change)
+	read := func(ctx context.Context, ask asker, start, end int) error {
+		return askDiffs(ctx, ask, lines[start:end], func(pair int, change proof.Change, _ proof.Path) {
+			diffs[start+pair] = append(diffs[start+pair], change)
 		})
-	})
+	}
+	limited := server{git: r.changes.git, args: append(slices.Clone(r.changes.args), "--")}
+	for _, path := range paths {
+		limited.args = append(limited.args, ":(top,literal)"+string(path))
+	}
+	switch {
+	case len(pairs) >= manyPairs:
+		err = inParts(ctx, len(pairs), func(ctx context.Context, start, end int) error { return read(ctx, limited.askOnce, start, end) })
+	case len(pairs) >= somePairs && len(paths) > 0:
+		err = read(ctx, limited.askOnce, 0, len(pairs))
+	default:
+		err = read(ctx, r.changes.ask, 0, len(pairs))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,32 +62,47 @@ func (r *Repo) Changes(ctx context.Context, pairs []proof.TreePair, paths []proo
 }
 
 // Renames implements [proof.History].
-func (r *Repo) Renames(ctx context.Context, pair proof.TreePair) (map[proof.Path]proof.Path, error) {
+func (r *Repo) Renames(ctx context.Context, pair proof.Pair) (map[proof.Path]proof.Path, error) {
+	lines, err := r.requestLines(ctx, []proof.Pair{pair})
+	if err != nil {
+		return nil, err
+	}
 	renames := map[proof.Path]proof.Path{}
-	err := r.renames.ask(ctx, request([]proof.TreePair{pair}), func(answers *bufio.Reader) error {
-		return readDiffs(answers, 1, func(_ int, change proof.Change, to proof.Path) { renames[change.Path] = to })
-	})
-	return renames, err
+	return renames, askDiffs(ctx, r.renames.ask, lines, func(_ int, change proof.Change, to proof.Path) { renames[change.Path] = to })
+}
+
+// requestLines writes each pair as a commit and a parent for it. Given trees, git would hash each and never free it,
+// so they serve only where there is no parent to name.
+func (r *Repo) requestLines(ctx context.Context, pairs []proof.Pair) ([]string, error) {
+	lines := make([]string, len(pairs))
+	for i, pair := range pairs {
+		if lines[i] = string(pair.To + " " + pair.From); pair.From != "" {
+			continue
+		}
+		tree, err := r.tree(ctx, pair.To+"^{tree}")
+		if err != nil {
+			return nil, err
+		}
+		hash := git.HashOf(pair.To)
+		lines[i] = string(hash.ID(git.Object{Type: proof.TreeObject}) + " " + hash.ID(git.Object{Type: proof.TreeObject, Content: tree}))
+	}
+	return lines, nil
 }
 
 // endOfRequest is no id, so git repeats it and flushes its output.
 const endOfRequest = "-\n"
 
-func request(pairs []proof.TreePair) []byte {
-	var input []byte
-	for _, pair := range pairs {
-		from := pair.From
-		if from == "" {
-			from = git.HashOf(pair.To).ID(git.Object{Type: proof.TreeObject})
-		}
-		input = fmt.Appendf(input, "%s %s\n", from, pair.To)
-	}
-	return append(input, endOfRequest...)
+// changeVisitor is given each change of the pair with the given position. to is the new path of a renamed file.
+type changeVisitor func(pair int, change proof.Change, to proof.Path)
+
+func askDiffs(ctx context.Context, ask asker, lines []string, visit changeVisitor) error {
+	return ask(ctx, append(git.Lines("", lines), endOfRequest...), func(answers *bufio.Reader) error {
+		return readDiffs(answers, len(lines), visit)
+	})
 }
 
-// readDiffs reads the answer to a request: for each pair its own line, and then its changes.
-// to is the new path of a renamed file.
-func readDiffs(answers *bufio.Reader, pairs int, visit func(pair int, change proof.Change, to proof.Path)) error {
+// readDiffs reads the answer to a request: for each pair a heading, and then its changes.
+func readDiffs(answers *bufio.Reader, pairs int, visit changeVisitor) error {
 	for pair := -1; ; {
 		next, err := answers.Peek(1)
 		if err != nil {
@@ -92,13 +116,24 @@ func readDiffs(answers *bufio.Reader, pairs int, visit func(pair int, change pro
 			visit(pair, change, to)
 			continue
 		}
-		line, err := answers.ReadString('\n')
-		if pair++; err != nil || line == endOfRequest && pair == pairs {
+		heading, err := readHeading(answers)
+		if pair++; err != nil || heading == endOfRequest && pair == pairs {
 			return err
 		}
-		// git passes over a pair whose tree is missing, and only complains.
-		if line == endOfRequest || pair >= pairs {
-			return errors.New("a tree is missing")
+		// git passes over a pair that it cannot read, and only complains.
+		if heading == endOfRequest || pair >= pairs {
+			return errors.New("a commit or a tree is missing")
+		}
+	}
+}
+
+// readHeading reads up to the NUL that ends a commit's heading, or the newline that ends any other.
+func readHeading(answers *bufio.Reader) (string, error) {
+	var heading []byte
+	for {
+		b, err := answers.ReadByte()
+		if heading = append(heading, b); err != nil || b == 0 || b == '\n' {
+			return string(heading), err
 		}
 	}
 }

@@ -4,7 +4,6 @@
 package gitrepo
 
 import (
-	"bufio"
 	"context"
 
 	"guard.example/guard/internal/git"
@@ -44,59 +43,4 @@ func (r *Repo) Close() {
 	r.contents.close()
 	r.changes.close()
 	r.renames.close()
-}
-
-// server is a git that answers requests in order. It is started on first use, and again after a failure.
-type server struct {
-	git     git.Git
-	args    []string
-	process *git.Process
-}
-
-// asker is a server's ask or askOnce.
-type asker func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
-
-// ask sends a request and lets read take the whole answer.
-func (s *server) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if s.process == nil {
-		var err error
-		// The process outlives this request, so only the request watches ctx.
-		if s.process, err = s.git.Start(context.WithoutCancel(ctx), s.args...); err != nil {
-			return err
-		}
-	}
-	process := s.process
-	unwatch := context.AfterFunc(ctx, process.Close)
-	process.Send(request)
-	err := read(process.Stdout)
-	if !unwatch() {
-		err = context.Cause(ctx)
-	} else if err != nil {
-		err = process.Explain(err)
-	}
-	if err != nil {
-		s.close()
-	}
-	return err
-}
-
-// askOnce is ask for a git that serves one request and ends.
-func (s *server) askOnce(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
-	process, err := s.git.Start(ctx, s.args...)
-	if err != nil {
-		return err
-	}
-	process.SendLast(request)
-	if err := read(process.Stdout); err != nil {
-		return process.Explain(err)
-	}
-	return process.Wait()
-}
-
-func (s *server) close() {
-	s.process.Close()
-	s.process = nil
 }

@@ -5,11 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -69,26 +66,19 @@ func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, [
 	if len(ids) < manyBlobs {
 		return r.read(ctx, ids, visit)
 	}
-	// Unpacking is most of the work of a large search, and each git does it on one processor.
 	var visiting sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	for part := range slices.Chunk(ids, len(ids)/min(runtime.NumCPU(), mostReaders)+1) {
-		reader := server{git: r.git, args: []string{"cat-file", "--batch", "--buffer"}}
-		group.Go(func() error {
-			return readObjects(ctx, reader.askOnce, part, func(id proof.ID, content []byte) {
-				visiting.Lock()
-				defer visiting.Unlock()
-				visit(id, content)
-			})
+	reader := server{git: r.git, args: []string{"cat-file", "--batch", "--buffer"}}
+	return inParts(ctx, len(ids), func(ctx context.Context, start, end int) error {
+		return readObjects(ctx, reader.askOnce, ids[start:end], func(id proof.ID, content []byte) {
+			visiting.Lock()
+			defer visiting.Unlock()
+			visit(id, content)
 		})
-	}
-	return group.Wait()
+	})
 }
 
-const (
-	manyBlobs   = 256
-	mostReaders = 4
-)
+// manyBlobs is how many blobs are worth a git on each processor.
+const manyBlobs = 256
 
 // fetchAhead makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
 func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {

@@ -13,9 +13,10 @@ func FuzzOutput(f *testing.F) {
 	id := strings.Repeat("a", 40)
 	f.Add(id + " " + id + " " + id + "\n")
 	f.Add(id + " " + id + "\n:100644 100755 " + id + " " + id + " R100\x00a\x00b\x00" + endOfRequest)
+	f.Add(id + "\x00:000000 100644 " + id + " " + id + " A\x00a\x00" + endOfRequest)
 	f.Add("100664 a\x00" + id[:20])
 	f.Fuzz(func(t *testing.T, out string) {
-		if commit, err := parseCommit(out); err == nil && !strings.Contains(out, string(commit.Tree)) {
+		if commit, err := parseCommit(out); err == nil && !strings.Contains(out, string(commit.ID)) {
 			t.Fatalf("%+v", commit)
 		}
 		err := readDiffs(bufio.NewReader(strings.NewReader(out)), 1, func(pair int, change proof.Change, to proof.Path) {

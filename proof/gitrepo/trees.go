@@ -22,18 +22,18 @@ type treeCache struct {
 const treeCacheSize = 32 << 20
 
 // File implements [proof.History].
-func (r *Repo) File(ctx context.Context, tree proof.ID, path proof.Path) (proof.File, error) {
-	entry := proof.File{Mode: proof.Mode(filemode.Dir), ID: tree}
+func (r *Repo) File(ctx context.Context, commit proof.ID, path proof.Path) (proof.File, error) {
+	entry := proof.File{Mode: proof.Mode(filemode.Dir), ID: commit + "^{tree}"}
 	for name := range strings.SplitSeq(string(path), "/") {
 		if entry.Mode != proof.Mode(filemode.Dir) {
 			return proof.File{}, nil
 		}
-		tree = entry.ID
+		tree := entry.ID
 		content, err := r.tree(ctx, tree)
 		if err != nil {
 			return proof.File{}, err
 		}
-		if entry, err = findEntry(content, name, hex.DecodedLen(len(tree))); err != nil {
+		if entry, err = findEntry(content, name, hex.DecodedLen(len(commit))); err != nil {
 			return proof.File{}, fmt.Errorf("tree %s: %w", tree, err)
 		}
 	}

@@ -1,0 +1,79 @@
+package gitrepo
+
+import (
+	"bufio"
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"guard.example/guard/internal/git"
+)
+
+// server is a git that answers requests in order. It is started on first use, and again after a failure.
+type server struct {
+	git     git.Git
+	args    []string
+	process *git.Process
+}
+
+// asker is a server's ask or askOnce.
+type asker func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
+
+// ask sends a request and lets read take the whole answer.
+func (s *server) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if s.process == nil {
+		var err error
+		// The process outlives this request, so only the request watches ctx.
+		if s.process, err = s.git.Start(context.WithoutCancel(ctx), s.args...); err != nil {
+			return err
+		}
+	}
+	process := s.process
+	unwatch := context.AfterFunc(ctx, process.Close)
+	process.Send(request)
+	err := read(process.Stdout)
+	if !unwatch() {
+		err = context.Cause(ctx)
+	} else if err != nil {
+		err = process.Explain(err)
+	}
+	if err != nil {
+		s.close()
+	}
+	return err
+}
+
+// askOnce is ask for a git that serves one request and ends.
+func (s *server) askOnce(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
+	process, err := s.git.Start(ctx, s.args...)
+	if err != nil {
+		return err
+	}
+	process.SendLast(request)
+	if err := read(process.Stdout); err != nil {
+		return process.Explain(err)
+	}
+	return process.Wait()
+}
+
+func (s *server) close() {
+	s.process.Close()
+	s.process = nil
+}
+
+// mostParts bounds the gits of one search, each of which has a cache of its own.
+const mostParts = 4
+
+// inParts divides n items among the processors. Unpacking is most of the work of a large search, and git does it on one.
+func inParts(ctx context.Context, n int, do func(ctx context.Context, start, end int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	parts := min(runtime.NumCPU(), mostParts)
+	for part := range parts {
+		group.Go(func() error { return do(ctx, n*part/parts, n*(part+1)/parts) })
+	}
+	return group.Wait()
+}
