@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,10 +42,15 @@ func (d *draft) configure(path string, seen git.Config, settings ...setting) {
 // editConfig replaces guard's lines in a config file.
 func (d *draft) editConfig(path string, settings []setting) {
 	f := d.read(path)
-	if !f.exists {
-		if len(settings) == 0 {
-			return
-		}
+	switch {
+	case f.isRegular():
+	case len(settings) == 0:
+		return
+	case f.exists:
+		// Such as the null device, which GIT_CONFIG_GLOBAL often names, and which root could replace.
+		d.fail(fmt.Errorf("cannot write git's config to %s: it is neither a file nor a link to one", path))
+		return
+	default:
 		f = regular("", 0o644, d.folder(filepath.Dir(path)).owner)
 		d.made = append(d.made, path)
 	}

@@ -92,3 +92,22 @@ func TestGlobalWritesTheFileThatGitWould(t *testing.T) {
 		})
 	}
 }
+
+func TestGlobalLeavesAloneAConfigThatIsNoFile(t *testing.T) {
+	t.Parallel()
+	for name, layout := range map[string]string{"dangling link": "ln -s dotfiles/gitconfig odd", "device": "mknod odd c 1 3"} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.needs(true)
+			home := s.At("home")
+			if home.Try("sh", "-c", layout+" && { [ -h odd ] || cat odd; }").Status != 0 {
+				t.Skip("cannot make a " + name)
+			}
+			home = home.With("GIT_CONFIG_GLOBAL=" + home.Path("odd"))
+			original := unchanged(t, home.Dir)
+			contains(t, home.Exits(3, "guard", "install", "--global").Stderr, home.Path("odd"), "neither a file")
+			home.Guard("uninstall", "--global")
+			original("a refused install")
+		})
+	}
+}
