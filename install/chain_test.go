@@ -1,8 +1,11 @@
 package install
 
 import (
+	"os"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/testrepos"
@@ -136,6 +139,34 @@ func TestAStalePlanIsRolledBack(t *testing.T) {
 		t.Fatalf("got %v, want a changed config", err)
 	}
 	original("a stale plan")
+}
+
+func TestOneInstallRunsAtATime(t *testing.T) {
+	s := newScene(t)
+	s.arrange(layouts["both hooks taken"])
+	folder, err := os.Open(s.dev.Path(".git"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX); err != nil {
+		t.Fatal(err)
+	}
+	original := unchanged(t, s.dev.Dir)
+	contains(t, s.dev.Exits(4, "guard", "install").Stderr, folder.Name())
+	original("an install beside another")
+}
+
+func TestAHookThatChangesDuringPlanningIsNotChained(t *testing.T) {
+	s := newScene(t)
+	s.arrange(layouts["both hooks taken"])
+	d := newRepositoryDraft("dev", s.dev.Path(".git"), cloneRole)
+	d.read(s.dev.Path(".git/hooks/pre-push"))
+	s.dev.Write(".git/hooks/pre-push", "#!/bin/sh\n")
+	d.hooks(s.dev.Path(".git/hooks"), "/bin/guard")
+	if err := applyAll(d.steps); err == nil || !strings.Contains(err.Error(), "has changed") {
+		t.Fatalf("got %v, want a changed hook", err)
+	}
 }
 
 func TestInstallConvergesOnOneMechanism(t *testing.T) {

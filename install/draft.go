@@ -22,7 +22,8 @@ type draft struct {
 
 // newDraft starts a change to something that is no repository, and whose record is in home.
 func newDraft(subject string, home state.Dir, r role) *draft {
-	d := &draft{sketch: sketch{pending: map[string]file{}}, change: Change{Subject: subject}, home: home, wants: record{Role: r}}
+	d := &draft{sketch: sketch{pending: map[string]file{}, found: map[string]file{}}, home: home, wants: record{Role: r}}
+	d.change = Change{Subject: subject, base: d.base()}
 	var err error
 	if d.had, err = decodeRecord(d.read(d.recordPath()).data, d.base()); err != nil {
 		d.fail(fmt.Errorf("cannot read %s: %w", d.recordPath(), err))

@@ -3,9 +3,14 @@ package install
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 )
 
@@ -16,13 +21,26 @@ type Change struct {
 	// Notes say what the steps alone do not.
 	Notes []string `json:"notes,omitempty"`
 
+	// base is the folder that is locked while the steps are applied.
+	base string
 	// repository is where the change is logged. It is empty if the subject is no repository.
 	repository state.Dir
 	surface    audit.Surface
 }
 
 func (c Change) apply(ctx context.Context, operator audit.Operator) (applied bool, err error) {
-	logged := c.repository != "" && len(c.Steps) > 0
+	if len(c.Steps) == 0 {
+		return true, nil
+	}
+	// Of two runs in step, the one that fails would roll back the other's copy of a chained hook. A folder that is
+	// missing holds nobody's hook, and one that the file system cannot lock is no reason to go unguarded.
+	if folder, err := os.Open(c.base); err == nil {
+		defer folder.Close()
+		if errors.Is(unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
+			return false, fmt.Errorf("%w: %s", git.ErrBusy, c.base)
+		}
+	}
+	logged := c.repository != ""
 	if logged {
 		if err := c.repository.MakeFolder("."); err != nil {
 			return false, err

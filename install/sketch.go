@@ -16,6 +16,8 @@ import (
 type sketch struct {
 	steps   []Step
 	pending map[string]file
+	// found is each path as it was first read, so that a step's check catches every change made since.
+	found map[string]file
 	// made lists the folders and config files that were not there before.
 	made []string
 	err  error
@@ -27,9 +29,12 @@ func (s *sketch) read(path string) file {
 	if f, planned := s.pending[path]; planned {
 		return f
 	}
-	f, err := readFile(path)
-	s.fail(err)
-	return f
+	if _, known := s.found[path]; !known {
+		f, err := readFile(path)
+		s.fail(err)
+		s.found[path] = f
+	}
+	return s.found[path]
 }
 
 // names lists a folder, which need not exist.
