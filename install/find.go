@@ -8,8 +8,8 @@ import (
 	"slices"
 )
 
-// findRepositories returns the real path of every git directory at or under root, bare or not.
-// It follows links to folders, since a server follows them too.
+// findRepositories returns the real path of every git directory at or under root, bare or not, and of every .git
+// file that stands for one. It follows links to folders, since a server follows them too.
 func findRepositories(ctx context.Context, root string) ([]string, error) {
 	var found []string
 	seen := map[string]bool{}
@@ -30,9 +30,12 @@ func findRepositories(ctx context.Context, root string) ([]string, error) {
 		}
 		for _, entry := range entries {
 			path := filepath.Join(folder, entry.Name())
-			if entry.IsDir() {
+			switch {
+			case entry.IsDir():
 				queue = append(queue, path)
-			} else if entry.Type()&fs.ModeSymlink != 0 && holdsRepositories(path, root) {
+			case entry.Name() == ".git":
+				found = append(found, path)
+			case entry.Type()&fs.ModeSymlink != 0 && holdsRepositories(path, root):
 				queue = append(queue, resolve(path))
 			}
 		}

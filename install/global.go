@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 )
@@ -37,6 +39,9 @@ func (g Global) Install(ctx context.Context) (*Plan, error) {
 	folder, err := g.folder()
 	if err != nil {
 		return nil, err
+	}
+	if err := unix.Access(folder, unix.W_OK); err != nil && folder != everywhere {
+		return nil, fmt.Errorf("cannot try the hooks on a new clone in %s: %w", folder, err)
 	}
 	plan, err := g.plan(ctx, func(d *draft) []string { return with(d.had.Serves, folder) })
 	if err == nil {

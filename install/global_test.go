@@ -111,3 +111,29 @@ func TestGlobalLeavesAloneAConfigThatIsNoFile(t *testing.T) {
 		})
 	}
 }
+
+func TestGlobalVerifyFindsAWorkTreeWhoseRepositoryIsElsewhere(t *testing.T) {
+	s := newScene(t)
+	s.needs(true)
+	top := s.At(".")
+	top.Sh(`mkdir -p src/pruned; echo 'gitdir: gone' >src/pruned/.git; git clone -q dev src/app; git -C src/app worktree add -q ../side
+		guard install --global src`)
+	if report := top.Guard("verify", "--global", "src"); strings.Count(report, "ok ") != 3 {
+		t.Fatalf("want new clones and each work tree once:\n%s", report)
+	}
+	s.dev.Git("worktree", "add", "-q", "../src/linked")
+	top.Sh(gaps(top, "--global", "src")[0].Gap.Repair)
+	top.Guard("verify", "--global", "src")
+	s.guarded(s.At("src/linked"))
+}
+
+func TestGlobalNeedsAFolderThatItCanTry(t *testing.T) {
+	s := newScene(t)
+	s.needs(true)
+	top := s.At(".")
+	top.Sh("mkdir -m 555 src")
+	s.handOver()
+	original := unchanged(t, s.Dir)
+	contains(t, unprivileged(top, "install", "--global", "src").Output(), "cannot try the hooks", top.Path("src"))
+	original("a refused install")
+}

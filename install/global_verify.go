@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
@@ -27,10 +28,18 @@ func (g Global) Verify(ctx context.Context) (Coverage, error) {
 		return nil, err
 	}
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) != ".git" || !within(dir, folder) })
+	var tried sync.Map
 	present, err := g.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
 		repo, err := git.Open(ctx, g.Git.In(filepath.Dir(dir)))
 		if err != nil {
+			if f, _ := readFile(dir); !f.mode.IsDir() {
+				return nil, nil // What is left of a pruned work tree holds no refs.
+			}
 			return nil, err
+		}
+		// Each of a clone's work trees may be found, and verifyClone tries them all.
+		if _, again := tried.LoadOrStore(repo.CommonDir, true); again {
+			return nil, nil
 		}
 		return verifyClone(ctx, repo, func(place string) string {
 			if len(future.Gaps()) > 0 {
