@@ -155,7 +155,8 @@ func TestWhatCannotBeDoneIsNamedAndNotBegun(t *testing.T) {
 		"held config lock":  {`touch .git/config.lock`, "config.lock", 4, false},
 		"read-only git dir": {`chmod 555 .git`, "cannot write in", 3, false},
 		"read-only hooks":   {`chmod 555 .git/hooks`, "cannot write in", 3, true},
-		"hooks are off":     {`git config core.hooksPath /dev/null`, "/dev/null: it is not a folder", 3, true},
+		"hooks are off":     {`git config core.hooksPath /dev/null`, "core.hooksPath switches hooks off", 3, true},
+		"hooks path a file": {`git config core.hooksPath app.txt`, "app.txt: it is not a folder", 3, true},
 		"hook is a folder":  {`mkdir .git/hooks/reference-transaction`, "neither a file nor a link", 3, true},
 		"link to the hook":  {`ln -s pre-push .git/hooks/pre-commit`, "pre-commit is a link to it", 3, true},
 	} {

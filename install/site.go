@@ -1,6 +1,8 @@
 package install
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,6 +58,9 @@ func (s site) install(d *draft, binary string) {
 
 func (s site) installShims(d *draft, binary string) {
 	folders := s.hookFolders
+	if slices.Contains(folders, os.DevNull) {
+		d.fail(fmt.Errorf("core.hooksPath switches hooks off in %s; unset it, or use git %s or newer", s.name, git.ConfigHooks))
+	}
 	// Shims in the usual folder stay, for the day that core.hooksPath is unset again.
 	if usual := filepath.Join(s.repo.CommonDir, "hooks"); slices.Contains(d.had.Hooks, usual) && d.holdsShim(usual) {
 		folders = with(folders, usual)

@@ -134,6 +134,20 @@ func TestVerifyLooksInAWorkTreeThatWasMovedByHand(t *testing.T) {
 	s.guarded(moved)
 }
 
+func TestAnEmptyHooksPathGetsAVerdict(t *testing.T) {
+	s := newScene(t)
+	original := unchanged(t, s.dev.Dir)
+	s.dev.Sh("guard install; git config core.hooksPath ''")
+	if s.configHooks() {
+		s.dev.Guard("install")
+		s.guarded(s.dev)
+	} else {
+		gaps(s.dev)
+	}
+	s.dev.Sh("guard uninstall " + consent + "; git config --unset core.hooksPath")
+	original("uninstall")
+}
+
 func TestVerifyFindsAnEventThatIsSwitchedOff(t *testing.T) {
 	s := newScene(t)
 	s.needs(true)

@@ -52,6 +52,9 @@ func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
 	if len(repo.Config.Values(hooksPathKey)) == 0 {
 		return resolve(filepath.Join(repo.CommonDir, "hooks")), nil
 	}
+	if repo.Config.Value(hooksPathKey) == "" {
+		return os.DevNull, nil // Both switch the hooks off, and rev-parse fails on the empty path.
+	}
 	folder, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 	return resolve(folder), err
 }
