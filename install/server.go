@@ -47,6 +47,10 @@ func (s Server) plan(ctx context.Context, binary string, declare func(site, *dra
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.repositories[i], err)
 		}
+		// Whoever pushes may lack the admin's global core.hooksPath, and then gets the usual folder.
+		if len(inScope(at.repo.Config, git.LocalScope).Values(hooksPathKey)) == 0 {
+			at.hookFolders = with(at.hookFolders, resolve(filepath.Join(at.name, "hooks")))
+		}
 		drafts[i] = at.draft()
 		declare(at, drafts[i])
 		return nil

@@ -56,6 +56,18 @@ func TestServerWithOneHooksFolderForAll(t *testing.T) {
 	original("uninstall")
 }
 
+func TestAServerIsGuardedForAUserWithAnotherGlobalConfig(t *testing.T) {
+	s := newScene(t)
+	s.dev.Sh("git config --global core.hooksPath ~/hooks")
+	original := unchanged(t, s.Dir)
+	s.server.Guard("install", "--server", ".")
+	if s.serverLoses(s.dev) || s.serverLoses(s.dev.With("GIT_CONFIG_GLOBAL="+s.At("home").Path("other"))) {
+		t.Fatal("an unproven deletion went through")
+	}
+	s.server.Guard("uninstall", "--server", ".", consent)
+	original("uninstall")
+}
+
 func TestABusyRepositoryDoesNotHoldUpTheRest(t *testing.T) {
 	s := newScene(t)
 	root := s.At("srv")
