@@ -46,7 +46,7 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 // noteTracked warns of a shim that takes the place of a committed hook, which git will show as an edit.
 func (c Clone) noteTracked(ctx context.Context, s site, d *draft) error {
 	for _, step := range d.steps {
-		if step.Action != Update || !step.after.isShim() || !s.inWorkTree(step.Path) {
+		if step.Action != updateAction || !step.after.isShim() || !s.inWorkTree(step.Path) {
 			continue
 		}
 		tracked, err := c.Git.In(filepath.Dir(step.Path)).Run(ctx, "ls-files", "--", filepath.Base(step.Path))

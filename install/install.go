@@ -2,6 +2,8 @@
 //
 // Installing and uninstalling are the same walk. A target declares what it wants, the record of the last run says
 // what is there, and the difference is a Plan: a list of file replacements that can be shown, applied and rolled back.
+//
+// It is part of the guard command, and no promise to importers.
 package install
 
 import (

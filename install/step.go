@@ -12,11 +12,10 @@ import (
 // Action is what a step does to its path.
 type Action string
 
-// The actions.
 const (
-	Create Action = "create"
-	Update Action = "update"
-	Remove Action = "remove"
+	createAction Action = "create"
+	updateAction Action = "update"
+	removeAction Action = "remove"
 )
 
 // Step replaces one file, link or folder.
@@ -32,11 +31,11 @@ type Step struct {
 }
 
 func newStep(path, what string, before, after file) Step {
-	action := Update
+	action := updateAction
 	if !before.exists {
-		action = Create
+		action = createAction
 	} else if !after.exists {
-		action = Remove
+		action = removeAction
 	}
 	return Step{Action: action, Path: path, What: what, before: before, after: after}
 }
