@@ -37,7 +37,10 @@ func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, repair strin
 		return nil, err
 	}
 	path := filepath.Join(folder, hook.Event())
-	// Older git waits for ever after failing to start pre-push, as it does for a file saved with CRLF.
+	// Older git waits for ever after failing to start pre-push, as it does for a folder or a file saved with CRLF.
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return &Gap{Problem: path + " is a folder", Repair: "move it away, and run " + repair}, nil
+	}
 	if interpreter := missingInterpreter(path); interpreter != "" {
 		return &Gap{Problem: fmt.Sprintf("%s cannot start: there is no %q", path, interpreter), Repair: repair}, nil
 	}
@@ -75,7 +78,8 @@ func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, er
 	switch hook {
 	case shim.PrePush:
 		// A dry run calls the hook and sends nothing, so the repository can stand in for a remote.
-		out, err = pushProbe(ctx, g.Configured("protocol.file.allow=always"), p, "--dry-run", repo.CommonDir)
+		// The variable overrules every protocol setting.
+		out, err = pushProbe(ctx, g.With("GIT_ALLOW_PROTOCOL=file"), p, "--dry-run", repo.CommonDir)
 		refused = !strings.Contains(string(out.Stdout), "\t:"+string(p.Ref())) && strings.Contains(string(out.Stderr), "failed to push some refs")
 	case shim.PreReceive:
 		out, err = receiveProbe(ctx, g, repo.Hash, p)

@@ -108,6 +108,28 @@ func TestVerifyDoesNotHangOnAHookSavedWithCRLF(t *testing.T) {
 	s.guarded(s.dev)
 }
 
+func TestVerifyDoesNotHangOnAFolderInAHooksPlace(t *testing.T) {
+	s := newScene(t)
+	s.dev.Sh("mkdir .git/hooks/pre-push")
+	names(t, gaps(s.dev), "pre-push", "is a folder")
+}
+
+func TestVerifyWorksWhereLocalPushesAreForbidden(t *testing.T) {
+	s := newScene(t)
+	s.dev.Sh("git config protocol.file.allow never; guard install; GIT_ALLOW_PROTOCOL=https guard verify")
+}
+
+func TestAHooksPathThroughAFileGetsAVerdict(t *testing.T) {
+	s := newScene(t)
+	s.dev.Sh("git config core.hooksPath .git/hooks; guard install; git worktree add -q ../linked")
+	if linked := s.At("linked"); s.configHooks() {
+		linked.Guard("install")
+		s.guarded(linked)
+	} else if found := gaps(s.dev); found[0].Subject != linked.Dir || !s.loses(linked) {
+		t.Fatalf("the gap is not in the linked work tree: %+v", found)
+	}
+}
+
 func TestVerifyLooksInEveryWorkTree(t *testing.T) {
 	s := newScene(t)
 	s.dev.Sh(`guard install; git config extensions.worktreeConfig true; git worktree add -q ../linked`)

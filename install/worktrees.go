@@ -53,8 +53,12 @@ func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
 		return resolve(filepath.Join(repo.CommonDir, "hooks")), nil
 	}
 	if repo.Config.Value(hooksPathKey) == "" {
-		return os.DevNull, nil // Both switch the hooks off, and rev-parse fails on the empty path.
+		return os.DevNull, nil // Both switch the hooks off, though rev-parse takes the empty path for the work tree.
 	}
-	folder, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	// --path-format fails on a path through a file, as .git/hooks is in a linked work tree.
+	folder, err := repo.Run(ctx, "rev-parse", "--git-path", "hooks")
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(repo.Dir, folder)
+	}
 	return resolve(folder), err
 }
