@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/shim"
+	"guard.example/guard/internal/text"
 )
 
 // chainedSuffix names the folder of displaced hooks, which lies beside the hooks folder and mirrors it with links.
@@ -31,6 +32,15 @@ func (d *draft) chainedHook(folder, event string) file {
 		return f
 	}
 	return file{}
+}
+
+// noteLost tells of a chained hook that has gone from behind its shim, as it does in a work tree on git clean -x.
+func (d *draft) noteLost(folder, event string) {
+	seat := d.seat(folder, event)
+	if f := d.read(seat); f.isShim() && strings.Contains(f.data, chainedSuffix) && !d.chainedHook(folder, event).exists {
+		d.note(fmt.Sprintf("the hook that guard had moved to %s is gone. If git tracks it, git restore %s brings it back",
+			chainedPath(folder, event), text.Quote(seat)))
+	}
 }
 
 // chain copies the hook at path to where the shim will run it. The shim then replaces the original in one move.

@@ -141,6 +141,16 @@ func TestAStalePlanIsRolledBack(t *testing.T) {
 	original("a stale plan")
 }
 
+func TestAChainedHookThatWasCleanedAwayIsNamed(t *testing.T) {
+	s := newScene(t)
+	s.needs(false)
+	s.arrange(layouts["hooks in the work tree"])
+	s.dev.Sh("guard install " + consent + "; git clean -qfdx")
+	for _, command := range []string{"install", "uninstall"} {
+		contains(t, s.dev.Guard(command, "--dry-run"), ".githooks.chained/pre-push is gone", "git restore")
+	}
+}
+
 func TestOneInstallRunsAtATime(t *testing.T) {
 	s := newScene(t)
 	s.arrange(layouts["both hooks taken"])

@@ -45,6 +45,7 @@ func (d *draft) seat(folder, event string) string {
 
 func (d *draft) placeShim(folder string, hook shim.Hook, binary string) {
 	event := hook.Event()
+	d.noteLost(folder, event)
 	seat := d.seat(folder, event)
 	for _, path := range without(shimPlaces(folder, event), seat) {
 		if d.read(path).isShim() {
@@ -69,6 +70,7 @@ func shimPlaces(folder, event string) []string {
 func (d *draft) withdrawHooks(folder string) {
 	for _, hook := range d.wants.Role.hooks() {
 		event := hook.Event()
+		d.noteLost(folder, event)
 		for _, path := range shimPlaces(folder, event) {
 			if d.read(path).isShim() {
 				d.withdrawShim(folder, event, path)
