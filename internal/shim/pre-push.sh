@@ -6,6 +6,7 @@ refuse() { printf 'guard: refused to %s: cannot run %s; put it back, or run guar
 while read -r line; do
 	# The first field is whatever the user typed, spaces included.
 	old=${line##* }; line=${line% *}; ref=${line##* }; line=${line% *}; new=${line##* }
+	case $new in *[!0]*) ;; *) refuse "delete $ref" ;; esac
 	case $old in *[!0]*) ;; *) continue ;; esac
 	case $ref in refs/tags/*) refuse "change $ref" ;; esac
 	GIT_GRAFT_FILE=/dev/null/none git -c core.useReplaceRefs=false merge-base --is-ancestor "$old" "$new" 2>/dev/null || refuse "change $ref"
