@@ -95,6 +95,7 @@ func lostRunBit(v visit) {
 
 func noexecMount(v visit) {
 	shell := v.Shell("alice/app.git")
+	testrepos.Need(v.T, "unshare")
 	const mount = `mount --bind . "$PWD" && mount -o remount,bind,noexec "$PWD"`
 	if shell.Try("sh", "-c", `unshare --mount sh -c "$1"`, "sh", mount).Status != 0 {
 		v.T.Skip("cannot mount in a namespace of this test's own")

@@ -126,6 +126,9 @@ func (b *branch) landInRuns(ctx context.Context) (*node, error) {
 	if landing, err := b.landFrom(ctx, 0, nil); landing != nil || err != nil {
 		return landing, err
 	}
+	if landing, err := b.land(ctx, r, len(r.edits), b.ownEdits(r)); landing != nil || err != nil {
+		return landing, err
+	}
 	if len(slices.Collect(r.changes())) > 1 {
 		return nil, nil
 	}

@@ -53,6 +53,7 @@ var histories = []struct {
 		on main; edit 30 m; git merge -q --no-edit next; git branch -qD next`, proof.Content},
 	{"stacked, and squashed in turn", `topic low; edit 5 a; edit 6 b; topic; edit 20 c; on main; edit 30 m; squash low; squash; git branch -qD low`, proof.Content},
 	{"rebased", `topic; edit 5 a; edit 5 b; add c c; on main; edit 30 m; pick main..t; edit 5 later`, proof.Content},
+	{"picked out of order, in one file", `topic; edit 5 a; edit 10 b; on main; for n in 20 25 30 35; do edit $n m; done; pick t t~1`, proof.Content},
 	{"picked out of order, on different files", `topic; add a a; add b b; on main; add m m; pick t t~1`, proof.Content},
 
 	{"unmerged", `unmerged`, ""},

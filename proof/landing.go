@@ -33,6 +33,25 @@ func (b *branch) land(ctx context.Context, r *run, changes int, find lookup) (*n
 	return nil, nil
 }
 
+// ownEdits offers the picks of the run's single commits. Where they were picked out of order, the last pick is the landing.
+func (b *branch) ownEdits(r *run) lookup {
+	return func(ctx context.Context, change Change) ([]indexedChange, error) {
+		versions := r.edits[change.Path].versions
+		if len(versions) == 1 {
+			return nil, nil // That is the change itself, which has been looked up.
+		}
+		var found []indexedChange
+		for _, version := range versions {
+			picks, err := b.index.sameEdit(ctx, version)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, picks...)
+		}
+		return found, nil
+	}
+}
+
 // guesses is how many commits are tried for a run without any sign that they hold it.
 const guesses = 4
 
