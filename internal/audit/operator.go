@@ -3,8 +3,6 @@ package audit
 import (
 	"cmp"
 	"os"
-	"os/user"
-	"strconv"
 	"strings"
 
 	"guard.example/guard/internal/git"
@@ -33,13 +31,7 @@ func Pusher(env git.Env) Operator {
 }
 
 // Account names the system account that guard runs as.
-func Account() Operator {
-	uid := strconv.Itoa(os.Getuid())
-	if account, err := user.LookupId(uid); err == nil {
-		return Operator(account.Username)
-	}
-	return Operator("uid " + uid)
-}
+func Account() Operator { return Operator(git.LookUpAccount(os.Getuid()).Name) }
 
 // Short returns the name without the email address.
 func (o Operator) Short() string {

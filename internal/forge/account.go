@@ -3,9 +3,9 @@ package forge
 import (
 	"fmt"
 	"os"
-	"os/user"
-	"strconv"
 	"syscall"
+
+	"guard.example/guard/internal/git"
 )
 
 // AssumeUser makes the whole process run as the forge's user, for good. What it writes then belongs to the forge,
@@ -24,11 +24,11 @@ func assumeOwnerOf(path string) error {
 	if os.Geteuid() == uid {
 		return nil
 	}
-	name, groups := describe(uid)
+	account := git.LookUpAccount(uid)
 	if os.Geteuid() != 0 {
-		return fmt.Errorf("the forge runs as %s; run guard as that user, or as root", name)
+		return fmt.Errorf("the forge runs as %s; run guard as that user, or as root", account.Name)
 	}
-	err := syscall.Setgroups(groups)
+	err := syscall.Setgroups(account.Groups)
 	if err == nil {
 		err = syscall.Setgid(gid)
 	}
@@ -36,22 +36,7 @@ func assumeOwnerOf(path string) error {
 		err = syscall.Setuid(uid)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot become %s, the forge's user: %w", name, err)
+		return fmt.Errorf("cannot become %s, the forge's user: %w", account.Name, err)
 	}
 	return nil
-}
-
-// describe returns what the system knows of an id. A container's may be in no list at all.
-func describe(uid int) (name string, groups []int) {
-	account, err := user.LookupId(strconv.Itoa(uid))
-	if err != nil {
-		return "uid " + strconv.Itoa(uid), nil
-	}
-	ids, _ := account.GroupIds()
-	for _, id := range ids {
-		if gid, err := strconv.Atoi(id); err == nil {
-			groups = append(groups, gid)
-		}
-	}
-	return account.Username, groups
 }

@@ -7,28 +7,43 @@ import (
 	"syscall"
 )
 
+// Account is what the system knows of a user id. A container's may be in no list at all.
+type Account struct {
+	Name, Home string
+	Groups     []int
+}
+
+// LookUpAccount describes a user id.
+func LookUpAccount(uid int) Account {
+	found, err := user.LookupId(strconv.Itoa(uid))
+	if err != nil {
+		return Account{Name: "uid " + strconv.Itoa(uid), Home: os.DevNull}
+	}
+	account := Account{Name: found.Username, Home: found.HomeDir}
+	groups, _ := found.GroupIds() // With fewer groups a process can do less, never more.
+	for _, group := range groups {
+		if gid, err := strconv.Atoi(group); err == nil {
+			account.Groups = append(account.Groups, gid)
+		}
+	}
+	return account
+}
+
 // AsOwner returns a Git that runs as the owner of a repository, if guard runs as root and the owner is somebody else.
 // A HOME that was set for root gives way to the owner's; one that the owner holds, such as a forge's, stays.
 func (g Git) AsOwner(uid, gid int) Git {
 	if os.Geteuid() != 0 || uid == 0 {
 		return g
 	}
+	account := LookUpAccount(uid)
 	g.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-	home := os.DevNull
-	// A container's uid may have no account here.
-	if account, err := user.LookupId(strconv.Itoa(uid)); err == nil {
-		home = account.HomeDir
-		groups, _ := account.GroupIds() // With fewer groups git can do less, never more.
-		for _, group := range groups {
-			if id, err := strconv.ParseUint(group, 10, 32); err == nil {
-				g.user.Groups = append(g.user.Groups, uint32(id))
-			}
-		}
+	for _, group := range account.Groups {
+		g.user.Groups = append(g.user.Groups, uint32(group))
 	}
 	var held syscall.Stat_t
 	if syscall.Stat(g.Env.Value("HOME"), &held) == nil && held.Uid == g.user.Uid {
 		return g
 	}
-	g.Env = g.Env.Without("XDG_CONFIG_HOME").With("HOME=" + home)
+	g.Env = g.Env.Without("XDG_CONFIG_HOME").With("HOME=" + account.Home)
 	return g
 }
