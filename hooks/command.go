@@ -20,17 +20,43 @@ func (c pushCommand) mirrors() bool {
 	return c.config.Bool("remote."+c.remote.Name+".mirror") || c.caller.Command == "push" && c.caller.MayHave("mirror", "")
 }
 
-// harmless are flags that take no value and that neither force nor turn off another flag.
-var harmless = []string{
-	"-q", "--quiet", "-v", "--verbose", "-u", "--set-upstream", "--porcelain", "--progress", "--all", "--branches", "--tags",
-	"--follow-tags", "--atomic", "-d", "--delete", "--prune", "-n", "--dry-run",
+// flags returns the flags of the command line without their values, with clusters of short ones taken apart.
+func (c pushCommand) flags() []string {
+	var flags []string
+	for args := c.caller.Args; len(args) > 0; args = args[1:] {
+		flag, _, hasValue := strings.Cut(args[0], "=")
+		switch {
+		case strings.HasPrefix(flag, "--"):
+			flags = append(flags, flag)
+		case strings.HasPrefix(flag, "-"):
+			// -o takes the rest of its cluster as its value, if there is any.
+			letters, value, isOption := strings.Cut(args[0][1:], "o")
+			for _, letter := range letters {
+				flags = append(flags, "-"+string(letter))
+			}
+			flag, hasValue = "--push-option", !isOption || value != ""
+		}
+		if !hasValue && slices.Contains(takeValue, flag) && len(args) > 1 {
+			args = args[1:]
+		}
+	}
+	return flags
 }
 
+var (
+	takeValue = []string{"--push-option", "--recurse-submodules", "--receive-pack", "--exec"}
+	// harmless flags neither force a push nor turn a dry run off.
+	harmless = slices.Concat(takeValue, []string{
+		"-q", "--quiet", "-v", "--verbose", "-u", "--set-upstream", "--porcelain", "--progress", "--no-progress", "--all", "--branches",
+		"--tags", "--follow-tags", "--no-follow-tags", "--atomic", "-d", "--delete", "--prune", "-n", "--dry-run", "--signed",
+		"--thin", "--no-thin", "-4", "-6",
+	})
+)
+
 // onlyHas reports whether this is a git push whose every flag is harmless or one of those given.
-func (c pushCommand) onlyHas(flags ...string) bool {
-	return c.caller.Command == "push" && !slices.ContainsFunc(c.caller.Args, func(arg string) bool {
-		flag, _, _ := strings.Cut(arg, "=")
-		return strings.HasPrefix(arg, "-") && !slices.Contains(harmless, flag) && !slices.Contains(flags, flag)
+func (c pushCommand) onlyHas(others ...string) bool {
+	return c.caller.Command == "push" && !slices.ContainsFunc(c.flags(), func(flag string) bool {
+		return !slices.Contains(harmless, flag) && !slices.Contains(others, flag)
 	})
 }
 
@@ -44,7 +70,7 @@ func (c pushCommand) unforced() bool {
 }
 
 func (c pushCommand) dryRun() bool {
-	asked := slices.Contains(c.caller.Args, "-n") || slices.Contains(c.caller.Args, "--dry-run")
+	asked := slices.Contains(c.flags(), "-n") || slices.Contains(c.flags(), "--dry-run")
 	return asked && c.onlyHas("-f", "--force", "--force-with-lease", "--force-if-includes", "--mirror")
 }
 

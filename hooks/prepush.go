@@ -81,7 +81,7 @@ func (p push) judge(ctx context.Context) error {
 		return err
 	}
 	updates, err := p.resolve(ctx, g, &side)
-	if err != nil {
+	if err != nil || g.Mirror && gate.Ordinary(ctx, g.Repo.Git, proof.Remote, updates) {
 		return err
 	}
 	d := g.DecideRemote(ctx, side, updates)
@@ -133,7 +133,7 @@ func (p push) resolve(ctx context.Context, g gate.Gate, side *proof.Side) ([]pro
 		if u.Old == "" || u.Deletes() || updates[i].Ref.Kind() != proof.Branch {
 			continue
 		}
-		held, err := lease.Held(ctx, g.Repo, p.sources[u.Ref], u.New)
+		held, err := lease.Held(ctx, g.Repo, p.sources[u.Ref], u)
 		if err != nil {
 			return nil, err
 		}

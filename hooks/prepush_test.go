@@ -43,7 +43,7 @@ func TestGitsOwnRejectionsStayGitsOwn(t *testing.T) {
 	s := newScene(t, "git tag v1")
 	s.colleaguePushes()
 	s.Sh(`on t; add mine x; git tag -f v1; git tag v2`)
-	for script, advice := range map[string]string{"git push": "fetch first", "git push --tags": "already exists"} {
+	for script, advice := range map[string]string{"git push": "fetch first", "git push -vu -o ci.skip": "fetch first", "git push --tags": "already exists"} {
 		if said := s.Attempt(script).Output(); strings.Contains(said, "guard") || !strings.Contains(said, advice) {
 			t.Errorf("%s said:\n%s", script, said)
 		}
@@ -59,7 +59,7 @@ func TestEveryWayToForceIsJudged(t *testing.T) {
 	s.Sh(`on t; amend t.txt better; git config alias.shove 'push -f'`)
 	for _, script := range []string{
 		"git push origin +t", "git push -qf", "git shove", "git -c remote.origin.push=+refs/heads/t:refs/heads/t push",
-		"git push --force-with-lease=t:" + string(s.remote.Tip("t")), "git push -o -n -f",
+		"git push --force-with-lease=t:" + string(s.remote.Tip("t")), "git push -o -n -f", "git push -qfo -n", "git push -oo -f",
 		"git fetch -q; git replace --graft t origin/t; git push",
 	} {
 		s.Sh(`git gc -q --prune=now`) // The colleague's commit is unfetched again.
@@ -81,6 +81,11 @@ func TestLeases(t *testing.T) {
 		"another branch's reflog":       {`on t; on main; topic other; add x x; git push -f origin other:t`, ""},
 		"a tracking ref's reflog":       {`git update-ref refs/remotes/origin/t main; git push -f origin origin/t:t`, ""},
 		"a visit before a checkout":     {`git checkout -q origin/t; git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
+		"a detached amend, by id":       {`git checkout -q origin/t; amend t.txt b; git push -f origin "$(git rev-parse HEAD):t"`, proof.Leased},
+		"a detached rebase":             {`git checkout -q origin/t; git rebase -q main; amend t.txt b; git push -f origin HEAD:t`, proof.Leased},
+		"a checkout by another name":    {`git checkout -q origin/t; GIT_REFLOG_ACTION=x git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
+		"a bystander at the pushed id":  {`git branch --no-track peek origin/t; git branch -f peek main; git push -f origin "$(git rev-parse main):t"`, ""},
+		"protection, seen from outside": {`on t; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ..; git --git-dir=dev/.git push -f origin t`, ""},
 		"a lease that settings forbid":  {`on t; amend t.txt b; echo 'proofs = ["ancestor", "retained"]' >.guard.toml; git push -f`, ""},
 		"a deletion of one's own":       {`on t; on main; git push origin :t`, ""},
 		"a branch protected by my file": {`on t; amend t.txt b; mkdir -p ~/.config/guard; echo 'protected = ["refs/heads/*"]' >~/.config/guard/config.toml; git push -f`, ""},
@@ -155,6 +160,7 @@ func TestMirrorPushesWorkAfterOneHint(t *testing.T) {
 			s.Refuses(s.remote, push).Has("refs/heads/t").FollowHint()
 			s.Allows(s.remote, push)
 			s.Logged("refs/heads/t", "refused", proof.Retained)
+			s.Silently("add a a; echo broken >.guard.toml; git -C ../remote.git for-each-ref --format='delete %(refname)' refs/remotes | git -C ../remote.git update-ref --no-deref --stdin; " + push)
 		})
 	}
 }

@@ -46,7 +46,7 @@ func TestDeletionsAreToldFromPacking(t *testing.T) {
 func TestPruningIsRecognisedWhileAnotherProcessLocksPackedRefs(t *testing.T) {
 	r := newClone(t)
 	if r.Open().Reftable() {
-		return // Nothing is packed or pruned there.
+		t.Skip("reftable has no packed-refs")
 	}
 	r.Sh("git pack-refs --all --no-prune; touch .git/packed-refs.lock .git/refs/heads/t.lock")
 	tip := r.Tip("t")
@@ -106,6 +106,26 @@ func TestARefThatMovesInTheSameTransactionIsNoWitness(t *testing.T) {
 	r.Refuses(r, fmt.Sprintf(transaction, "main"))
 	r.Sh("git checkout -q t~0; add more x")
 	r.Allows(r, fmt.Sprintf(transaction, "HEAD"))
+}
+
+func TestOnlyARealMirrorFollowsItsRemote(t *testing.T) {
+	s := newScene(t, "")
+	mirror, tip := s.world.At("mirror.git"), s.remote.Tip("t")
+	mirror.Sh("git init -q --bare; git remote add --mirror=fetch origin ../remote.git; git fetch -q; guard install")
+	s.Sh("git branch t origin/t; git branch -dr origin/t")
+	s.Refuses(s.Repo, "git -c core.bare=true -c remote.origin.mirror -c 'remote.origin.fetch=+refs/*:refs/*' branch -D t")
+	mirror.Allows(mirror, "git -C ../remote.git branch -D t; git fetch --prune")
+	mirror.Restores(tip)
+}
+
+func TestPackedRefsMayBeALink(t *testing.T) {
+	r := newClone(t)
+	if r.Open().Reftable() {
+		t.Skip("reftable has no packed-refs")
+	}
+	r.Sh("git pack-refs --all; mv .git/packed-refs ../packed; ln -s ../../packed .git/packed-refs")
+	r.Refuses(r, "git branch -D t")
+	r.Silently("on t; add a a; git tag v1; git pack-refs --all")
 }
 
 func TestAMovedTagIsKept(t *testing.T) {

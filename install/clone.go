@@ -67,7 +67,7 @@ func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	d := s.draft()
-	if hasConfigHook(inScope(c.Repo.Config, git.GlobalScope), shim.PrePush) {
+	if hasConfigHook(c.Repo.Config.In(git.GlobalScope), shim.PrePush) {
 		d.note("the global install still guards this clone")
 	}
 	return c.plan(s, d, "")

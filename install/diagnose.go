@@ -35,7 +35,7 @@ func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair str
 		gap.Problem, gap.Repair = eventSwitch+" is false", removal(repo.Config, eventSwitch)
 	case configured && switchedOff(repo.Config, ownSwitch):
 		gap.Problem = ownSwitch + " is false"
-		if switchedOff(inScope(repo.Config, git.WorkTreeScope), ownSwitch) {
+		if switchedOff(repo.Config.In(git.WorkTreeScope), ownSwitch) {
 			gap.Repair = removal(repo.Config, ownSwitch) // It overrules the file that install writes.
 		}
 	case configured:

@@ -48,7 +48,7 @@ func (s Server) plan(ctx context.Context, binary string, declare func(site, *dra
 			return fmt.Errorf("%s: %w", t.repositories[i], err)
 		}
 		// Whoever pushes may lack the admin's global core.hooksPath, and then gets the usual folder.
-		if len(inScope(at.repo.Config, git.LocalScope).Values(hooksPathKey)) == 0 {
+		if len(at.repo.Config.In(git.LocalScope).Values(hooksPathKey)) == 0 {
 			at.hookFolders = with(at.hookFolders, resolve(filepath.Join(at.name, "hooks")))
 		}
 		drafts[i] = at.draft()

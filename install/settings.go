@@ -14,11 +14,6 @@ const (
 	pushOptionsKey = "receive.advertisepushoptions"
 )
 
-// inScope returns the settings that come from one level of git's config.
-func inScope(config git.Config, scope git.Scope) git.Config {
-	return slices.DeleteFunc(slices.Clone(config), func(s git.Setting) bool { return s.Scope != scope })
-}
-
 // hookKey returns a key of guard's config hook. The name is the same at every level, so a repository's own hook
 // replaces the global one and guard runs once.
 func hookKey(hook shim.Hook, name string) string { return "hook.guard-" + hook.Event() + "." + name }
@@ -64,7 +59,7 @@ func supportSettings(r role, seen git.Config) []setting {
 	own := seen
 	if r == serverRole {
 		// Whoever pushes may have another global config than the admin who installs.
-		own = inScope(seen, git.LocalScope)
+		own = seen.In(git.LocalScope)
 	}
 	settings := append(expirySettings(seen), setting{key: reflogsKey, value: "true", redundant: reflogsOn(own) && reflogsOn(seen)})
 	if r == serverRole {

@@ -129,14 +129,15 @@ func (b *branch) landInRuns(ctx context.Context) (*node, error) {
 	if landing, err := b.land(ctx, r, len(r.edits), b.ownEdits(r)); landing != nil || err != nil {
 		return landing, err
 	}
-	if len(slices.Collect(r.changes())) > 1 {
-		return nil, nil
-	}
 	return b.land(ctx, r, 1, b.anyEdit(r))
 }
 
 // probes is how many of a partial run's paths are looked up. A landing changes nearly all of them.
 const probes = 4
+
+// longerRuns is how much longer a run is tried, once a shorter one has landed and led nowhere.
+// Without a bound, refusing a long rebase takes time in the square of its length.
+const longerRuns = 128
 
 // landFrom lands the steps from start on, given the last landing so far, and returns the last landing of all.
 func (b *branch) landFrom(ctx context.Context, start int, last *node) (*node, error) {
@@ -155,7 +156,7 @@ func (b *branch) landFrom(ctx context.Context, start int, last *node) (*node, er
 		}
 	}
 	r := newRun(first.commit.firstParent())
-	for end := start + 1; end <= len(b.steps); end++ {
+	for end, limit := start+1, len(b.steps); end <= limit; end++ {
 		if err := r.extend(ctx, b.search, b.steps[end-1]); err != nil {
 			return nil, err
 		}
@@ -164,6 +165,9 @@ func (b *branch) landFrom(ctx context.Context, start int, last *node) (*node, er
 		}
 		if final, err := b.landThenFrom(ctx, r, end); final != nil || err != nil {
 			return final, err
+		}
+		if b.stuck[end] {
+			limit = min(limit, end+longerRuns)
 		}
 	}
 	b.stuck[start] = true

@@ -48,6 +48,9 @@ var histories = []struct {
 	{"squashed after merging main twice", `topic; edit 5 a; on main; edit 30 m; on t; git merge -q --no-edit main; add b b
 		on main; add m m; on t; git merge -q --no-edit main; on main; edit 35 m; squash`, proof.Content},
 	{"squashed, and then merged main", `topic; edit 5 a; squash; edit 30 m; on t; git merge -q --no-edit main`, proof.Content},
+	{"nothing but a merge of main", `topic; on main; add m m; on t; git merge -q --no-ff --no-edit main`, proof.Content},
+	{"squashed when main had one edit in each of its files", `cp app.txt b; save b; topic; for f in app.txt b; do edit 5 a $f; edit 20 b $f; done
+		git reset -q --soft main; save all; on main; for f in app.txt b; do edit 5 a $f; edit 30 m $f; done; squash`, proof.Content},
 	{"squashed with a side branch", `topic side; add s s; on main; topic; add a a; git merge -q --no-edit side; git branch -qD side; squash`, proof.Content},
 	{"squashed into a branch that main merged", `topic; edit 5 a; add b b; on main; topic next; git merge -q --squash t; save squash
 		on main; edit 30 m; git merge -q --no-edit next; git branch -qD next`, proof.Content},

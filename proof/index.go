@@ -122,6 +122,14 @@ func (ix *index) under(path Path) []*pathIndex {
 	return found
 }
 
+// changes reports whether a commit changes the file.
+func (ix *index) changes(commit *node, path Path) bool {
+	return slices.ContainsFunc(ix.under(path), func(p *pathIndex) bool {
+		_, found := slices.BinarySearchFunc(p.changes, commit, func(c indexedChange, n *node) int { return oldestFirst(c.commit, n) })
+		return found
+	})
+}
+
 // sameResult returns the changes that leave the file exactly as the given one does.
 func (ix *index) sameResult(_ context.Context, change Change) ([]indexedChange, error) {
 	var found []indexedChange

@@ -135,6 +135,7 @@ func TestDefaultBranches(t *testing.T) {
 		"[refs/heads/master]": {Refs: append(refs("heads/trunk", "heads/master"), head("HEAD", "refs/heads/gone"))},
 		"[refs/heads/dev]":    {Refs: refs("heads/main", "heads/dev"), InitBranch: "dev"},
 		"[refs/heads/main]":   {Refs: refs("heads/main"), Remotes: []string{"unfetched"}},
+		"[refs/remotes/a/master refs/heads/main]": {Refs: refs("heads/main", "remotes/a/master"), Remotes: []string{"a"}},
 		"[refs/heads/dev refs/remotes/a/dev refs/remotes/b/trunk]": {
 			Refs:    append(refs("heads/main", "heads/dev", "remotes/a/main", "remotes/a/dev", "remotes/b/trunk"), head("refs/remotes/a/HEAD", "refs/remotes/a/dev")),
 			Remotes: []string{"a", "b"},

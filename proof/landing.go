@@ -52,20 +52,28 @@ func (b *branch) ownEdits(r *run) lookup {
 	}
 }
 
-// guesses is how many commits are tried for a run without any sign that they hold it.
-const guesses = 4
+// Of the first few commits since a run's base to change one of its files, some are tried without any sign that they hold it.
+const (
+	firstFew = 64
+	guesses  = 4
+)
 
-// anyEdit is the last resort, for the squash of one file's edits of which the target already had some. It offers the
-// first few commits since the run's base that change the file.
+// anyEdit is the last resort, for a squash in which the target already had some of the edits of every file.
+// It offers commits that change all those files.
 func (b *branch) anyEdit(r *run) lookup {
 	return func(_ context.Context, change Change) ([]indexedChange, error) {
-		if !change.editsLines() {
+		changes := slices.Collect(r.changes())
+		if slices.ContainsFunc(changes, func(c Change) bool { return !c.editsLines() }) {
 			return nil, nil
 		}
 		var found []indexedChange
 		for _, p := range b.index.under(change.Path) {
 			since := p.changes[sort.Search(len(p.changes), func(i int) bool { return p.changes[i].commit.generation > r.base.generation }):]
-			found = append(found, since[:min(len(since), guesses)]...)
+			for _, c := range since[:min(len(since), firstFew)] {
+				if len(found) < guesses && !slices.ContainsFunc(changes, func(other Change) bool { return !b.index.changes(c.commit, other.Path) }) {
+					found = append(found, c)
+				}
+			}
 		}
 		return found, nil
 	}

@@ -18,7 +18,7 @@ type replayed struct {
 }
 
 // replay replays a run on the commit onto, and compares with the commit result on every path that the run touches.
-// It returns those paths if all match exactly, and nil for a difference or a conflict.
+// It returns those paths, never as nil, if all match exactly, and nil for a difference or a conflict.
 func (s *search) replay(ctx context.Context, r *run, onto, result *node) ([]*replayed, error) {
 	files := map[Path]*replayed{}
 	// Most candidates fail on the first path, and without a blob.
@@ -32,7 +32,8 @@ func (s *search) replay(ctx context.Context, r *run, onto, result *node) ([]*rep
 	if clean, err := s.followRenames(ctx, r, files, onto, result); !clean || err != nil {
 		return nil, err
 	}
-	list := slices.SortedFunc(maps.Values(files), func(a, b *replayed) int { return cmp.Compare(a.path, b.path) })
+	list := slices.AppendSeq([]*replayed{}, maps.Values(files))
+	slices.SortFunc(list, func(a, b *replayed) int { return cmp.Compare(a.path, b.path) })
 	if slices.ContainsFunc(list, func(f *replayed) bool { return compare(f.base, f.ours, f.theirs, f.after).fails() }) {
 		return nil, nil
 	}

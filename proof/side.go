@@ -66,14 +66,16 @@ func (s Side) DefaultBranches() []RefName {
 			defaults = append(defaults, name)
 		}
 	}
+	named := false
 	for _, remote := range s.Remotes {
 		folder := string(Tracking) + remote + "/"
+		named = named || refs[RefName(folder+"HEAD")].Target != ""
 		if short := s.defaultIn(refs, folder, RefName(folder+"HEAD")); short != "" {
 			add(Branch.Ref(short))
 			add(RefName(folder + short))
 		}
 	}
-	if len(defaults) == 0 {
+	if !named {
 		add(Branch.Ref(s.defaultIn(refs, string(Branch), "HEAD")))
 	}
 	return defaults

@@ -36,7 +36,11 @@ func preReceive(ctx context.Context, call gate.Call) error {
 	if err == nil && untrue == nil {
 		err = call.AnswerProbe(updates)
 	}
-	if <-ordinary && untrue == nil && slices.Equal(updates, claimed) || err != nil {
+	isOrdinary := <-ordinary && untrue == nil
+	if isOrdinary && !slices.Equal(updates, claimed) {
+		isOrdinary = gate.Ordinary(ctx, call.Git, proof.Server, updates)
+	}
+	if isOrdinary || err != nil {
 		return err
 	}
 	g, err := call.Open(ctx, git.FindCaller(call.Parent))

@@ -97,7 +97,7 @@ func logRows(r audit.Record) [][]cli.Cell {
 	}
 	ref, who := cli.Plain(name), cli.Plain(r.Operator.Short()).Abbreviates(string(r.Operator))
 	change, tip, verdict := string(r.Surface), r.New, cli.Plain("")
-	if r.Surface != audit.Restore && r.Ref != "" {
+	if r.Ref != "" && (r.Proof == nil || *r.Proof != proof.Free) {
 		change, tip, verdict = gate.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
 	}
 	rows := [][]cli.Cell{{when, cli.Plain(change), ref, idCell(tip), verdict, who}}

@@ -50,6 +50,7 @@ func TestPushFindsItsDestinationAsGitDoes(t *testing.T) {
 	if tip := clone.Tip("mine"); remote.Tip("t") != tip || remote.Tip("mine") != tip {
 		t.Error(remote.Refs())
 	}
+	clone.Logged("refs/heads/mine", proof.Free)
 }
 
 func TestAColleaguesPushSurvives(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/keep"
-	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
 
@@ -54,7 +54,7 @@ func (s *session) planRestore(ctx context.Context, refOrID, as string) (cli.Plan
 			if err := r.Apply(ctx); err != nil {
 				return nil, err
 			}
-			unlogged := audit.Append(ctx, state.In(repo.CommonDir), r.Record(s.operator()))
+			unlogged := gate.Gate{Repo: repo, Surface: audit.Restore, Operator: s.operator()}.RecordFree(ctx, r.Update)
 			return restoreReport{Refs: refs, verb: "Restored"}, errors.Join(unlogged, announce(ctx, r.Update))
 		},
 	}, nil

@@ -26,9 +26,11 @@ type Settings struct {
 	Withheld []proof.Proof
 }
 
-// Protects reports whether a ref is protected.
+// Protects reports whether a pattern matches the ref, or a folder that it is in.
 func (s Settings) Protects(name proof.RefName) bool {
-	return slices.ContainsFunc(s.Patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, string(name)) })
+	return slices.ContainsFunc(s.Patterns, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, string(name)) || doublestar.MatchUnvalidated(pattern+"/**", string(name))
+	})
 }
 
 // ForClone reads the user's file, and then .guard.toml in the work tree.
@@ -43,21 +45,22 @@ func ForClone(repo *git.Repo) (Settings, error) {
 	if repo.WorkTree != "" {
 		paths = append(paths, filepath.Join(repo.WorkTree, ".guard.toml"))
 	}
-	return load(paths, 0)
+	// Given --git-dir, git takes the working directory for the work tree.
+	if filepath.Base(repo.GitDir) == ".git" {
+		paths = append(paths, filepath.Join(filepath.Dir(repo.GitDir), ".guard.toml"))
+	}
+	return load(slices.Compact(paths), 0)
 }
 
 // ForServer reads the machine's file, those that the git setting guard.settings names, and then guard.toml in the
 // git directory. None of them is content that a push can change.
 func ForServer(repo *git.Repo) (Settings, error) {
 	paths := []string{"/etc/guard/config.toml"}
-	for _, setting := range repo.Config {
-		if setting.Key != "guard.settings" || setting.Scope == git.CommandScope {
-			continue
+	for _, path := range repo.Config.Stored().Values("guard.settings") {
+		if !filepath.IsAbs(path) {
+			return Settings{}, fmt.Errorf("guard.settings in git's config must be an absolute path, not %q", path)
 		}
-		if !filepath.IsAbs(setting.Value) {
-			return Settings{}, fmt.Errorf("guard.settings in git's config must be an absolute path, not %q", setting.Value)
-		}
-		paths = append(paths, setting.Value)
+		paths = append(paths, path)
 	}
 	const writableByAll = 0o002
 	return load(append(paths, filepath.Join(repo.CommonDir, "guard.toml")), writableByAll)

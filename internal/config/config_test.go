@@ -55,7 +55,7 @@ func TestFilesAddUp(t *testing.T) {
 	}
 	s, err := load(paths, 0)
 	if err != nil || fmt.Sprint(s.Withheld) != "[lease carried]" ||
-		!s.Protects("refs/heads/a/1") || !s.Protects("refs/tags/v/1") || s.Protects("refs/heads/a/1/2") {
+		!s.Protects("refs/heads/a/1") || !s.Protects("refs/tags/v/1") || !s.Protects("refs/heads/a/1/2") || s.Protects("refs/heads/ab") {
 		t.Errorf("%+v, %v", s, err)
 	}
 	if _, err := load([]string{os.DevNull}, 0); err == nil {

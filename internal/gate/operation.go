@@ -107,8 +107,11 @@ func (s *seen) add(keys []key) {
 	if s.name == "" {
 		return
 	}
-	for i := range s.count {
-		keys = append(keys, s.at(i))
+	earlier := make([]byte, s.count*len(key{}))
+	if n, _ := s.file.ReadAt(earlier, 0); n == len(earlier) {
+		for k := range slices.Chunk(earlier, len(key{})) {
+			keys = append(keys, key(k))
+		}
 	}
 	slices.SortFunc(keys, func(a, b key) int { return bytes.Compare(a[:], b[:]) })
 	content := make([]byte, 0, len(keys)*len(key{}))

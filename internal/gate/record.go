@@ -26,6 +26,13 @@ func (g Gate) RecordFailure(ctx context.Context, u proof.Update, reason string) 
 	return audit.Append(ctx, g.state(), record)
 }
 
+// RecordFree records a change that a command has made, and that dropped nothing.
+func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
+	record := g.record(u)
+	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), true
+	return audit.Append(ctx, g.state(), record)
+}
+
 func (g Gate) recordRefusal(ctx context.Context, d Decision, verdicts []proof.Verdict) error {
 	words := d.Wording()
 	records := make([]audit.Record, len(verdicts))

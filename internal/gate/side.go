@@ -58,7 +58,7 @@ func (g Gate) inside(name proof.RefName) proof.RefName {
 
 // configure adds the settings to a side.
 func (g Gate) configure(side proof.Side) (proof.Side, error) {
-	side.InitBranch = g.Repo.Config.Value("init.defaultbranch")
+	side.InitBranch = g.Repo.Config.Stored().Value("init.defaultbranch")
 	read := config.ForClone
 	switch side.Place {
 	case proof.KeepOnly:

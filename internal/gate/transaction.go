@@ -80,9 +80,11 @@ func (c Call) keptByPreReceive(caller git.Caller, lines []reftx.Line) bool {
 	})
 }
 
-// isMirror reports whether the repository is a bare clone that only follows its remote.
+// isMirror reports whether the repository is a bare clone that only follows its remote. No flag can make it one.
 func isMirror(repo *git.Repo) bool {
-	return repo.Bare() && slices.ContainsFunc(repo.Config.Remotes(), func(name string) bool {
-		return repo.Config.Bool("remote."+name+".mirror") && len(repo.Config.Values("remote."+name+".fetch")) > 0
+	config := repo.Config.In(git.LocalScope)
+	return config.Bool("core.bare") && slices.ContainsFunc(config.Remotes(), func(name string) bool {
+		refspecs := config.Values("remote." + name + ".fetch")
+		return slices.Contains(refspecs, "+refs/*:refs/*") || len(refspecs) > 0 && config.Bool("remote."+name+".mirror")
 	})
 }

@@ -45,6 +45,16 @@ func parseConfig(out string) Config {
 	return config
 }
 
+// In returns the settings that come from the given scopes.
+func (c Config) In(scopes ...Scope) Config {
+	return slices.DeleteFunc(slices.Clone(c), func(s Setting) bool { return !slices.Contains(scopes, s.Scope) })
+}
+
+// Stored returns the settings that come from files, and not from a flag or the environment.
+func (c Config) Stored() Config {
+	return slices.DeleteFunc(slices.Clone(c), func(s Setting) bool { return s.Scope == CommandScope })
+}
+
 // Values returns every value of a key.
 func (c Config) Values(key string) []string {
 	var values []string

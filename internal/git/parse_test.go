@@ -80,8 +80,7 @@ func FuzzOutput(f *testing.F) {
 		if object, err := ReadBatched(bufio.NewReader(strings.NewReader(out)), 1<<16, nil); err == nil && !strings.Contains(out, string(object.Content)) {
 			t.Fatalf("%q is not in the answer", object.Content)
 		}
-		pushed := parsePushed(out)
-		if lines := strings.Count(out, "\n") + 1; len(pushed.Done)+len(pushed.Rejected) > lines || len(parseConfig(out)) > strings.Count(out, "\x00") {
+		if len(parseRejected(out)) > strings.Count(out, "!\t") || len(parseConfig(out)) > strings.Count(out, "\x00") {
 			t.Fatal("more records than separators")
 		}
 		if redacted := Redact(out); len(redacted) > len(out) {

@@ -11,8 +11,7 @@ import (
 
 // Pushed is how a push ended.
 type Pushed struct {
-	// Done lists the refs that are now as the push wanted them, and Rejected holds git's reason for each of the others.
-	Done     []proof.RefName
+	// Rejected holds git's reason for each ref that is not as the push wanted it.
 	Rejected map[proof.RefName]string
 	// Said is what git and the hooks at both ends wrote for the user.
 	Said string
@@ -36,30 +35,21 @@ func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, optio
 		}
 	}
 	out, err := r.Feed(ctx, nil, slices.Concat(args, []string{"--", target}, refspecs)...)
-	pushed := parsePushed(string(out.Stdout))
-	pushed.Said = Redact(string(out.Stderr))
+	pushed := Pushed{Rejected: parseRejected(string(out.Stdout)), Said: Redact(string(out.Stderr))}
 	if len(pushed.Rejected) > 0 && ExitedWith(err, 1) {
 		return pushed, nil
 	}
 	return pushed, err
 }
 
-// parsePushed reads the lines "FLAG\tFROM:TO\tSUMMARY" among whatever else hooks have printed.
-func parsePushed(out string) Pushed {
-	pushed := Pushed{Rejected: map[proof.RefName]string{}}
+// parseRejected reads the lines "!\tFROM:TO\tREASON" among whatever else git and hooks have printed.
+func parseRejected(out string) map[proof.RefName]string {
+	rejected := map[proof.RefName]string{}
 	for line := range strings.Lines(out) {
-		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3)
-		if len(fields) != 3 || len(fields[0]) != 1 {
-			continue
-		}
-		_, to, isRefspec := strings.Cut(fields[1], ":")
-		switch {
-		case !isRefspec:
-		case fields[0] == "!":
-			pushed.Rejected[proof.RefName(to)] = fields[2]
-		default:
-			pushed.Done = append(pushed.Done, proof.RefName(to))
+		if fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); len(fields) == 3 && fields[0] == "!" {
+			_, to, _ := strings.Cut(fields[1], ":")
+			rejected[proof.RefName(to)] = fields[2]
 		}
 	}
-	return pushed
+	return rejected
 }

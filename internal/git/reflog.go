@@ -81,11 +81,19 @@ func (r *Repo) SinceCheckout(ctx context.Context) ([]proof.ID, error) {
 	entries, err := r.walkReflogs(ctx, []proof.RefName{Head})
 	var values []proof.ID
 	for _, entry := range entries {
-		if values = append(values, entry.new); strings.HasPrefix(entry.message, "checkout: ") {
+		if values = append(values, entry.new); !continuesWork(entry.message) {
 			break
 		}
 	}
 	return values, err
+}
+
+// continuesWork reports whether an entry of HEAD's reflog builds on the one before. Checkouts go by many names,
+// and GIT_REFLOG_ACTION can give them any other.
+func continuesWork(message string) bool {
+	command, _, _ := strings.Cut(strings.Replace(message, ":", " ", 1), " ")
+	return slices.Contains([]string{"commit", "rebase", "cherry-pick", "revert", "merge", "reset", "pull", "am"}, command) &&
+		!strings.HasPrefix(message, "rebase: checkout ")
 }
 
 type reflogEntry struct {

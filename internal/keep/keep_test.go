@@ -116,6 +116,7 @@ func TestRestoreNamesItsProblem(t *testing.T) {
 	r.Exits(2, "guard", "restore", "done", "--as", "a..b")
 	r.Exits(2, "guard", "restore", "done", "--as", "refs/guard/x")
 	r.Exits(1, "guard", "restore", "done", "--as", "main")
+	r.Exits(1, "guard", "restore", "done", "--as", "main/old")
 	r.Guard("restore", tip.Short(), "--dry-run")
 	if r.Refs() != before {
 		t.Fatal("a ref has changed")

@@ -105,9 +105,12 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 }
 
 func (r *Restoration) checkFree(ctx context.Context) error {
-	refs, err := r.repo.Resolve(ctx, r.Update.Ref)
-	if _, exists := refs[r.Update.Ref]; exists {
-		return fmt.Errorf("%w %s; choose another name with --as", ErrExists, r.Update.Ref)
+	refs, err := r.repo.Refs(ctx)
+	for _, ref := range refs {
+		// git has no room for a ref that is the folder of another.
+		if a, b := string(ref.Name+"/"), string(r.Update.Ref+"/"); strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+			return fmt.Errorf("%w %s; choose another name with --as", ErrExists, ref.Name)
+		}
 	}
 	return err
 }
@@ -123,12 +126,4 @@ func (r *Restoration) Apply(ctx context.Context) error {
 		return cmp.Or(r.checkFree(ctx), err)
 	}
 	return nil
-}
-
-// Record returns the log's record of the restoration.
-func (r *Restoration) Record(operator audit.Operator) audit.Record {
-	return audit.Record{
-		Operator: operator, Surface: audit.Restore, Ref: r.Update.Ref, New: r.Update.New,
-		Allowed: true, Proof: new(proof.Free), Reversible: true,
-	}
 }

@@ -3,7 +3,6 @@ package lease
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -15,44 +14,61 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Held returns the evidence for a lease: the tips that the branch being pushed has had.
-// source is the left side of the refspec, as the user typed it, and tip its value.
-func Held(ctx context.Context, repo *git.Repo, source string, tip proof.ID) (proof.Lease, error) {
-	names, err := pushedRefs(ctx, repo, source, tip)
-	if err != nil {
-		return proof.Lease{}, err
-	}
-	if slices.Equal(names, []proof.RefName{git.Head}) {
+// Held returns the evidence for a lease on an update: the tips that the branch being pushed has had.
+// source is the left side of the refspec, as the user typed it.
+func Held(ctx context.Context, repo *git.Repo, source string, u proof.Update) (proof.Lease, error) {
+	name, err := pushedRef(ctx, repo, source, u)
+	switch {
+	case name == git.Head:
 		held, err := repo.SinceCheckout(ctx)
 		return proof.Lease{Held: held}, err
+	case name.Kind() == proof.Branch:
+		reflogs, err := repo.Reflogs(ctx, []proof.RefName{name})
+		return proof.Lease{Held: reflogs[name]}, err
+	default:
+		// The reflog of a tracking ref holds whatever was fetched, seen or not.
+		return proof.Lease{}, err
 	}
-	// The reflog of a tracking ref holds whatever was fetched, seen or not.
-	reflogs, err := repo.Reflogs(ctx, slices.DeleteFunc(names, func(name proof.RefName) bool { return name.Kind() != proof.Branch }))
-	return proof.Lease{Held: slices.Concat(slices.Collect(maps.Values(reflogs))...)}, err
 }
 
-// pushedRefs returns the ref that a source such as HEAD or topic~1 stands for. A detached HEAD is HEAD.
-// Tools push by id, which stands for the branches that are at it.
-func pushedRefs(ctx context.Context, repo *git.Repo, source string, tip proof.ID) ([]proof.RefName, error) {
+// pushedRef returns the ref that a source such as HEAD or topic~1 stands for. A detached HEAD is HEAD.
+func pushedRef(ctx context.Context, repo *git.Repo, source string, u proof.Update) (proof.RefName, error) {
 	if end := strings.IndexAny(source, "~^"); end >= 0 {
 		source = source[:end]
 	}
 	if name, err := input.RefName(source); err == nil && name.Kind() == proof.Branch {
-		return []proof.RefName{name}, nil
+		return name, nil
 	}
-	args := []string{"rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", source}
-	if source == string(tip) {
-		args = []string{"for-each-ref", "--format=%(refname)", "--points-at", source, string(proof.Branch)}
+	if source == string(u.New) {
+		return refAt(ctx, repo, u)
 	}
-	out, err := repo.Run(ctx, args...)
+	name, err := repo.Run(ctx, "rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", source)
 	if git.ExitedWith(err, 1) {
-		return nil, nil
+		return "", nil
 	}
-	var names []proof.RefName
-	for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == '\n' }) {
-		names = append(names, proof.RefName(name))
+	return proof.RefName(name), err
+}
+
+// refAt serves tools, which push by id. That stands for the first to be at the id of: the branch with the destination's
+// name, HEAD, and a branch whose upstream is the destination.
+func refAt(ctx context.Context, repo *git.Repo, u proof.Update) (proof.RefName, error) {
+	names := []proof.RefName{u.Ref, git.Head}
+	for _, setting := range repo.Config {
+		section, isUpstream := strings.CutSuffix(setting.Key, ".merge")
+		if short, isBranch := strings.CutPrefix(section, "branch."); isBranch && isUpstream && setting.Value == string(u.Ref) {
+			names = append(names, proof.Branch.Ref(short))
+		}
 	}
-	return names, err
+	for _, name := range names {
+		tip, err := repo.Run(ctx, "rev-parse", "--quiet", "--verify", string(name))
+		if tip == string(u.New) {
+			return pushedRef(ctx, repo, string(name), u)
+		}
+		if err != nil && !git.ExitedWith(err, 1) {
+			return "", err
+		}
+	}
+	return "", nil
 }
 
 const (

@@ -29,7 +29,7 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 	ref := git.ByName(side.Refs)[p.Update.Ref]
 	p.Update.Old = ref.ID
 	judged := proof.Update{Ref: cmp.Or(ref.Target, p.Update.Ref), Old: ref.ID, New: p.Update.New}
-	held, err := Held(ctx, p.Gate.Repo, string(p.Branch), p.Update.New)
+	held, err := Held(ctx, p.Gate.Repo, string(p.Branch), p.Update)
 	if err != nil {
 		return gate.Decision{}, err
 	}
@@ -58,6 +58,9 @@ func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 	pushed, err := p.push(ctx, rewrites)
 	if err == nil && len(pushed.Rejected) > 0 {
 		err = p.Gate.Rejection(proven, pushed)
+	}
+	if err == nil && !rewrites {
+		err = p.Gate.RecordFree(ctx, p.Update)
 	}
 	if err != nil && rewrites && ctx.Err() == nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")

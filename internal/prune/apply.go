@@ -173,10 +173,8 @@ func (a *application) deleted(ctx context.Context, verdicts []proof.Verdict) {
 		return
 	}
 	configured := map[string]bool{}
-	for _, setting := range a.Gate.Repo.Config {
-		if setting.Scope == git.LocalScope {
-			configured[setting.Key[:max(0, strings.LastIndexByte(setting.Key, '.'))]] = true
-		}
+	for _, setting := range a.Gate.Repo.Config.In(git.LocalScope) {
+		configured[setting.Key[:max(0, strings.LastIndexByte(setting.Key, '.'))]] = true
 	}
 	for _, v := range verdicts {
 		if section := "branch." + v.Update.Ref.Short(); configured[section] {

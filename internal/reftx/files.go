@@ -26,7 +26,8 @@ func (f files) has(name proof.RefName) bool {
 
 // real leaves out the lines that change no ref.
 func (f files) real(lines []Line) []Line {
-	packedLocked := f.has("packed-refs.lock")
+	_, notLink := os.Readlink(f.path("packed-refs")) // The lock on a link is beside its target.
+	packedLocked := f.has("packed-refs.lock") || notLink == nil
 	lines = slices.DeleteFunc(lines, func(l Line) bool {
 		switch {
 		case l.Symbolic:

@@ -16,7 +16,8 @@ while read -r old new ref; do
 	# git sends zeros for any unchecked update, so zeros do not mean that the ref is new.
 	*[!0]*" refs/tags/"* | *[!0]*" refs/archive/"*) now=$(git rev-parse -q --verify "$ref"); case $?$now in 1 | 0"$new") continue ;; esac ;;
 	# Where refs are files, a deletion holds this lock, and the pruning of a packed ref does not.
-	*" refs/heads/"* | *" refs/tags/"* | *" refs/archive/"*) [ -d "$dir/reftable" ] || [ ! -d "$dir/refs" ] || [ -e "$dir/packed-refs.lock" ] || continue ;;
+	# The lock on a link is beside its target.
+	*" refs/heads/"* | *" refs/tags/"* | *" refs/archive/"*) [ -d "$dir/reftable" ] || [ ! -d "$dir/refs" ] || [ -e "$dir/packed-refs.lock" ] || [ -h "$dir/packed-refs" ] || continue ;;
 	*) continue ;;
 	esac
 	ask "$@"
