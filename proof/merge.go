@@ -12,12 +12,14 @@ type outcome int
 const (
 	conflicts outcome = iota
 	differs
+	// unlike is one of those two.
+	unlike
 	matches
 	// needsLines is the answer of compare where ids and modes cannot tell.
 	needsLines
 )
 
-func (o outcome) fails() bool { return o == conflicts || o == differs }
+func (o outcome) fails() bool { return o < matches }
 
 func outcomeOf(same bool) outcome {
 	if same {
@@ -55,13 +57,20 @@ func compare(base, ours, theirs, want File) outcome {
 // mergeKey holds the blobs of a merge: base, ours, theirs and the expected result.
 type mergeKey [4]ID
 
+// gives reports whether the three-way merge of a file is clean and is want.
+func (s *search) gives(ctx context.Context, base, ours, theirs, want File) (bool, error) {
+	got, err := s.merge(ctx, base, ours, theirs, want, false)
+	return got == matches, err
+}
+
 // merge merges a file, by lines where both sides have changed them, and compares the result with want.
-func (s *search) merge(ctx context.Context, base, ours, theirs, want File) (outcome, error) {
+// Unless it must tell why, it saves the diffs of most merges that fail.
+func (s *search) merge(ctx context.Context, base, ours, theirs, want File, why bool) (outcome, error) {
 	if got := compare(base, ours, theirs, want); got != needsLines {
 		return got, nil
 	}
 	key := mergeKey{base.ID, ours.ID, theirs.ID, want.ID}
-	if got, known := s.merges[key]; known {
+	if got, known := s.merges[key]; known && (got != unlike || !why) {
 		return got, nil
 	}
 	texts, ids := map[ID]string{}, distinct(key[:])
@@ -71,10 +80,13 @@ func (s *search) merge(ctx context.Context, base, ours, theirs, want File) (outc
 		}
 	})
 	got := conflicts
-	if err != nil {
+	switch {
+	case err != nil:
 		return got, err
-	}
-	if len(texts) == len(ids) {
+	case len(texts) < len(ids):
+	case !why && lines.RulesOut(s.seed, texts[base.ID], texts[ours.ID], texts[theirs.ID], texts[want.ID]):
+		got = unlike
+	default:
 		if merged, clean := lines.Merge(texts[base.ID], texts[ours.ID], texts[theirs.ID]); clean {
 			got = outcomeOf(merged == texts[want.ID])
 		}

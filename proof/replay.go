@@ -40,7 +40,7 @@ func (s *search) replay(ctx context.Context, r *run, onto, result *node) ([]*rep
 	// A merge is dear, so those come first that are the least likely to match.
 	slices.SortStableFunc(list, func(a, b *replayed) int { return cmp.Compare(s.likeness(a), s.likeness(b)) })
 	for _, f := range list {
-		if got, err := s.merge(ctx, f.base, f.ours, f.theirs, f.after); got != matches || err != nil {
+		if same, err := s.gives(ctx, f.base, f.ours, f.theirs, f.after); !same || err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,7 @@ func (b *branch) losesUndo(ctx context.Context, r *run, f *replayed, landing *no
 			continue
 		}
 		// What the run did after this version must be in effect at the landing.
-		rest, err := b.merge(ctx, version.New, f.after, f.theirs, f.after)
+		rest, err := b.merge(ctx, version.New, f.after, f.theirs, f.after, true)
 		if rest == differs || err != nil {
 			return true, err
 		}
@@ -58,13 +58,13 @@ func (b *branch) pickedAlone(ctx context.Context, r *run, work Change, tip File,
 		if b.graph.reaches(r.tip, pick.commit) || rest == matches && b.graph.reaches(landing, pick.commit) {
 			continue
 		}
-		picked, err := b.merge(ctx, work.Old, pick.old, work.New, pick.new)
+		picked, err := b.gives(ctx, work.Old, pick.old, work.New, pick.new)
 		if err != nil {
 			return false, err
 		}
-		if picked == matches {
-			held, err := b.merge(ctx, work.Old, tip, work.New, tip)
-			return held != matches, err
+		if picked {
+			held, err := b.gives(ctx, work.Old, tip, work.New, tip)
+			return !held, err
 		}
 	}
 	return false, nil

@@ -18,7 +18,8 @@ import (
 func diffTree(g git.Git, options ...string) server {
 	return server{
 		// diff-tree loads the index, which may be large, and has no use for it.
-		git: g.With("GIT_INDEX_FILE=/nonexistent/index", "GIT_FLUSH=0"),
+		// Neighbouring commits share their deltas, so a small cache is as good, and git is faster for not growing it.
+		git: g.With("GIT_INDEX_FILE=/nonexistent/index", "GIT_FLUSH=0").Configured("core.deltaBaseCacheLimit=8m"),
 		// Without --ignore-submodules, an "ignore = all" in .gitmodules would hide a change.
 		args: append([]string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, options...),
 	}

@@ -67,7 +67,7 @@ func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, [
 		return r.read(ctx, ids, visit)
 	}
 	var visiting sync.Mutex
-	reader := server{git: r.git, args: []string{"cat-file", "--batch", "--buffer"}}
+	reader := server{git: r.git.Configured("core.deltaBaseCacheLimit=32m"), args: []string{"cat-file", "--batch", "--buffer"}}
 	return inParts(ctx, len(ids), func(ctx context.Context, start, end int) error {
 		return readObjects(ctx, reader.askOnce, ids[start:end], func(id proof.ID, content []byte) {
 			visiting.Lock()

@@ -2,6 +2,7 @@ package lines_test
 
 import (
 	"fmt"
+	"hash/maphash"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -88,11 +89,8 @@ func FuzzMerge(f *testing.F) {
 		if swapped, swappedClean := lines.Merge(base, theirs, ours); got != swapped || clean != swappedClean {
 			t.Fatalf("the order of the sides matters: %q and %q", got, swapped)
 		}
-		// A clean merge drops no line that either side has added.
-		for line := range strings.Lines(ours) {
-			if clean && !strings.Contains("\n"+base, "\n"+line) && !strings.Contains(got, line) {
-				t.Fatalf("%q is lost in %q", line, got)
-			}
+		if clean && lines.RulesOut(maphash.MakeSeed(), base, ours, theirs, got) {
+			t.Fatalf("%q loses or invents a line", got)
 		}
 	})
 }

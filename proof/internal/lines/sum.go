@@ -4,6 +4,7 @@ package lines
 import (
 	"bytes"
 	"hash/maphash"
+	"strings"
 )
 
 // Sum adds up the hashes of a text's lines. An edit changes it by the same amount wherever the edit is made,
@@ -14,6 +15,24 @@ func Sum(seed maphash.Seed, text []byte) uint64 {
 		sum += maphash.Bytes(seed, line)
 	}
 	return sum
+}
+
+// RulesOut reports, without a diff, that no clean merge can give want: it lacks a line that one side has added,
+// or has one that neither side has.
+func RulesOut(seed maphash.Seed, base, ours, theirs, want string) bool {
+	const inBase, inSide, inWant = 1, 2, 4
+	places := make(map[uint64]uint8, strings.Count(want, "\n"))
+	for i, text := range [...]string{base, ours, theirs, want} {
+		for line := range strings.Lines(text) {
+			places[maphash.String(seed, line)] |= [...]uint8{inBase, inSide, inSide, inWant}[i]
+		}
+	}
+	for _, in := range places {
+		if in == inSide || in&(inSide|inWant) == inWant {
+			return true
+		}
+	}
+	return false
 }
 
 // sniffed is how far git looks for the NUL that marks a binary file.
