@@ -104,7 +104,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (_test\.go|^testrepos/|/main\.go|/manual\.go)
+      - path: (_test\.go|testrepos/|/main\.go|/manual\.go)
         linters: [forbidigo]
 
 formatters:

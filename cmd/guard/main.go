@@ -1,6 +1,5 @@
 //go:build !manual
 
-// Command guard refuses a ref deletion or a non-fast-forward update unless git state proves that no work is lost.
 package main
 
 import (

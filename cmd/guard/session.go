@@ -1,3 +1,4 @@
+// Command guard refuses a ref deletion or a non-fast-forward update unless git state proves that no work is lost.
 package main
 
 import (
