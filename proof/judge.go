@@ -59,7 +59,7 @@ func Check(ctx context.Context, history History, side Side, refs []Ref) ([]Verdi
 
 // The time in which the proofs of one operation must be found. A caller's own deadline may shorten it.
 const (
-	budget       = time.Minute
+	budget       = 30 * time.Second
 	budgetPerRef = 20 * time.Millisecond
 )
 

@@ -15,7 +15,7 @@ func (s *session) installCommand() cli.Command {
 	var flags targetFlags
 	return cli.Command{
 		Use:   "install [" + targetUsage + "]",
-		Short: "Put guard's hooks in this clone, in all your clones, on a server or on a forge",
+		Short: "Put guard's hooks in a clone, on a server or on a forge",
 		Long: "Put guard's hooks in place, and then have git try them. Hooks that are there\n" +
 			"already keep running. Run it again to repair an install.",
 		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini",

@@ -36,7 +36,7 @@ func (s *session) verifyCommand() cli.Command {
 	var flags verifyFlags
 	return cli.Command{
 		Use:   "verify [" + targetUsage + " | --remote NAME]",
-		Short: "Prove that git runs guard's hooks, and name the repair for each gap",
+		Short: "Prove that git runs guard's hooks, and name each gap",
 		Long: "Have git run the hooks on the deletion of a branch that does not exist, and see\n" +
 			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.",
 		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --remote origin --junit >guard.xml",
