@@ -3,6 +3,7 @@ package hooks_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"guard.example/guard/proof"
@@ -94,8 +95,17 @@ func TestWhatAVetoedRenameLeftBehindExcusesNothing(t *testing.T) {
 	r := newClone(t)
 	r.Write(".git/logs/refs/.tmp-renamed-log", "")
 	r.Refuses(r, "git branch -D t")
-	r.Refuses(r, "git branch --move --no-move --del --force t")
+	r.Refuses(r, "git branch --move --no-move --delete --force t")
 	r.Refuses(r, "git update-ref -d refs/heads/t")
+}
+
+func TestDeleteMergedIsNoRename(t *testing.T) {
+	r := newClone(t)
+	if !strings.Contains(r.Try("git", "branch", "-h").Output(), "--delete-merged") {
+		t.Skip("this git has no branch --delete-merged")
+	}
+	r.Sh("git branch -q --track done main; add m m; git branch --delete-merged main")
+	r.Logged("refs/heads/done", proof.Ancestor)
 }
 
 func TestARefThatMovesInTheSameTransactionIsNoWitness(t *testing.T) {

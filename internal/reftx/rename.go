@@ -39,8 +39,8 @@ func (f files) rename(caller git.Caller, lines []Line) (Transaction, []Line) {
 
 func (f files) renaming(caller git.Caller) bool {
 	if caller.ID != "" {
-		// git branch deletes a ref for only two reasons.
-		return caller.Command == "branch" && !caller.MayHave("delete", "dD")
+		// A later flag can take --move back. Newer git has --delete-merged, of which --delete is a prefix.
+		return caller.Command == "branch" && caller.MayHave("move", "mM") && !caller.MayHave("delete-merged", "dD")
 	}
 	// Where the command cannot be seen, the reflog must have been put aside just now.
 	const justNow = 5 * time.Second
