@@ -108,6 +108,16 @@ func TestDeleteMergedIsNoRename(t *testing.T) {
 	r.Logged("refs/heads/done", proof.Ancestor)
 }
 
+func TestRefsRename(t *testing.T) {
+	r := newClone(t)
+	if !strings.Contains(r.Try("git", "refs", "-h").Output(), "refs rename") || r.Open().Reftable() {
+		t.Skip("this git has no refs rename, or runs no hook for it")
+	}
+	r.Silently("git refs rename refs/heads/t refs/archive/t")
+	r.Logged("refs/heads/t")
+	r.Refuses(r, "git refs rename refs/archive/t refs/scratch/t")
+}
+
 func TestARefThatMovesInTheSameTransactionIsNoWitness(t *testing.T) {
 	r := newClone(t)
 	r.Sh("git branch copy t")

@@ -2,6 +2,7 @@ package reftx
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,38 +13,41 @@ import (
 // asideLog is where git puts a branch's reflog while it renames the branch. A vetoed rename leaves it there.
 const asideLog = "logs/refs/.tmp-renamed-log"
 
-// rename recognises git branch -m, which reports the deletion of the old name, then that of any branch in the way,
+// rename recognises the renaming of a ref. git reports the deletion of the old name, then that of any ref in the way,
 // and never the new name. It returns the lines that are left to judge.
 func (f files) rename(caller git.Caller, lines []Line) (Transaction, []Line) {
-	if len(lines) != 1 || lines[0].Ref.Kind() != proof.Branch || !lines[0].Deletes() || !f.renaming(caller) {
+	destination, renaming := f.renaming(caller)
+	if len(lines) != 1 || !lines[0].Deletes() || !renaming {
 		return Transaction{}, lines
-	}
-	var destination proof.RefName
-	for _, arg := range caller.Args {
-		if !strings.HasPrefix(arg, "-") {
-			destination = proof.Branch.Ref(arg)
-		}
 	}
 	name := lines[0].Ref
 	isSource := !f.has("logs/"+name) && (f.has(asideLog) || name != destination)
 	switch {
 	case !isSource:
 		return Transaction{Renaming: true, TooLate: true}, lines
-	case destination == "" || destination == name || !caller.MayHave("force", "fM"):
+	case destination == "" || destination == name:
 		return Transaction{Renaming: true}, nil
 	default:
-		// This is the last moment at which a failure to keep the branch in the way can stop git without harm.
+		// This is the last moment at which a failure to keep the ref in the way can stop git without harm.
 		return Transaction{Renaming: true}, []Line{{Update: proof.Update{Ref: destination}}}
 	}
 }
 
-func (f files) renaming(caller git.Caller) bool {
-	if caller.ID != "" {
+// renaming reports whether git is giving a ref another name that holds work, and which one if that can be seen.
+func (f files) renaming(caller git.Caller) (destination proof.RefName, _ bool) {
+	words := slices.DeleteFunc(slices.Clone(caller.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	switch {
+	case caller.ID == "":
+		// Where the command cannot be seen, the reflog must have been put aside just now.
+		const justNow = 5 * time.Second
+		folder, err := os.Stat(f.path("logs/refs"))
+		return "", err == nil && f.has(asideLog) && time.Since(folder.ModTime()) < justNow
+	case caller.Command == "branch" && len(words) > 0:
 		// A later flag can take --move back. Newer git has --delete-merged, of which --delete is a prefix.
-		return caller.Command == "branch" && caller.MayHave("move", "mM") && !caller.MayHave("delete-merged", "dD")
+		return proof.Branch.Ref(words[len(words)-1]), caller.MayHave("move", "mM") && !caller.MayHave("delete-merged", "dD")
+	case caller.Command == "refs" && len(words) == 3 && words[0] == "rename":
+		return proof.RefName(words[2]), proof.RefName(words[2]).HoldsWork()
+	default:
+		return "", false
 	}
-	// Where the command cannot be seen, the reflog must have been put aside just now.
-	const justNow = 5 * time.Second
-	folder, err := os.Stat(f.path("logs/refs"))
-	return err == nil && f.has(asideLog) && time.Since(folder.ModTime()) < justNow
 }
