@@ -40,7 +40,7 @@ fuzz:
 
 # MIRROR names a git clone --mirror of a real project. One package runs at a time, so that none disturbs another.
 bench:
-	MIRROR="$(abspath $(MIRROR))" go test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/bench ./internal/soak ./install
+	MIRROR="$(abspath $(MIRROR))" go test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/bench ./install
 
 dist: build
 	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist

@@ -43,27 +43,31 @@ func TestGitea(t *testing.T) {
 	// Once the others have ended: each way of making a repository has been tried by then.
 	t.Cleanup(func() { before.admin(0, "verify") })
 
-	for name, test := range map[string]func(visit){
-		"an old repository over HTTP":    func(v visit) { v.refusesUntilArchived(v.CloneURL(forge.HTTP("old"), "old")) },
-		"an old wiki":                    func(v visit) { refusesDeletion(v.CloneURL(forge.HTTP("old.wiki"), "wiki")) },
-		"a new repository over SSH":      newRepositoryOverSSH,
-		"a guarded clone":                guardedClone,
-		"merge styles":                   mergeStyles,
-		"a pull request from a fork":     pullRequestFromFork,
-		"updating a pull request":        updatePullRequest,
-		"file and wiki edits":            fileAndWikiEdits,
-		"AGit":                           agit,
-		"rename and default branch":      renameAndDefaultBranch,
-		"migrate, template and mirror":   copies,
-		"a push mirror":                  pushMirror,
-		"Gitea's own branch protection":  branchProtection,
-		"delete by API, gc, and restore": deleteAndRestore,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(visitOf(t, forge))
-		})
+	tests := map[string]func(visit){
+		"an old repository over HTTP":   func(v visit) { v.refusesUntilArchived(v.CloneURL(forge.HTTP("old"), "old")) },
+		"an old wiki":                   func(v visit) { refusesDeletion(v.CloneURL(forge.HTTP("old.wiki"), "wiki")) },
+		"a new repository over SSH":     newRepositoryOverSSH,
+		"a guarded clone":               guardedClone,
+		"merge styles":                  mergeStyles,
+		"a pull request from a fork":    pullRequestFromFork,
+		"updating a pull request":       updatePullRequest,
+		"file and wiki edits":           fileAndWikiEdits,
+		"AGit":                          agit,
+		"rename and default branch":     renameAndDefaultBranch,
+		"migrate, template and mirror":  copies,
+		"a push mirror":                 pushMirror,
+		"Gitea's own branch protection": branchProtection,
 	}
+	t.Run("side by side", func(t *testing.T) {
+		for name, test := range tests {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(visitOf(t, forge))
+			})
+		}
+	})
+	// Alone, because gc --prune=now on every repository removes the quarantine of any push that is under way.
+	t.Run("delete by API, gc, and restore", func(t *testing.T) { deleteAndRestore(visitOf(t, forge)) })
 }
 
 // refusesDeletion pushes an unmerged branch, which guard must then refuse to delete, and only once.
