@@ -38,9 +38,9 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
 	done
 
-# MIRROR names a git clone --mirror of a real project. One package runs at a time, so that none disturbs another.
+# MIRROR names a git clone --mirror of a real project.
 bench:
-	MIRROR="$(abspath $(MIRROR))" go test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/bench ./install
+	MIRROR="$(abspath $(MIRROR))" go test -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./internal/bench ./install
 
 dist: build
 	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist

@@ -24,8 +24,11 @@ func BenchmarkGiteaPush(b *testing.B) {
 	guarded.admin(0, "install")
 	clones := [...]*testrepos.Repo{guarded.Create("app"), plain.Create("app")}
 	var times [len(clones)][]time.Duration
+	const pushes = 31
 	for b.Loop() {
-		for i, clone := range clones {
+		for round := range pushes * len(clones) {
+			i := round % len(clones)
+			clone := clones[i]
 			clone.Sh(`add app.txt $$`)
 			times[i] = append(times[i], timed(func() { clone.Git("push", "-q") }))
 		}
