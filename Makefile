@@ -4,7 +4,7 @@ BENCH ?= .
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/internal/release.version=$(VERSION)'
 
-.PHONY: build install demo test lint fuzz bench dist clean
+.PHONY: build install demo test lint vuln fuzz bench dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/guard ./cmd/guard-receive
@@ -31,6 +31,10 @@ lint:
 	shellcheck .ci/run docs/demo.sh packaging/dist packaging/check
 	shellcheck --shell=sh --exclude=SC2154 internal/shim/*.sh
 	go mod tidy -diff
+
+# Not part of lint, because it needs to reach the vulnerability database.
+vuln:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./cmd/...
 
 FUZZTIME ?= 2m
 fuzz:
