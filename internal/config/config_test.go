@@ -14,20 +14,30 @@ func TestParse(t *testing.T) {
 	for content, want := range map[string]string{
 		"protected = [\"refs/heads/release/*\"]\nproofs = [\"ancestor\", \"content\", \"retained\"]\n":              clean,
 		"\ufeffprotected = ['refs/heads/release/*']\r\n# note\r\nproofs = ['retained', 'content', 'ancestor',]\r\n": clean,
-		"":                                       "{[] []}",
-		"proofs = []":                            "{[] [ancestor content retained carried lease]}",
-		"# protectd\n\nprotectd = []":            `3: unknown key "protectd"`,
-		"\n[guard]\nprotected = []":              `2: unknown key "guard"`,
-		"\nProtected = []":                       `2: unknown key "Protected"`,
-		"\nprotected = \"refs/heads/x\"":         "2: protected must be a list of strings",
-		"\nproofs = [1]":                         "2: proofs must be a list of strings",
-		"\n[proofs]":                             "2: proofs must be a list of strings",
-		"protected = [\n\"main\"]":               `2: "main" is not a pattern of full ref names`,
-		"protected = [\"refs/heads/[\"]":         `1: "refs/heads/[" is not a pattern`,
-		"proofs = [\"content\",\n\"free\"]":      `2: unknown proof "free"`,
-		"proofs = []\nproofs = []":               "2: key proofs is already defined",
-		"\nprotected = [“refs/heads/x”]":         "2: ",
-		"\xff\xfep\x00r\x00o\x00o\x00f\x00s\x00": "1: the file is UTF-16",
+		"":                               "{[] []}",
+		"proofs = []":                    "{[] [ancestor content retained carried lease]}",
+		"# protectd\n\nprotectd = []":    `3: unknown key "protectd"`,
+		"\n[guard]\nprotected = []":      `2: unknown key "guard"`,
+		"\nProtected = []":               `2: unknown key "Protected"`,
+		"\nprotected = \"refs/heads/x\"": "2: protected must be a list of strings",
+		"\nproofs = [1]":                 "2: proofs must be a list of strings",
+		"\n[proofs]":                     "2: proofs must be a list of strings",
+		"protected = [\n\"main\"]":       `2: "main" is not a pattern of full ref names`,
+		"protected = [\"refs/heads/[\"]": `1: "refs/heads/[" is not a valid pattern`,
+		"protected = ['refs/heads/release/*']\n\nrelease = true": `3: unknown key "release"`,
+		"protected = ['refs/heads/proofs']\nproofs = 1":          "2: proofs must be a list of strings",
+		"protected = ['refs/heads/free']\nproofs = [\n'free']":   `3: unknown proof "free"`,
+		"proofs = ['lease']\nprotected = ['refs/x#y',\n'lease']": `3: "lease" is not a pattern`,
+		"\n\"\\u0078\".y = 1": `2: unknown key "x"`,
+		"\n'proofs.x' = 1":    `2: unknown key "proofs.x"`,
+		"\nproofs.x = 1":      "2: proofs must be a list of strings",
+		"protected = [\n'refs/" + strings.Repeat("{*,*}", 28) + "']":   "2: with the pattern",
+		"\nprotected = [" + strings.Repeat("'refs/{a,b}',", 501) + "]": "2: with the pattern",
+		"proofs = []\n" + strings.Repeat("[[x]]\n", 150_000):           `2: unknown key "x"`,
+		"proofs = [\"content\",\n\"free\"]":                            `2: unknown proof "free"`,
+		"proofs = []\nproofs = []":                                     "2: key proofs is already defined",
+		"\nprotected = [“refs/heads/x”]":                               "2: ",
+		"\xff\xfep\x00r\x00o\x00o\x00f\x00s\x00":                       "1: the file is UTF-16",
 	} {
 		settings, err := parse([]byte(content))
 		got := fmt.Sprint(settings)
@@ -35,7 +45,7 @@ func TestParse(t *testing.T) {
 			got = err.Error()
 		}
 		if !strings.HasPrefix(got, want) {
-			t.Errorf("%q: got %s, want %s", content, got, want)
+			t.Errorf("%.200q: got %s, want %s", content, got, want)
 		}
 	}
 }

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"guard.example/guard/internal/pattern"
+	"guard.example/guard/proof"
+)
+
+var allProofs = []proof.Proof{proof.Ancestor, proof.Content, proof.Retained, proof.Carried, proof.Leased}
+
+// values checks each value as go-toml decodes it, so that an error has that value's position.
+type values struct {
+	Protected []validPattern
+	Proofs    []validProof
+}
+
+type (
+	validPattern struct{}
+	validProof   struct{}
+)
+
+func (*validPattern) UnmarshalText(text []byte) error {
+	p := string(text)
+	if !strings.HasPrefix(p, "refs/") || strings.HasSuffix(p, "/") || strings.ContainsFunc(p, unicode.IsSpace) {
+		return fmt.Errorf("%.200q is not a pattern of full ref names, such as refs/heads/release/*", p)
+	}
+	return pattern.Validate(p)
+}
+
+func (*validProof) UnmarshalText(text []byte) error {
+	if !slices.Contains(allProofs, proof.Proof(text)) {
+		return fmt.Errorf("unknown proof %.200q; the proofs are %s", text, allProofs)
+	}
+	return nil
+}
