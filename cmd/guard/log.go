@@ -47,8 +47,15 @@ func about(args []string) func(audit.Record) bool {
 	if len(args) == 0 {
 		return func(audit.Record) bool { return true }
 	}
-	names := git.Spellings(args[0])
+	names := git.Spellings(unescaped(args[0]))
 	return func(r audit.Record) bool { return slices.Contains(names, r.Ref) }
+}
+
+// unescaped lets a name that is not UTF-8 be typed as guard prints it.
+func unescaped(typed string) string {
+	var name proof.RefName
+	_ = name.UnmarshalText([]byte(typed)) // It takes any text.
+	return string(name)
 }
 
 func (s *session) readLog(ctx context.Context, wanted func(audit.Record) bool) (audit.Log, error) {

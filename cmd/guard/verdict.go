@@ -3,6 +3,7 @@ package main
 import (
 	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -25,7 +26,7 @@ func verdictEntries(words gate.Wording, verdicts []proof.Verdict) []verdictEntry
 	for i, v := range verdicts {
 		entries[i] = verdictEntry{
 			Ref: v.Update.Ref, Old: v.Update.Old, New: v.Update.New, Allowed: v.Allowed(),
-			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: words.Why(v),
+			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: text.Escape(words.Why(v)),
 		}
 		if v.Allowed() {
 			entries[i].Proof = &v.Proof

@@ -64,9 +64,10 @@ func (r Record) fields() logrus.Fields {
 		"version": Version, "operator": r.Operator, "ref": r.Ref, "old": r.Old, "new": r.New,
 		"allowed": r.Allowed, "proof": r.Proof, "reversible": r.Reversible, "kept": append([]proof.ID{}, r.Kept...),
 	}
-	for name, value := range map[string]string{
-		"remote": r.Remote, "witness": string(r.Witness), "reason": r.Reason, "wrapper": string(r.Wrapper),
-	} {
+	if r.Witness != "" {
+		fields["witness"] = r.Witness
+	}
+	for name, value := range map[string]string{"remote": r.Remote, "reason": r.Reason, "wrapper": string(r.Wrapper)} {
 		if value != "" {
 			fields[name] = value
 		}
