@@ -117,17 +117,19 @@ const (
 // Lock opens a file as Open does and holds it against other guard processes until it is closed.
 // The kernel releases the lock of a process that dies, so none is ever stale.
 func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
-	file, err := d.Open(name)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, git.ErrBusy)
 	defer cancel()
 	for {
-		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		// The file is opened anew for each try, since it may be rotated or removed meanwhile.
+		file, err := d.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 		if err == nil {
 			return file, nil
 		}
+		_ = file.Close() // Nothing was written.
 		if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
 			select {
 			case <-time.After(poll):
@@ -136,6 +138,6 @@ func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
 				err = context.Cause(ctx)
 			}
 		}
-		return nil, errors.Join(fmt.Errorf("cannot lock %s: %w", file.Name(), err), file.Close())
+		return nil, fmt.Errorf("cannot lock %s: %w", d.Path(name), err)
 	}
 }
