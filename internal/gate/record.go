@@ -7,6 +7,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -39,7 +40,7 @@ func (g Gate) recordRefusal(ctx context.Context, d Decision, verdicts []proof.Ve
 	for i, v := range verdicts {
 		records[i] = g.record(v.Update)
 		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
-			records[i].Reason = words.Why(v)
+			records[i].Reason = text.Escape(words.Why(v))
 		}
 	}
 	return audit.Append(ctx, g.state(), records...)
@@ -63,13 +64,16 @@ func (g Gate) keepAndRecord(ctx context.Context, place proof.Place, verdicts []p
 	if err != nil {
 		return err
 	}
-	var tips []proof.ID
+	var tips []keep.Tip
 	records, keys := make([]audit.Record, len(verdicts)), make([]key, len(verdicts))
 	for i, v := range verdicts {
 		r := g.record(v.Update)
 		r.Allowed, r.Reversible, r.Proof, r.Witness = true, true, &v.Proof, v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
-		records[i], keys[i], tips = r, g.key(v.Update), append(tips, r.Kept...)
+		records[i], keys[i] = r, g.key(v.Update)
+		for _, id := range r.Kept {
+			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old})
+		}
 	}
 	wrapper, err := keep.Tips(ctx, g.Repo, tips, g.Surface == audit.Transaction && g.Repo.Reftable())
 	if err != nil {

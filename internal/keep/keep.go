@@ -1,11 +1,12 @@
 // Package keep holds on to the tips that guard lets go, and brings them back.
 //
-// One operation's tips become the parents of a wrapper commit, which goes into the reflog of a root ref. git's own
-// reflog expiry is the only thing that discards them.
+// One operation's tips become the parents of a wrapper commit, whose message names them. It goes into the reflog of a
+// root ref. git's own reflog expiry is the only thing that discards them.
 package keep
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 //
 // With deferred, it only notes the wrapper in the journal, for Play: on reftable no ref can be written while a
 // transaction is prepared.
-func Tips(ctx context.Context, repo *git.Repo, tips []proof.ID, deferred bool) (proof.ID, error) {
+func Tips(ctx context.Context, repo *git.Repo, tips []Tip, deferred bool) (proof.ID, error) {
 	wrapper, objects, err := wrap(ctx, repo, tips)
 	if err == nil {
 		err = repo.WriteObjects(ctx, append(objects, emptyTree, anchor(repo.Hash)))
@@ -36,6 +37,9 @@ func Tips(ctx context.Context, repo *git.Repo, tips []proof.ID, deferred bool) (
 	return wrapper, nil
 }
 
+// ErrReflog means that the earlier tips of some branch cannot be found out.
+var ErrReflog = errors.New("cannot read a reflog")
+
 // Earlier returns, for each deleted branch, the tips that its reflog holds and that none of the deleted tips reaches.
 func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proof.RefName][]proof.ID, error) {
 	names, seen := make([]proof.RefName, len(deleted)), map[proof.ID]bool{}
@@ -45,7 +49,7 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 	}
 	reflogs, err := repo.Reflogs(ctx, names)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read a reflog: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
 	for _, name := range names {
 		for _, id := range reflogs[name] {
@@ -60,7 +64,7 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 	// Misled by dates, git may list too much, and never too little.
 	out, err := repo.Feed(ctx, append(git.Lines("", values), git.Lines("^", tips)...), "rev-list", "--ignore-missing", "--stdin")
 	if err != nil {
-		return nil, fmt.Errorf("cannot read a reflog: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
 	unreached := map[proof.ID]bool{}
 	for id := range strings.FieldsSeq(string(out.Stdout)) {

@@ -78,9 +78,9 @@ func TestThousandsOfTipsTakeOneEntry(t *testing.T) {
 	for i := range 2100 {
 		fmt.Fprintf(&stream, "commit refs/scratch\nmark :1\ncommitter D <d@example.com> %d +0000\ndata 0\nfrom main\nget-mark :1\n", i+1)
 	}
-	var tips []proof.ID
+	var tips []keep.Tip
 	for id := range strings.FieldsSeq(r.Feed(stream.String(), "git", "fast-import", "--quiet").Stdout) {
-		tips = append(tips, proof.ID(id))
+		tips = append(tips, keep.Tip{ID: proof.ID(id), Ref: proof.Branch.Ref(id)})
 	}
 	if _, err := keep.Tips(t.Context(), r.Open(), tips, false); err != nil {
 		t.Fatal(err)
@@ -97,7 +97,7 @@ func TestAJournalIsPlayedByTheNextChangeOfAnyRef(t *testing.T) {
 	r := testrepos.New(t).Init("dev").Guarded()
 	tip := proof.ID(r.Git("commit-tree", "-m", "lone", "main^{tree}"))
 	r.Write(".git/guard/journal", "torn\n"+strings.Repeat("1", len(tip)))
-	if _, err := keep.Tips(t.Context(), r.Open(), []proof.ID{tip}, true); err != nil {
+	if _, err := keep.Tips(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/lone"}}, true); err != nil {
 		t.Fatal(err)
 	}
 	r.Silently("add a a; git gc -q --prune=now; git cat-file -e " + string(tip))

@@ -11,32 +11,47 @@ import (
 // ErrExpired means that git has discarded a tip, or part of its history.
 var ErrExpired = errors.New("has expired")
 
-// recall returns the tag objects that must be written before a ref can point at a kept tip again. It writes nothing.
-func recall(ctx context.Context, repo *git.Repo, tip, wrapper proof.ID) ([]git.Object, error) {
-	var tags []git.Object
+// recalled is a tip whose objects have been found.
+type recalled struct {
+	// tags must be written before a ref can point at the tip again.
+	tags []git.Object
+	// target is the tip or, if git no longer has that tag, what it tags.
+	target   proof.ID
+	isCommit bool
+}
+
+// recall finds a tip's objects, and fails with ErrExpired unless all of them are there. It writes nothing.
+func recall(ctx context.Context, g git.Git, source Source) (recalled, error) {
+	r := recalled{target: source.ID}
 	for {
-		types, err := repo.Types(ctx, []proof.ID{tip})
+		types, err := g.Types(ctx, []proof.ID{r.target})
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		if types[0] != "" {
-			return tags, whole(ctx, repo, tip)
+			r.isCommit = types[0] == proof.CommitObject && len(r.tags) == 0
+			return r, whole(ctx, g, r.target)
 		}
-		kept, err := repo.With("GIT_NO_LAZY_FETCH=1").ReadObjects(ctx, string(wrapper+":"+tip))
+		if source.Wrapper == "" {
+			return r, ErrExpired
+		}
+		kept, err := g.ReadObjects(ctx, string(source.Wrapper+":"+r.target))
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		tag := git.Object{Type: proof.TagObject, Content: kept[0].Content}
-		if repo.Hash.ID(tag) != tip {
-			return nil, ErrExpired
+		if git.HashOf(r.target).ID(tag) != r.target {
+			return r, ErrExpired
 		}
-		tags, tip = append(tags, tag), git.ParseTag(tag.Content).Object
+		r.tags, r.target = append(r.tags, tag), git.ParseTag(tag.Content).Object
 	}
 }
 
 // whole checks a tip's history, because gc removes what has expired piece by piece.
-func whole(ctx context.Context, repo *git.Repo, tip proof.ID) error {
-	_, err := repo.Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", string(tip), "--not", "--all")
+func whole(ctx context.Context, g git.Git, tip proof.ID) error {
+	// Without --ignore-missing, any other ref whose object is missing would make git fail.
+	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--ignore-missing", string(tip),
+		"--not", "--branches", "--tags", "--remotes", "--")
 	if git.ExitedWith(err, 128) {
 		return ErrExpired
 	}

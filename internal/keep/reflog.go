@@ -43,11 +43,11 @@ func hold(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) error {
 	}
 	defer lock.Close()
 	// The journal is not locked meanwhile: its next writer may hold the very lock that git is about to wait for.
-	journal, err := os.ReadFile(dir.Path(journalFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	journal, err := readJournal(dir)
+	if err != nil {
 		return err
 	}
-	waiting, err := stillThere(ctx, repo, string(journal))
+	waiting, err := stillThere(ctx, repo, parseIDs(journal))
 	if err == nil {
 		err = writeReflog(ctx, repo, append(waiting, wrappers...))
 	}
@@ -57,14 +57,17 @@ func hold(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) error {
 	return clearJournal(ctx, dir, len(journal))
 }
 
-// stillThere returns the wrappers of a journal that gc has not removed.
-func stillThere(ctx context.Context, repo *git.Repo, journal string) ([]proof.ID, error) {
-	var ids, wrappers []proof.ID
-	for line := range strings.FieldsSeq(journal) {
-		if id, _ := proof.ParseID(line); id != "" {
-			ids = append(ids, id)
-		}
+func readJournal(dir state.Dir) (string, error) {
+	journal, err := os.ReadFile(dir.Path(journalFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
 	}
+	return string(journal), err
+}
+
+// stillThere returns the wrappers that gc has not removed.
+func stillThere(ctx context.Context, repo *git.Repo, ids []proof.ID) ([]proof.ID, error) {
+	var wrappers []proof.ID
 	types, err := repo.Common().Types(ctx, ids)
 	for i, kind := range types {
 		if kind == proof.CommitObject {
@@ -100,11 +103,23 @@ func writeReflog(ctx context.Context, repo *git.Repo, wrappers []proof.ID) error
 	for _, id := range append(wrappers, repo.Hash.ID(anchor(repo.Hash))) {
 		input = fmt.Appendf(input, "start\nupdate %s %s\ncommit\n", Ref, id)
 	}
-	g := repo.Common().With("GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email).Configured(
-		"core.hooksPath=/dev/null", "hook.reference-transaction.enabled=false", // This ref is no business of any hook.
-		"core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000",
-	)
+	g := withoutHooks(repo).With("GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email).
+		Configured("core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000")
 	g.Env = g.Env.Without("GIT_COMMITTER_DATE") // A backdated entry would expire at once.
 	_, err := g.Feed(ctx, input, "update-ref", "--create-reflog", "--no-deref", "-m", "guard: keep", "--stdin")
 	return err
+}
+
+// withoutHooks returns a Git that runs no reference-transaction hook. Ref is no business of any, and guard's own would
+// find the journal not yet emptied, and wait for the lock that its caller holds.
+func withoutHooks(repo *git.Repo) git.Git {
+	const event = "reference-transaction"
+	g := repo.Common().Configured("core.hooksPath="+os.DevNull, "hook."+event+".enabled=false")
+	// git 2.54 has config hooks, but no switch for a whole event.
+	for _, setting := range repo.Config {
+		if hook, isEvent := strings.CutSuffix(setting.Key, ".event"); isEvent && strings.HasPrefix(hook, "hook.") && setting.Value == event {
+			g = g.Configured(hook + ".enabled=false")
+		}
+	}
+	return g
 }

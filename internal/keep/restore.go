@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -21,83 +21,88 @@ var (
 	ErrExists  = errors.New("refused to overwrite")
 )
 
-// Restoration is the plan to bring a kept tip back.
+// Restoration is the plan to bring a kept or archived tip back.
 type Restoration struct {
 	Update proof.Update
-	// From is the record of the change that let the tip go.
-	From audit.Record
+	From   Source
+	// Others are the tips of the same ref that hold more.
+	Others []Other
 
 	repo *git.Repo
-	tags []git.Object
+	recalled
 }
 
-// PlanRestore finds the tip that a ref last lost, or the kept tip with an id, and plans to make a ref of it again:
-// under its old name, or under the name as.
+// PlanRestore finds a ref's newest tip, or the tip with an id, and plans to make a ref of it again: under its old
+// name, or under the name as. It writes nothing in the repository.
 func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Restoration, error) {
-	log, err := audit.Read(state.In(repo.CommonDir), func(r audit.Record) bool { return len(r.Kept) > 0 })
+	m, err := find(ctx, repo, refOrID)
 	if err != nil {
 		return nil, err
 	}
-	from, tip, err := find(log.Records, refOrID)
+	scratch, err := os.MkdirTemp("", "guard-restore")
 	if err != nil {
 		return nil, err
 	}
-	r := &Restoration{Update: proof.Update{Ref: from.Ref, New: tip}, From: from, repo: repo}
-	if r.tags, err = recall(ctx, repo, tip, from.Wrapper); errors.Is(err, ErrExpired) {
-		return nil, fmt.Errorf("%s of %s %w: it was kept on %s, and git has since discarded it", tip.Short(), from.Ref, err, from.Timestamp.Format(time.DateOnly))
-	} else if err != nil {
+	defer os.RemoveAll(scratch)
+	g := offline(repo.WritingObjectsTo(scratch))
+	if err := unpack(ctx, g, wrappersOf(slices.Concat(m.choices, m.related))...); err != nil {
 		return nil, err
 	}
-	if as != "" {
-		if r.Update.Ref, err = r.name(ctx, as); err != nil {
-			return nil, err
-		}
+	r := &Restoration{repo: repo}
+	if err := r.choose(ctx, g, m.choices); err != nil {
+		return nil, err
 	}
-	return r, r.checkFree(ctx)
+	if r.Update.Ref, err = r.name(ctx, as); err != nil {
+		return nil, err
+	}
+	if err := r.checkFree(ctx); err != nil {
+		return nil, err
+	}
+	r.Others, err = holdingMore(ctx, g, r.target, m.related)
+	return r, err
 }
 
-// shortestID is git's own limit on abbreviating.
-const shortestID = 4
+func wrappersOf(sources []Source) []proof.ID {
+	var wrappers []proof.ID
+	for _, source := range sources {
+		if source.Wrapper != "" {
+			wrappers = append(wrappers, source.Wrapper)
+		}
+	}
+	slices.Sort(wrappers)
+	return slices.Compact(wrappers)
+}
 
-func find(records []audit.Record, refOrID string) (audit.Record, proof.ID, error) {
-	for _, name := range git.Spellings(refOrID) {
-		if i := slices.IndexFunc(records, func(r audit.Record) bool { return r.Ref == name }); i >= 0 {
-			return records[i], records[i].Old, nil
+// choose takes the first tip that is still whole.
+func (r *Restoration) choose(ctx context.Context, g git.Git, choices []Source) (err error) {
+	for _, source := range choices {
+		r.From, r.Update.New = source, source.ID
+		if r.recalled, err = recall(ctx, g, source); !errors.Is(err, ErrExpired) {
+			return err
 		}
 	}
-	var from audit.Record
-	var tip proof.ID
-	prefix := strings.ToLower(refOrID)
-	for _, r := range records {
-		for _, id := range r.Kept {
-			switch {
-			case len(prefix) < shortestID || !strings.HasPrefix(string(id), prefix) || id == tip:
-			case tip != "":
-				return from, "", fmt.Errorf("%w %s: it could mean %s or %s", ErrUnknown, refOrID, tip, id)
-			default:
-				from, tip = r, id
-			}
-		}
+	best := choices[0]
+	if best.Archive != "" {
+		return fmt.Errorf("cannot restore %s: part of its history is missing", text.Escape(string(best.Archive)))
 	}
-	if tip == "" {
-		return from, "", fmt.Errorf("%w %s: the log has no kept tip with that ref or id; see guard log", ErrUnknown, refOrID)
-	}
-	return from, tip, nil
+	return fmt.Errorf("%s of %s %w: it was kept on %s, and git has since discarded it",
+		best.ID.Short(), text.Escape(string(cmp.Or(best.Ref, "an unknown ref"))), err, best.Time.Format(time.DateOnly))
 }
 
 // name turns a short name into a tag if the tip was one or is no commit, and otherwise into a branch.
 func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error) {
-	types, err := r.repo.Types(ctx, []proof.ID{r.Update.New})
-	if err != nil {
-		return "", err
-	}
 	name := proof.Branch.Ref(as)
-	if strings.HasPrefix(as, "refs/") {
+	switch {
+	case as == "" && r.From.Ref == "":
+		return "", fmt.Errorf("%w %s: its name is no longer in the log; give it one with --as", ErrUnknown, r.From.ID.Short())
+	case as == "":
+		return r.From.Ref, nil
+	case strings.HasPrefix(as, "refs/"):
 		name = proof.RefName(as)
-	} else if r.From.Ref.Kind() == proof.Tag || types[0] != proof.CommitObject {
+	case r.From.Ref.Kind() == proof.Tag || !r.isCommit:
 		name = proof.Tag.Ref(as)
 	}
-	_, err = r.repo.Run(ctx, "check-ref-format", string(name))
+	_, err := r.repo.Run(ctx, "check-ref-format", string(name))
 	if git.ExitedWith(err, 1) || name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-") {
 		return "", fmt.Errorf("%w as %q: that is not a valid name", ErrUnknown, as)
 	}
@@ -107,9 +112,9 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 func (r *Restoration) checkFree(ctx context.Context) error {
 	refs, err := r.repo.Refs(ctx)
 	for _, ref := range refs {
-		// git has no room for a ref that is the folder of another.
+		// git has no room for a ref that is the directory of another.
 		if a, b := string(ref.Name+"/"), string(r.Update.Ref+"/"); strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-			return fmt.Errorf("%w %s; choose another name with --as", ErrExists, ref.Name)
+			return fmt.Errorf("%w %s; choose another name with --as", ErrExists, text.Escape(string(ref.Name)))
 		}
 	}
 	return err
@@ -117,6 +122,9 @@ func (r *Restoration) checkFree(ctx context.Context) error {
 
 // Apply creates the ref.
 func (r *Restoration) Apply(ctx context.Context) error {
+	if err := unpack(ctx, offline(r.repo.Common()), wrappersOf([]Source{r.From})...); err != nil {
+		return err
+	}
 	if len(r.tags) > 0 {
 		if err := r.repo.WriteObjects(ctx, r.tags); err != nil {
 			return err

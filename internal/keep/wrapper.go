@@ -16,14 +16,16 @@ import (
 // mostParents is how many parents a wrapper has before wrappers are nested. git is slow on commits with far more.
 const mostParents = 1000
 
+const fileMode, treeMode = "100644", "40000"
+
 var emptyTree = git.Object{Type: proof.TreeObject}
 
 // parcel is what a wrapper holds.
 type parcel struct {
 	hash    git.Hash
 	commits []proof.ID
-	// entries go into the wrapper's tree, each named by the id of the object that it keeps.
-	entries map[proof.ID]entry
+	// entries go into the wrapper's tree, each named by the id of the object that it keeps, or as the pack.
+	entries map[string]entry
 	objects []git.Object
 }
 
@@ -33,13 +35,10 @@ type entry struct {
 }
 
 // wrap returns a wrapper of the tips, and the objects that it is made of.
-func wrap(ctx context.Context, repo *git.Repo, tips []proof.ID) (proof.ID, []git.Object, error) {
-	p := &parcel{hash: repo.Hash, entries: map[proof.ID]entry{}}
-	for len(tips) > 0 {
-		var err error
-		if tips, err = p.pack(ctx, repo.Common(), slices.Compact(slices.Sorted(slices.Values(tips)))); err != nil {
-			return "", nil, err
-		}
+func wrap(ctx context.Context, repo *git.Repo, tips []Tip) (proof.ID, []git.Object, error) {
+	p := &parcel{hash: repo.Hash, entries: map[string]entry{}}
+	if err := p.addTips(ctx, repo, tips); err != nil {
+		return "", nil, err
 	}
 	now := time.Now().Unix()
 	parents := slices.Compact(slices.Sorted(slices.Values(p.commits)))
@@ -51,11 +50,11 @@ func wrap(ctx context.Context, repo *git.Repo, tips []proof.ID) (proof.ID, []git
 	for len(parents) > mostParents {
 		var inner []proof.ID
 		for group := range slices.Chunk(parents, mostParents) {
-			inner = append(inner, p.add(commit(p.hash.ID(emptyTree), group, now)))
+			inner = append(inner, p.add(commit(p.hash.ID(emptyTree), group, now, []byte(subject))))
 		}
 		parents = inner
 	}
-	wrapper := p.add(commit(p.add(p.tree()), parents, now))
+	wrapper := p.add(commit(p.add(p.tree()), parents, now, message(tips)))
 	return wrapper, p.objects, nil
 }
 
@@ -71,8 +70,27 @@ func sortByDate(ctx context.Context, g git.Git, commits []proof.ID) error {
 	return err
 }
 
-// pack takes objects in, and returns what the tags among them point at.
-func (p *parcel) pack(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.ID, error) {
+func (p *parcel) addTips(ctx context.Context, repo *git.Repo, tips []Tip) error {
+	borrowing, err := borrows(repo)
+	if borrowing {
+		return p.addPack(ctx, repo, tips)
+	}
+	for rest := ids(tips); len(rest) > 0 && err == nil; {
+		rest, err = p.addObjects(ctx, repo.Common(), slices.Compact(slices.Sorted(slices.Values(rest))))
+	}
+	return err
+}
+
+func ids(tips []Tip) []proof.ID {
+	ids := make([]proof.ID, len(tips))
+	for i, tip := range tips {
+		ids[i] = tip.ID
+	}
+	return ids
+}
+
+// addObjects takes objects in, and returns what the tags among them point at.
+func (p *parcel) addObjects(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.ID, error) {
 	types, err := g.Types(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -83,9 +101,9 @@ func (p *parcel) pack(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.I
 		case proof.CommitObject:
 			p.commits = append(p.commits, id)
 		case proof.TreeObject:
-			p.entries[id] = entry{"40000", id}
+			p.entries[string(id)] = entry{treeMode, id}
 		case proof.BlobObject:
-			p.entries[id] = entry{"100644", id}
+			p.entries[string(id)] = entry{fileMode, id}
 		case proof.TagObject:
 			tags = append(tags, string(id))
 		default:
@@ -96,7 +114,7 @@ func (p *parcel) pack(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.I
 	targets := make([]proof.ID, len(objects))
 	for i, tag := range objects {
 		// Nothing can point at a tag but a ref or a tag, so its content is kept as a blob. It hashes to the same id again.
-		p.entries[proof.ID(tags[i])] = entry{"100644", p.add(git.Object{Type: proof.BlobObject, Content: tag.Content})}
+		p.entries[tags[i]] = entry{fileMode, p.add(git.Object{Type: proof.BlobObject, Content: tag.Content})}
 		targets[i] = git.ParseTag(tag.Content).Object
 	}
 	return targets, err
@@ -116,11 +134,11 @@ func (p *parcel) tree() git.Object {
 	return tree
 }
 
-func commit(tree proof.ID, parents []proof.ID, seconds int64) git.Object {
+func commit(tree proof.ID, parents []proof.ID, seconds int64, message []byte) git.Object {
 	content := append(fmt.Appendf(nil, "tree %s\n", tree), git.Lines("parent ", parents)...)
-	content = fmt.Appendf(content, "author %[1]s <%[2]s> %[3]d +0000\ncommitter %[1]s <%[2]s> %[3]d +0000\n\nKept by guard\n", name, email, seconds)
+	content = fmt.Appendf(content, "author %[1]s <%[2]s> %[3]d +0000\ncommitter %[1]s <%[2]s> %[3]d +0000\n\n%[4]s", name, email, seconds, message)
 	return git.Object{Type: proof.CommitObject, Content: content}
 }
 
 // anchor is the commit at which Ref rests. It holds nothing, and is the same every time.
-func anchor(hash git.Hash) git.Object { return commit(hash.ID(emptyTree), nil, 1) }
+func anchor(hash git.Hash) git.Object { return commit(hash.ID(emptyTree), nil, 1, []byte(subject)) }

@@ -38,13 +38,32 @@ func TestManualRestoresWithPlainGit(t *testing.T) {
 	r.Sh(`guard install; topic; add work done; git tag -m release v1; squash`)
 	branch, tag := r.Tip("t"), r.Tip("v1")
 	r.Sh(`git tag -d v1; git branch -D t; git reflog expire --expire=now HEAD; git gc -q --prune=now`)
+	r.Sh(`rm .git/guard/log.jsonl`)
+	scripts := manual(t, "With plain git", 3)
+	listed := r.Sh(scripts[0])
 	for i, ref := range []proof.RefName{heads + "t", tags + "v1"} {
-		record := r.Records(ref)[0]
-		r.With("old="+string(record.Old), "wrapper="+string(record.Wrapper)).Sh(manual(t, "With plain git", 2)[i])
+		found := regexp.MustCompile(`wrapper (\w+).*\n(\w+)\tlast\t` + string(ref) + `\b`).FindStringSubmatch(listed)
+		if found == nil {
+			t.Fatalf("%s is not in:\n%s", ref, listed)
+		}
+		r.With("wrapper="+found[1], "old="+found[2]).Sh(scripts[1+i])
 	}
 	if gotBranch, gotTag := r.Tip(heads+"recovered"), r.Tip(tags+"recovered"); gotBranch != branch || gotTag != tag {
 		t.Errorf("recovered %s and %s, want %s and %s", gotBranch, gotTag, branch, tag)
 	}
+}
+
+func TestManualRestoresWithAlternates(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	lender, r := w.Init("lender"), w.At("clone")
+	lender.Sh(`topic; add work 1; add work 2; squash`)
+	tip := lender.Tip("t")
+	r.Sh(`git clone -q --shared ../lender .; guard install; git branch t origin/t; git branch -D t; git branch -rD origin/t`)
+	lender.Sh(`git branch -D t; git reflog expire --expire=now --all; git gc -q --prune=now`)
+	scripts := manual(t, "With alternates", 1)
+	r.With("wrapper=" + string(r.Records(heads + "t")[0].Wrapper)).Sh(scripts[0])
+	r.Sh("git branch recovered " + string(tip) + "; git fsck --no-dangling")
 }
 
 func TestManualPurges(t *testing.T) {

@@ -24,10 +24,11 @@ type reader struct {
 	store *filesystem.Storage
 	// links holds what each object points at, which cannot change. Whether it still exists is asked every time.
 	links map[plumbing.Hash][]plumbing.Hash
+	named map[string]map[[2]string]bool
 }
 
 func newReader(dir string) *reader {
-	return &reader{dir: dir, links: map[plumbing.Hash][]plumbing.Hash{}}
+	return &reader{dir: dir, links: map[plumbing.Hash][]plumbing.Hash{}, named: map[string]map[[2]string]bool{}}
 }
 
 // holdings is the refs of a repository, and the objects that are whole and either reachable or restorable.
@@ -62,7 +63,7 @@ func (r *reader) read() (holdings, error) {
 	return h, r.addRestorable(h.objects)
 }
 
-// addRestorable adds each tip that the log lists as kept, if gc is bound to spare it.
+// addRestorable adds each tip that the log lists as kept, if its wrapper names it too and gc is bound to spare it.
 func (r *reader) addRestorable(objects objectSet) error {
 	spared := objectSet{}
 	reflog, err := r.lines("logs/GUARD_KEPT_HEAD")
@@ -72,13 +73,17 @@ func (r *reader) addRestorable(objects objectSet) error {
 	log, logErr := r.lines("guard/log.jsonl")
 	for _, line := range log {
 		var record struct {
-			Kept    []string
-			Wrapper string
+			Kept         []string
+			Ref, Wrapper string
 		}
 		if json.Unmarshal([]byte(line), &record) != nil || !spared[plumbing.NewHash(record.Wrapper)] {
 			continue
 		}
+		named := r.namedTips(record.Wrapper)
 		for _, id := range record.Kept {
+			if !named[[2]string{id, record.Ref}] {
+				continue
+			}
 			if tip := plumbing.NewHash(id); spared[tip] {
 				err = errors.Join(err, r.walk(tip, objects))
 			} else if target, isTag := r.keptTag(record.Wrapper, tip); isTag && spared[target] {
@@ -87,6 +92,26 @@ func (r *reader) addRestorable(objects objectSet) error {
 		}
 	}
 	return errors.Join(err, logErr)
+}
+
+// namedTips returns the id and the ref of each line in a wrapper's message.
+func (r *reader) namedTips(wrapper string) map[[2]string]bool {
+	named, known := r.named[wrapper]
+	if known {
+		return named
+	}
+	commit, err := object.GetCommit(r.store, plumbing.NewHash(wrapper))
+	if err != nil {
+		return nil
+	}
+	named = map[[2]string]bool{}
+	for line := range strings.SplitSeq(commit.Message, "\n") {
+		if fields := strings.Split(line, "\t"); len(fields) >= 3 {
+			named[[2]string{fields[0], fields[2]}] = true
+		}
+	}
+	r.named[wrapper] = named
+	return named
 }
 
 // keptTag returns what a tag points at, if the wrapper has a blob from which the same tag object can be made again.

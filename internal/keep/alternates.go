@@ -1,0 +1,97 @@
+package keep
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// In a repository with alternates, a wrapper must not point at the tips. The lender may drop any object, and gc fails
+// on a commit whose parent is gone. Copying the objects is no help, as gc removes each copy for as long as the lender
+// has the object too. So there the wrapper has no parents, and holds a pack of the tips as a blob under this name.
+const packEntry = "pack"
+
+// borrows reports whether the repository has alternates.
+func borrows(repo *git.Repo) (bool, error) {
+	info, err := os.Stat(filepath.Join(repo.CommonDir, "objects", "info", "alternates"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil && info.Size() > 0, err
+}
+
+// addPack takes in the tips and their history, as far as the default branch lacks it.
+func (p *parcel) addPack(ctx context.Context, repo *git.Repo, tips []Tip) error {
+	base, err := packBase(ctx, repo, tips)
+	if err != nil {
+		return err
+	}
+	out, err := repo.Common().Feed(ctx, append(git.Lines("", ids(tips)), git.Lines("^", base)...),
+		"pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--missing=allow-promisor")
+	if err != nil {
+		return err
+	}
+	// The random first line keeps the blob itself from being borrowed, from a lender that has kept the same tips.
+	blob := git.Object{Type: proof.BlobObject, Content: append([]byte(rand.Text()+"\n"), out.Stdout...)}
+	p.entries[packEntry] = entry{fileMode, p.add(blob)}
+	// The anchor is the same everywhere, so it needs a pack that gc leaves alone.
+	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, anchor(repo.Hash)})
+}
+
+// packBase returns the tip of the default branch, if there is one that the operation leaves alone. No other history
+// can be counted on to stay: a tracking ref is pruned, and a local branch rewound, without guard keeping anything.
+func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, error) {
+	head, err := repo.Common().SymbolicRef(ctx, git.Head)
+	if err != nil {
+		return nil, err
+	}
+	names := []proof.RefName{proof.Branch.Ref("main"), proof.Branch.Ref("master"), head}
+	tracking := string(proof.Tracking)
+	if remotes := repo.Config.Remotes(); len(remotes) > 0 {
+		tracking += remotes[0] + "/" // The one that it was cloned from.
+	}
+	if repo.Bare() {
+		names = slices.Insert(names, 0, head)
+	}
+	names = slices.Insert(names, 0, proof.RefName(tracking+"HEAD"), proof.RefName(tracking+"main"), proof.RefName(tracking+"master"))
+	refs, err := repo.Common().Resolve(ctx, slices.DeleteFunc(slices.Clone(names), func(name proof.RefName) bool { return name == "" })...)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		ref, exists := refs[name]
+		changed := slices.ContainsFunc(tips, func(tip Tip) bool {
+			if tip.Remote != "" {
+				tip.Ref = proof.RefName(tracking + tip.Ref.Short())
+			}
+			return tip.Ref == ref.Name || tip.Ref == ref.Target
+		})
+		if exists && !changed {
+			return []proof.ID{ref.ID}, nil
+		}
+	}
+	return nil, nil
+}
+
+// unpack stores the packs that any of the wrappers hold, where g writes objects.
+func unpack(ctx context.Context, g git.Git, wrappers ...proof.ID) error {
+	names := make([]string, len(wrappers))
+	for i, wrapper := range wrappers {
+		names[i] = string(wrapper) + ":" + packEntry
+	}
+	blobs, err := g.ReadObjects(ctx, names...)
+	for _, blob := range blobs {
+		if _, pack, found := bytes.Cut(blob.Content, []byte("\n")); found && err == nil {
+			_, err = g.Feed(ctx, pack, "index-pack", "--stdin")
+		}
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package keep_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"guard.example/guard/testrepos"
+)
+
+const sound = "git gc -q --prune=now; git fsck --no-dangling --no-progress"
+
+// lender returns a bare repository whose main has a large file and has squashed the branch done, which v1 tags.
+func lender(w *testrepos.World) *testrepos.Repo {
+	src := w.Init("src")
+	src.Sh("head -c 1000000 /dev/urandom >large; save large; topic done; add a 1; add a 2; git tag -am notes v1; squash done")
+	r := w.Publish(src, "lender.git")
+	r.Sh("git config uploadpack.allowFilter true; git -c gc.writeCommitGraph=false gc -q") // fsck rejects a borrowed graph in a shallow clone.
+	return r
+}
+
+func TestTipsOutliveTheLendersCopy(t *testing.T) {
+	t.Parallel()
+	for _, how := range []string{"--shared", "--no-local --reference ../lender.git", "--shared --bare"} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			from, r := lender(w).Guarded(), w.At("dev")
+			tip, tag := from.Tip("done"), from.Tip("v1")
+			// The lender keeps the same tips, so it has the same objects of guard's to lend, until those expire.
+			r.Sh("git clone -q " + how + " ../lender.git .")
+			from.Sh("git tag -d v1; git branch -D done")
+			r.Guarded().Sh(fmt.Sprintf("git branch -f done %s; git tag -d v1; git branch -D done; git gc -q --prune=now", tip))
+			gcAfter(from, 31)
+			from.Exits(1, "git", "cat-file", "-e", string(tip))
+			r.Sh("git update-ref -d refs/remotes/origin/done; " + sound)
+			size := r.Sh(`du -sk "$(git rev-parse --git-path objects)" | cut -f1`)
+			if kib, _ := strconv.Atoi(size); kib > 500 {
+				t.Errorf("the objects take %s KiB, so main's history was copied", size)
+			}
+			r.Guard("restore", "done", "--dry-run")
+			r.Exits(1, "git", "cat-file", "-e", string(tip))
+			restores(r, "refs/heads/done", tip, "done")
+			restores(r, "refs/tags/v1", tag, "v1")
+			r.Sh(sound)
+		})
+	}
+}
+
+func TestOwnCommitsOnABorrowedBranchAreKept(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	from, r := lender(w), w.At("dev")
+	r.Sh("git clone -q --shared --no-tags ../lender.git .; guard install; on done; add b mine")
+	mine := r.Tip("done")
+	r.Sh("on main; git branch -f done main; git branch -D done; git reflog expire --expire=now HEAD")
+	from.Sh("git tag -d v1; git branch -D done; git gc -q --prune=now")
+	r.Sh("git fetch -q --prune; " + sound)
+	if got := restores(r, "refs/heads/done", r.Tip("main"), "done"); fmt.Sprint(got.Others) != fmt.Sprintf("[{%s 3}]", mine) {
+		t.Errorf("%+v", got)
+	}
+	r.Restores(mine)
+}
+
+func TestALenderThatRewritesMainUpsetsNothing(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	from, r := lender(w), w.At("dev")
+	r.Sh("git clone -q --shared --no-tags ../lender.git .; guard install; git branch -q done origin/done; git branch -D done")
+	from.Sh("git tag -d v1; git branch -D done; git update-ref refs/heads/main main~2")
+	r.Sh("git fetch -q --prune; git reset -q --hard origin/main; git reflog expire --expire=now HEAD main origin/main origin/HEAD")
+	from.Sh("git gc -q --prune=now")
+	r.Sh(sound)
+	if said := r.Exits(3, "guard", "restore", "done").Stderr; !strings.Contains(said, "has expired") {
+		t.Error(said)
+	}
+}
+
+func TestKeptTipsUpsetNoKindOfClone(t *testing.T) {
+	t.Parallel()
+	for _, how := range []string{"--depth 1", "--filter=blob:none", "--filter=tree:0", "--reference ../lender.git --depth 2", "--reference ../lender.git --filter=blob:none"} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			from, r := lender(w), w.At("dev")
+			r.Sh("git clone -q --no-tags --no-single-branch " + how + " file://" + from.Dir + " .; guard install")
+			tip := r.Tip("origin/done")
+			r.Sh("git branch -q done origin/done; git branch -D done; git branch -rD origin/done; " + sound)
+			restores(r, "refs/heads/done", tip, "done")
+			r.Sh(sound + "; git branch -f done main; git branch -D done")
+			gcAfter(r, 31)
+			r.Sh(sound)
+			r.Restores(squashAndDelete(r, "next"))
+		})
+	}
+}

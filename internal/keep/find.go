@@ -1,0 +1,137 @@
+package keep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
+)
+
+// match is what a name or an id finds.
+type match struct {
+	// choices are the tips that it may mean, the best first.
+	choices []Source
+	// related are the other tips of the same ref.
+	related []Source
+}
+
+// find looks a ref or an id up. The log may be long, so it is read only for what the wrappers cannot say.
+func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
+	wrappers, err := listWrappers(ctx, repo)
+	if err != nil {
+		return match{}, err
+	}
+	archives, err := listArchives(ctx, repo)
+	if err != nil {
+		return match{}, err
+	}
+	if !slices.ContainsFunc(wrappers, wrapper.nameless) {
+		if m, err := search(sources(wrappers, nil), archives, refOrID); err != nil || len(m.choices) > 0 {
+			return m, err
+		}
+	}
+	// A log that cannot be read matters only if nothing is found without it.
+	log, logErr := audit.Read(state.In(repo.CommonDir), func(r audit.Record) bool { return len(r.Kept) > 0 })
+	if m, err := search(sources(wrappers, log.Records), archives, refOrID); err != nil || len(m.choices) > 0 {
+		return m, err
+	}
+	nameless, err := namelessSources(ctx, offline(repo.Common()), wrappers)
+	if err != nil {
+		return match{}, err
+	}
+	if choices, err := withID(nameless, refOrID); err != nil || len(choices) > 0 {
+		return match{choices: choices}, err
+	}
+	return match{}, cmp.Or(logErr, fmt.Errorf("%w %s: no kept tip or archive has that name or id; see guard log", ErrUnknown, text.Escape(refOrID)))
+}
+
+// search takes kept tips that are the newest first.
+func search(kept, archives []Source, refOrID string) (match, error) {
+	var m match
+	ref := meant(kept, archives, refOrID)
+	if ref == "" {
+		var err error
+		if m.choices, err = withID(slices.Concat(kept, archives), refOrID); len(m.choices) == 0 {
+			return m, err
+		}
+		slices.SortStableFunc(m.choices, ownFirst)
+		m.related = tipsOf(m.choices[0].Ref, kept, archives)
+		return m, nil
+	}
+	m.related = tipsOf(ref, kept, archives)
+	m.choices = slices.DeleteFunc(slices.Clone(m.related), func(s Source) bool { return s.Earlier || s.Ref != ref })
+	if i := slices.IndexFunc(archives, func(s Source) bool { return s.Archive == ref }); len(m.choices) == 0 && i >= 0 {
+		return match{choices: archives[i : i+1], related: tipsOf(archives[i].Ref, kept, archives)}, nil
+	}
+	return m, nil
+}
+
+// meant returns the ref that a typed name means, or "" if there is no tip of that name.
+func meant(kept, archives []Source, typed string) proof.RefName {
+	spellings := git.Spellings(typed)
+	for _, name := range spellings {
+		is := func(s Source) bool { return s.Ref == name || s.Archive == name }
+		if slices.ContainsFunc(kept, is) {
+			return name
+		}
+		// An archive's name does not say whether a commit was a branch's or a lightweight tag's. A kept tip does.
+		if i := slices.IndexFunc(archives, is); i >= 0 && !slices.ContainsFunc(kept, func(s Source) bool {
+			return s.ID == archives[i].ID && s.Ref.Kind() == proof.Tag && slices.Contains(spellings, s.Ref)
+		}) {
+			return name
+		}
+		if name.Kind() == proof.Tag && slices.ContainsFunc(archives, func(s Source) bool { return s.Archive.Short() == name.Short() }) {
+			return name
+		}
+	}
+	return ""
+}
+
+// tipsOf returns the tips of a ref and of its archives: the repository's own before a remote's, and then the newest first.
+func tipsOf(ref proof.RefName, kept, archives []Source) []Source {
+	archive := proof.Archive.Ref(ref.Short())
+	tips := slices.DeleteFunc(slices.Clone(kept), func(s Source) bool { return s.Ref != ref && s.Ref != archive })
+	for _, a := range archives {
+		if a.Archive == archive && ref.Kind() == proof.Tag {
+			a.Ref = ref
+		}
+		if a.Ref != ref && !numberedAfter(a.Archive, ref) {
+			continue
+		}
+		older := slices.IndexFunc(tips, func(s Source) bool { return s.Time.Before(a.Time) })
+		if older < 0 {
+			older = len(tips)
+		}
+		tips = slices.Insert(tips, older, a)
+	}
+	slices.SortStableFunc(tips, ownFirst)
+	return tips
+}
+
+func ownFirst(a, b Source) int { return cmp.Compare(min(len(a.Remote), 1), min(len(b.Remote), 1)) }
+
+// shortestID is git's own limit on abbreviating.
+const shortestID = 4
+
+// withID returns the sources of the one tip whose id starts as typed.
+func withID(all []Source, typed string) ([]Source, error) {
+	var found []Source
+	prefix := strings.ToLower(typed)
+	for _, s := range all {
+		switch {
+		case len(prefix) < shortestID || !strings.HasPrefix(string(s.ID), prefix):
+		case len(found) > 0 && found[0].ID != s.ID:
+			return nil, fmt.Errorf("%w %s: it could mean %s or %s", ErrUnknown, typed, found[0].ID, s.ID)
+		default:
+			found = append(found, s)
+		}
+	}
+	return found, nil
+}

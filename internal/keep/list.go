@@ -1,0 +1,170 @@
+package keep
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+// wrapper is a wrapper as it is read back.
+type wrapper struct {
+	id      proof.ID
+	time    time.Time
+	parents []proof.ID
+	// tips is empty in a wrapper of the first release.
+	tips []Tip
+}
+
+// Names returns the names of the refs that have kept tips, each once. It does not read the log.
+func Names(ctx context.Context, repo *git.Repo) ([]proof.RefName, error) {
+	wrappers, err := listWrappers(ctx, repo)
+	var names []proof.RefName
+	for _, source := range sources(wrappers, nil) {
+		names = append(names, source.Ref)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// listWrappers returns the wrappers in the journal and in the reflog, the newest first.
+func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
+	journal, err := readJournal(state.In(repo.CommonDir))
+	if err != nil {
+		return nil, err
+	}
+	ids := parseIDs(journal)
+	slices.Reverse(ids)
+	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
+	g := offline(repo.Common())
+	_, err = g.Run(ctx, "rev-parse", "--quiet", "--verify", string(Ref)+"^{commit}")
+	var reflog string
+	if err == nil {
+		reflog, err = g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
+	}
+	if err != nil && !git.ExitedWith(err, 1) {
+		return nil, err
+	}
+	rest := repo.Hash.ID(anchor(repo.Hash))
+	return readWrappers(ctx, g, slices.DeleteFunc(append(ids, parseIDs(reflog)...), func(id proof.ID) bool { return id == rest }))
+}
+
+// readWrappers passes over the ids that are no wrappers.
+func readWrappers(ctx context.Context, g git.Git, ids []proof.ID) ([]wrapper, error) {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = string(id)
+	}
+	objects, err := g.ReadObjects(ctx, names...)
+	var wrappers []wrapper
+	for i, object := range objects {
+		if w, isWrapper := parseWrapper(ids[i], string(object.Content)); isWrapper {
+			wrappers = append(wrappers, w)
+		}
+	}
+	return wrappers, err
+}
+
+func parseWrapper(id proof.ID, content string) (wrapper, bool) {
+	header, message, _ := strings.Cut(content, "\n\n")
+	_, date, byGuard := strings.Cut(header, "\ncommitter "+name+" <"+email+"> ")
+	seconds, err := strconv.ParseInt(strings.TrimSuffix(date, " +0000"), 10, 64)
+	if !byGuard || err != nil || !strings.HasPrefix(message, subject) {
+		return wrapper{}, false
+	}
+	_, afterTree, _ := strings.Cut(header, "\n")
+	return wrapper{id: id, time: time.Unix(seconds, 0).UTC(), parents: parseIDs(afterTree), tips: parseMessage(message)}, true
+}
+
+func (w wrapper) nameless() bool { return len(w.tips) == 0 }
+
+// sources lists the tips of the wrappers, in their order. The records of the log name the tips of nameless wrappers,
+// and add those whose wrappers have expired.
+func sources(wrappers []wrapper, records []audit.Record) []Source {
+	var all, expired []Source
+	logged := map[proof.ID][]Source{}
+	for _, w := range wrappers {
+		logged[w.id] = nil
+	}
+	for _, r := range records {
+		for _, id := range r.Kept {
+			source := Source{Tip: Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old}, Wrapper: r.Wrapper, Time: r.Timestamp}
+			if others, held := logged[r.Wrapper]; held {
+				logged[r.Wrapper] = append(others, source)
+			} else {
+				expired = append(expired, source)
+			}
+		}
+	}
+	for _, w := range wrappers {
+		if w.nameless() {
+			all = append(all, logged[w.id]...)
+		}
+		for _, tip := range w.tips {
+			all = append(all, Source{Tip: tip, Wrapper: w.id, Time: w.time})
+		}
+	}
+	return append(all, expired...)
+}
+
+// namelessSources lists what the nameless wrappers hold, without the log.
+func namelessSources(ctx context.Context, g git.Git, wrappers []wrapper) ([]Source, error) {
+	var all []Source
+	var trees []string
+	var parents []proof.ID
+	wrappers = slices.DeleteFunc(slices.Clone(wrappers), func(w wrapper) bool { return !w.nameless() })
+	if len(wrappers) == 0 {
+		return nil, nil
+	}
+	for _, w := range wrappers {
+		trees, parents = append(trees, string(w.id)+"^{tree}"), append(parents, w.parents...)
+	}
+	objects, err := g.ReadObjects(ctx, trees...)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := readWrappers(ctx, g, parents)
+	if err != nil {
+		return nil, err
+	}
+	for i, w := range wrappers {
+		for _, id := range append(entryNames(objects[i].Content, len(w.id)), w.parents...) {
+			if !slices.ContainsFunc(inner, func(w wrapper) bool { return w.id == id }) {
+				all = append(all, Source{Tip: Tip{ID: id}, Wrapper: w.id, Time: w.time})
+			}
+		}
+	}
+	nested, err := namelessSources(ctx, g, inner)
+	return append(all, nested...), err
+}
+
+// entryNames returns the ids that name the entries of a wrapper's tree. An entry is "MODE NAME\0" and a binary id.
+func entryNames(tree []byte, digits int) []proof.ID {
+	var ids []proof.ID
+	for rest := string(tree); rest != ""; rest = rest[min(digits/2, len(rest)):] {
+		var modeAndName string
+		modeAndName, rest, _ = strings.Cut(rest, "\x00")
+		ids = append(ids, parseIDs(modeAndName)...)
+	}
+	return ids
+}
+
+// parseIDs returns the words of a text that are ids.
+func parseIDs(text string) []proof.ID {
+	var ids []proof.ID
+	for word := range strings.FieldsSeq(text) {
+		if id, _ := proof.ParseID(word); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// offline keeps a partial clone from asking its remote for what only guard has had.
+func offline(g git.Git) git.Git { return g.With("GIT_NO_LAZY_FETCH=1") }

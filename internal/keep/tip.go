@@ -1,0 +1,65 @@
+package keep
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
+)
+
+// Tip is a value that a ref had.
+type Tip struct {
+	ID proof.ID
+	// Ref is empty if neither the wrapper nor the log names it.
+	Ref proof.RefName
+	// Remote is set if the ref was a remote's. It holds no credentials.
+	Remote string
+	// Earlier says that the ref had moved on, and only its reflog held the tip.
+	Earlier bool
+}
+
+// Source is a tip that can be restored, and what holds it: a wrapper or an archive.
+type Source struct {
+	Tip
+	Wrapper proof.ID
+	Archive proof.RefName
+	// Time is when the tip was kept. git does not record when an archive was made, so there it is the tip's own date.
+	Time time.Time
+}
+
+// subject starts the message of every wrapper. Those of the first release have no more than that.
+const subject = "Kept by guard\n"
+
+// The second field of a line in a wrapper's message.
+const lastTip, earlierTip = "last", "earlier"
+
+// message names the tips, one to a line. Tabs part the fields, since a ref's name may hold any byte but a control
+// character.
+func message(tips []Tip) []byte {
+	lines := []byte(subject + "\n")
+	for _, tip := range tips {
+		which := lastTip
+		if tip.Earlier {
+			which = earlierTip
+		}
+		lines = fmt.Appendf(lines, "%s\t%s\t%s", tip.ID, which, tip.Ref)
+		if tip.Remote != "" {
+			lines = fmt.Appendf(lines, "\t%s", text.Escape(tip.Remote))
+		}
+		lines = append(lines, '\n')
+	}
+	return lines
+}
+
+func parseMessage(message string) []Tip {
+	var tips []Tip
+	for line := range strings.SplitSeq(message, "\n") {
+		fields := append(strings.Split(line, "\t"), "")
+		if id, _ := proof.ParseID(fields[0]); id != "" && len(fields) > 3 {
+			tips = append(tips, Tip{ID: id, Earlier: fields[1] == earlierTip, Ref: proof.RefName(fields[2]), Remote: fields[3]})
+		}
+	}
+	return tips
+}
