@@ -10,6 +10,7 @@ import (
 	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
@@ -49,14 +50,14 @@ func (s *session) check(ctx context.Context, args []string) (cli.Report, error) 
 	progress := s.console.Progress("Checking " + text.Count(len(refs), "ref", "refs"))
 	d, err := g.Check(ctx, side, refs)
 	progress.Stop()
-	if err != nil {
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	report := checkReport{Refs: verdictEntries(d.Wording(), d.Verdicts)}
+	report := checkReport{Refs: verdictEntries(d.Wording(), d.Verdicts), Undecided: prune.Undecided(d)}
 	if len(args) > 0 && !d.Allowed() {
 		return report, g.Refusal(ctx, d)
 	}
-	return report, d.Cause
+	return report, nil
 }
 
 // namedRefs finds the refs that people mean. A symbolic ref means the one that it leads to.
@@ -75,7 +76,7 @@ func namedRefs(ctx context.Context, repo *git.Repo, names []string) ([]proof.Ref
 	}
 	var refs []proof.Ref
 	for _, name := range names {
-		spellings := git.Spellings(name)
+		spellings := git.Spellings(unescaped(name))
 		i := slices.IndexFunc(spellings, func(spelling proof.RefName) bool { return byName[spelling].ID != "" })
 		if i < 0 {
 			return nil, cli.Usage.Fail("there is no ref " + text.Escape(name))
@@ -88,6 +89,8 @@ func namedRefs(ctx context.Context, repo *git.Repo, names []string) ([]proof.Ref
 
 type checkReport struct {
 	Refs []verdictEntry `json:"refs"`
+	// Undecided repeats those of the refs that could not be decided.
+	Undecided []prune.Skip `json:"undecided"`
 }
 
 func (c checkReport) Print(page *cli.Page) { printVerdicts(page, c.Refs) }

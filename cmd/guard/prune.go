@@ -10,6 +10,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/pattern"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -24,8 +25,9 @@ func (s *session) pruneCommand() cli.Command {
 rebased or picked. Each is proven again just before it goes, and guard restore
 brings it back. The default branch, protected branches and those in use stay.
 
-On a remote, a branch that marks a commit of the default branch, such as
-production, stays unless a PATTERN names it.`,
+A long-lived branch, such as main, develop or release/1.2, stays unless a
+PATTERN other than * and ** matches it. On a remote, so does any branch that
+marks a commit of the default branch.`,
 		Example:      "  guard prune --dry-run\n  guard prune --remote origin 'fix/*'",
 		Danger:       cli.Destructive,
 		Reversible:   true,
@@ -38,7 +40,7 @@ production, stays unless a PATTERN names it.`,
 }
 
 func (s *session) planPrune(ctx context.Context, remote string, patterns []string) (cli.Plan, error) {
-	if err := prune.ValidatePatterns(patterns); err != nil {
+	if err := pattern.Validate(patterns...); err != nil {
 		return cli.Plan{}, cli.Usage.Wrap(err)
 	}
 	g, err := s.gate(ctx, audit.Prune)
@@ -63,10 +65,10 @@ func (s *session) planPrune(ctx context.Context, remote string, patterns []strin
 		Effect: cli.Delete,
 		Target: target,
 		Scope:  prunedRefs{verdictEntries(gate.Wording{}, planned.Deleted)},
-		Aside:  skippedRefs{append([]prune.Skip{}, planned.Skipped...)},
+		Aside:  leftAlone(planned),
 		Apply: func(ctx context.Context) (cli.Report, error) {
 			done, err := pruner.Apply(ctx, planned)
-			return pruneReport{verdictEntries(gate.Wording{}, done.Deleted), append([]prune.Skip{}, done.Skipped...), where}, err
+			return pruneReport{verdictEntries(gate.Wording{}, done.Deleted), leftAlone(done), where}, err
 		},
 	}
 	if len(planned.Deleted) > 0 {
@@ -89,26 +91,34 @@ func (p prunedRefs) Print(page *cli.Page) {
 }
 
 type skippedRefs struct {
-	Skipped []prune.Skip `json:"skipped"`
+	Skipped   []prune.Skip `json:"skipped"`
+	Undecided []prune.Skip `json:"undecided"`
+}
+
+func leftAlone(r prune.Result) skippedRefs {
+	return skippedRefs{append([]prune.Skip{}, r.Skipped...), append([]prune.Skip{}, r.Undecided...)}
 }
 
 func (s skippedRefs) Print(page *cli.Page) {
 	for _, skip := range s.Skipped {
 		page.Line(cli.Dim(fmt.Sprintf("Skipped %s: %s", skip.Ref.Short(), skip.Reason)))
 	}
+	for _, skip := range s.Undecided {
+		page.Line(cli.Bad(fmt.Sprintf("Could not decide %s: %s", skip.Ref.Short(), skip.Reason)))
+	}
 }
 
 type pruneReport struct {
-	Refs    []verdictEntry `json:"refs"`
-	Skipped []prune.Skip   `json:"skipped"`
-	where   string
+	Refs []verdictEntry `json:"refs"`
+	skippedRefs
+	where string
 }
 
 func (p pruneReport) Print(page *cli.Page) {
 	for _, e := range p.Refs {
 		page.Line(cli.Plain("Deleted"), cli.Good(e.Ref.Short()+p.where), cli.Plain("(was "+e.Old.Short()+")"))
 	}
-	skippedRefs{p.Skipped}.Print(page)
+	p.skippedRefs.Print(page)
 	if len(p.Refs) == 0 {
 		page.Line(cli.Plain("No branch was deleted."))
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"guard.example/guard/internal/prune"
 	"guard.example/guard/proof"
 	"guard.example/guard/testrepos"
 )
@@ -154,4 +155,101 @@ func TestPruneOnARemote(t *testing.T) {
 	clone.Logged("refs/heads/pinned", proof.Content, "refused")
 	ask(clone, 0, "prune", "--remote", "origin", "--confirm-destructive", "production")
 	wantBranches(remote, "main pinned")
+}
+
+// codes runs a command that must work, and returns "NAME:CODE" for each ref that it skips, and for each that it cannot decide.
+func codes(r *testrepos.Repo, args ...string) (skipped, undecided string) {
+	r.T.Helper()
+	got := testrepos.Decode[skippedRefs](r, r.Guard(append(args, "--json")...))
+	join := func(skips []prune.Skip) string {
+		var words []string
+		for _, s := range skips {
+			if s.Reason == "" {
+				r.T.Errorf("%s has no reason", s.Ref)
+			}
+			words = append(words, s.Ref.Short()+":"+string(s.Code))
+		}
+		return strings.Join(words, " ")
+	}
+	return join(got.Skipped), join(got.Undecided)
+}
+
+func TestPruneLeavesLongLivedBranchesUnlessNamed(t *testing.T) {
+	t.Parallel()
+	for _, remote := range []bool{false, true} {
+		w := testrepos.New(t)
+		src := w.Init("src")
+		src.Sh(`topic develop; add a a; on main; add b b; on develop; git merge -q --no-edit main
+			for name in done gh-pages release/1 release/2/rc release-3 releases; do git branch $name main; done; git branch live develop~`)
+		side := w.Publish(src, "remote.git")
+		side.Git("symbolic-ref", "HEAD", "refs/heads/develop")
+		clone, args, live := w.Clone(side, "dev"), []string{"prune", "--confirm-destructive", "--remote", "origin"}, "live "
+		if !remote {
+			clone.Sh("git fetch -qu origin 'refs/heads/*:refs/heads/*'")
+			side, args, live = clone, args[:2], ""
+		}
+		for _, patterns := range [][]string{nil, {"*"}, {"**"}, {"*", "other"}} {
+			if skipped, _ := codes(clone, append(args, patterns...)...); !strings.Contains(skipped, "main:long_lived") {
+				t.Error(skipped)
+			}
+			wantBranches(side, "develop gh-pages "+live+"main release-3 release/1 release/2/rc")
+		}
+		ask(clone, 0, append(args, "*", "release/*", "refs/heads/main", "li?e", "develop")...)
+		wantBranches(side, "develop gh-pages release-3 release/2/rc")
+	}
+}
+
+// lose is a shell function that removes a loose object.
+const lose = `lose() { rm -f "$(git rev-parse --git-path "objects/$(git rev-parse "$1" | sed 's|..|&/|')")"; }; `
+
+func TestOneHardBranchStopsNoOther(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, damage string }{
+		{"tip", "lose hard"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			r := squashed(testrepos.New(t), "a", "z").Guarded()
+			r.Sh(lose + "topic hard; edit 5 one; edit 6 two; on main; edit 5 other; " + c.damage)
+			for _, args := range [][]string{{"check"}, {"prune", "--dry-run"}, {"prune", "--confirm-destructive"}} {
+				if _, undecided := codes(r, args...); undecided != "hard:missing_object" && undecided != "hard:undecided" {
+					t.Errorf("%s: undecided are %q", args, undecided)
+				}
+			}
+			if r.Tip("a") != "" || r.Tip("z") != "" || r.Tip("hard") == "" {
+				t.Error("want only hard to stay")
+			}
+		})
+	}
+}
+
+func TestOneBrokenReflogStopsNoOtherBranch(t *testing.T) {
+	t.Parallel()
+	r := squashed(testrepos.New(t), "a", "z").Guarded()
+	r.Sh(lose + "topic hard; edit 5 one; edit 6 two; on main; git branch -f hard main; lose 'hard@{1}~'")
+	if _, undecided := codes(r, "prune", "--confirm-destructive"); undecided != "hard:undecided" {
+		t.Errorf("undecided are %q", undecided)
+	}
+	wantBranches(r, "hard main")
+}
+
+func TestABranchThatTheRemoteCannotSendStopsNoOther(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	remote := w.Publish(src, "remote.git")
+	clone := w.Clone(remote, "dev")
+	src.Sh("for name in a z; do topic $name; add $name 1; add $name 2; squash $name; done; unmerged hard; git push -q --all " + remote.Dir)
+	remote.Sh(lose + "lose hard:hard.txt")
+	if _, undecided := codes(clone, "prune", "--remote", "origin", "--confirm-destructive"); undecided != "hard:missing_object" {
+		t.Errorf("undecided are %q", undecided)
+	}
+	wantBranches(remote, "hard main")
+}
+
+func TestPruneRefusesAnExplosivePattern(t *testing.T) {
+	t.Parallel()
+	if got := ask(testrepos.New(t).Init("dev"), 2, "prune", strings.Repeat("{*,*}", 40)+"x"); !strings.Contains(got.Error.Message, "limit of 1000") {
+		t.Errorf("%+v", got)
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 	"guard.example/guard/proof"
 )
 
@@ -18,7 +19,7 @@ const batch = 500
 
 // Apply deletes what the plan lists. With an error, the result still says what was done.
 func (p Pruner) Apply(ctx context.Context, plan Result) (Result, error) {
-	a := &application{Pruner: p, result: Result{Skipped: slices.Clone(plan.Skipped)}}
+	a := &application{Pruner: p, result: Result{Skipped: slices.Clone(plan.Skipped), Undecided: slices.Clone(plan.Undecided)}}
 	queue := slices.Collect(slices.Chunk(plan.Deleted, batch))
 	for len(queue) > 0 {
 		again, err := a.round(ctx, queue[0])
@@ -44,10 +45,7 @@ func (a *application) round(ctx context.Context, planned []proof.Verdict) (again
 		return nil, err
 	}
 	if err := a.Gate.Pass(ctx, gate.Decision{Side: side, Verdicts: verdicts}); err != nil {
-		for _, v := range verdicts {
-			a.result.skip(v.Update.Ref, reasonFor(err))
-		}
-		return nil, err
+		return a.unkept(verdicts, err)
 	}
 	updates := make([]proof.Update, len(verdicts))
 	for i, v := range verdicts {
@@ -63,6 +61,22 @@ func (a *application) round(ctx context.Context, planned []proof.Verdict) (again
 	return again, cmp.Or(err, context.Cause(ctx))
 }
 
+// unkept deals with branches whose tips could not be kept. If one branch's reflog is to blame, the others go on.
+func (a *application) unkept(verdicts []proof.Verdict, cause error) (again [][]proof.Verdict, err error) {
+	switch {
+	case !errors.Is(cause, keep.ErrReflog):
+		for _, v := range verdicts {
+			a.result.skip(v.Update.Ref, codeFor(cause))
+		}
+		return nil, cause
+	case len(verdicts) > 1:
+		return slices.Collect(slices.Chunk(verdicts, (len(verdicts)+1)/2)), nil
+	default:
+		a.result.Undecided = append(a.result.Undecided, Skip{verdicts[0].Update.Ref, Code(proof.Undecided), cause.Error()})
+		return nil, nil
+	}
+}
+
 func (a *application) proveAgain(ctx context.Context, planned []proof.Verdict) (proof.Side, []proof.Verdict, error) {
 	side, err := a.side(ctx)
 	if err != nil {
@@ -74,7 +88,7 @@ func (a *application) proveAgain(ctx context.Context, planned []proof.Verdict) (
 		if ref := now[v.Update.Ref]; ref.ID == v.Update.Old && ref.Target == "" {
 			unmoved = append(unmoved, ref)
 		} else {
-			a.result.skip(v.Update.Ref, moved)
+			a.result.skip(v.Update.Ref, Moved)
 		}
 	}
 	proven, err := a.prove(ctx, side, unmoved)
@@ -82,28 +96,28 @@ func (a *application) proveAgain(ctx context.Context, planned []proof.Verdict) (
 		return side, nil, err
 	}
 	a.result.Skipped = append(a.result.Skipped, proven.Skipped...)
+	a.result.Undecided = append(a.result.Undecided, proven.Undecided...)
+	left := slices.Concat(proven.Skipped, proven.Undecided)
 	for _, ref := range unmoved {
 		if !slices.ContainsFunc(proven.Deleted, func(v proof.Verdict) bool { return v.Update.Ref == ref.Name }) &&
-			!slices.ContainsFunc(proven.Skipped, func(s Skip) bool { return s.Ref == ref.Name }) {
-			a.result.skip(ref.Name, "no longer contained")
+			!slices.ContainsFunc(left, func(s Skip) bool { return s.Ref == ref.Name }) {
+			a.result.skip(ref.Name, NotContained)
 		}
 	}
 	return side, proven.Deleted, nil
 }
 
-const moved = "moved since it was proven"
-
-func reasonFor(err error) string {
+func codeFor(err error) Code {
 	if errors.Is(err, git.ErrBusy) {
-		return "locked"
+		return Locked
 	}
-	return "not deleted"
+	return Failed
 }
 
 // fail notes that git did not delete a branch whose deletion is in the log already.
-func (a *application) fail(ctx context.Context, v proof.Verdict, reason string, trouble error) {
-	a.result.skip(v.Update.Ref, reason)
-	a.trouble = cmp.Or(a.trouble, trouble, a.Gate.RecordFailure(ctx, v.Update, reason))
+func (a *application) fail(ctx context.Context, v proof.Verdict, code Code, trouble error) {
+	a.result.skip(v.Update.Ref, code)
+	a.trouble = cmp.Or(a.trouble, trouble, a.Gate.RecordFailure(ctx, v.Update, reasons[code]))
 }
 
 func (a *application) transact(ctx context.Context, verdicts []proof.Verdict, updates []proof.Update) ([][]proof.Verdict, error) {
@@ -116,9 +130,9 @@ func (a *application) transact(ctx context.Context, verdicts []proof.Verdict, up
 	// git names the ref that it could not lock, or found at another value.
 	if i := slices.IndexFunc(updates, func(u proof.Update) bool { return strings.Contains(err.Error(), "ref '"+string(u.Ref)+"'") }); i >= 0 {
 		if strings.Contains(err.Error(), "but expected") || strings.Contains(err.Error(), "unable to resolve") {
-			a.fail(ctx, verdicts[i], moved, nil)
+			a.fail(ctx, verdicts[i], Moved, nil)
 		} else {
-			a.fail(ctx, verdicts[i], reasonFor(err), err)
+			a.fail(ctx, verdicts[i], codeFor(err), err)
 		}
 		return [][]proof.Verdict{slices.Delete(slices.Clone(verdicts), i, i+1)}, nil
 	}
@@ -135,7 +149,7 @@ func (a *application) reckon(ctx context.Context, verdicts []proof.Verdict, caus
 	var gone []proof.Verdict
 	for _, v := range verdicts {
 		if _, exists := now[v.Update.Ref]; exists {
-			a.fail(ctx, v, reasonFor(cause), cause)
+			a.fail(ctx, v, codeFor(cause), cause)
 		} else {
 			gone = append(gone, v)
 		}
@@ -155,12 +169,12 @@ func (a *application) push(ctx context.Context, verdicts []proof.Verdict, update
 		case !rejected:
 			a.result.Deleted = append(a.result.Deleted, v)
 		case strings.Contains(why, "stale info"):
-			a.fail(ctx, v, moved, nil)
+			a.fail(ctx, v, Moved, nil)
 		case len(verdicts) > 1:
 			// A server's hook declines a whole push for the sake of one ref, so each gets a round of its own.
 			again = append(again, []proof.Verdict{v})
 		default:
-			a.fail(ctx, v, "rejected by the remote", a.Gate.Rejection(v.Update, pushed))
+			a.fail(ctx, v, Rejected, a.Gate.Rejection(v.Update, pushed))
 		}
 	}
 	return again, nil

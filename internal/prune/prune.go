@@ -12,6 +12,7 @@ import (
 
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -29,26 +30,8 @@ type Result struct {
 	Deleted []proof.Verdict
 	// Skipped lists the contained branches that are left alone.
 	Skipped []Skip
-}
-
-// Skip is a branch that is left alone, and why.
-type Skip struct {
-	Ref    proof.RefName `json:"ref"`
-	Reason string        `json:"reason"`
-}
-
-func (r *Result) skip(name proof.RefName, reason string) {
-	r.Skipped = append(r.Skipped, Skip{name, reason})
-}
-
-// ValidatePatterns names the first pattern that is malformed.
-func ValidatePatterns(patterns []string) error {
-	for _, pattern := range patterns {
-		if !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf("%q is not a valid pattern", pattern)
-		}
-	}
-	return nil
+	// Undecided lists the branches that may or may not be contained.
+	Undecided []Skip
 }
 
 func (p Pruner) onRemote() bool { return p.Gate.Remote != git.Remote{} }
@@ -67,18 +50,27 @@ func (p Pruner) Plan(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	return p.prove(ctx, side, slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
-		matches := func(pattern string) bool {
-			return doublestar.MatchUnvalidated(pattern, ref.Name.Short()) || doublestar.MatchUnvalidated(pattern, string(ref.Name))
-		}
-		return ref.Name.Kind() != proof.Branch || ref.Target != "" || len(p.Patterns) > 0 && !slices.ContainsFunc(p.Patterns, matches)
+		return ref.Name.Kind() != proof.Branch || ref.Target != "" || len(p.Patterns) > 0 && !slices.ContainsFunc(p.Patterns, matcher(ref.Name))
 	}))
+}
+
+func matcher(name proof.RefName) func(pattern string) bool {
+	return func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name.Short()) || doublestar.MatchUnvalidated(pattern, string(name))
+	}
+}
+
+// names reports whether the user means this very branch, and not just all of them.
+func (p Pruner) names(name proof.RefName) bool {
+	return slices.ContainsFunc(p.Patterns, func(pattern string) bool { return pattern != "*" && pattern != "**" && matcher(name)(pattern) })
 }
 
 // prove sorts out the contained branches into those that may go and those that stay.
 func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref) (result Result, err error) {
 	var uses map[proof.RefName]git.Use
+	var unsent error
 	if p.onRemote() {
-		_, err = p.Gate.FetchLacking(ctx, side, nil)
+		unsent, err = p.fetch(ctx, side)
 	} else {
 		uses, err = p.Gate.Repo.BranchesInUse(ctx)
 	}
@@ -88,20 +80,25 @@ func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref
 	done := p.Working(len(branches))
 	d, err := p.Gate.Check(ctx, side, branches)
 	done()
-	if err = cmp.Or(err, d.Cause); err != nil {
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return Result{}, err
 	}
+	d.Cause = cmp.Or(d.Cause, unsent)
+	result.Undecided = Undecided(d)
 	defaults := d.Side.DefaultBranches()
 	for _, v := range d.Verdicts {
 		switch name := v.Update.Ref; {
 		case !v.Proof.Contains() || slices.Contains(defaults, name):
 		case d.Side.IsProtected(name):
-			result.skip(name, "protected")
+			result.skip(name, Protected)
 		case uses[name] != "":
-			result.skip(name, string(uses[name]))
-		case p.onRemote() && len(p.Patterns) == 0 && v.Landing == v.Update.Old:
-			// production and staging follow the default branch, and are not done with.
-			result.skip(name, fmt.Sprintf("marks a commit of %s; name it to delete it", v.Witness.Name.Short()))
+			result.skip(name, useCodes[uses[name]])
+		case p.onRemote() && v.Landing == v.Update.Old && !p.names(name):
+			// Whatever it is called, such a branch follows the default branch, as a deployed one does.
+			reason := fmt.Sprintf("marks a commit of %s; name it to delete it", text.Escape(v.Witness.Name.Short()))
+			result.Skipped = append(result.Skipped, Skip{name, LongLived, reason})
+		case isLongLived(name) && !p.names(name):
+			result.skip(name, LongLived)
 		default:
 			result.Deleted = append(result.Deleted, v)
 		}

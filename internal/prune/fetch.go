@@ -1,0 +1,42 @@
+package prune
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"guard.example/guard/proof"
+)
+
+// mostFailedFetches ends the search for the refs that a remote cannot send.
+const mostFailedFetches = 16
+
+// fetch gets the remote's tips that the clone lacks. One ref that the remote cannot send fails a whole fetch, so the
+// others are then fetched in halves. unsent is why some are still lacking. Without the default branch nothing can be
+// decided, and that is the error.
+func (p Pruner) fetch(ctx context.Context, side proof.Side) (unsent, err error) {
+	only := func(refs []proof.Ref) error {
+		part := side
+		part.Refs = refs
+		_, err := p.Gate.FetchLacking(ctx, part, nil)
+		return err
+	}
+	if unsent = only(side.Refs); unsent == nil {
+		return nil, nil
+	}
+	defaults := side.DefaultBranches()
+	if err := only(slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	failed := [][]proof.Ref{side.Refs}
+	for i := 0; i < min(len(failed), mostFailedFetches); i++ {
+		if refs := failed[i]; len(refs) > 1 {
+			for half := range slices.Chunk(refs, (len(refs)+1)/2) {
+				if only(half) != nil {
+					failed = append(failed, half)
+				}
+			}
+		}
+	}
+	return unsent, context.Cause(ctx)
+}
