@@ -96,3 +96,14 @@ func (c Config) Remotes() []string {
 	}
 	return names
 }
+
+// PushOptions returns the options that a push sends unless its command line gives any.
+func (c Config) PushOptions() []string {
+	var options []string
+	for _, option := range c.Values("push.pushoption") {
+		if options = append(options, option); option == "" {
+			options = nil
+		}
+	}
+	return options
+}

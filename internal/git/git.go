@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -48,11 +49,20 @@ func (g Git) Configured(settings ...string) Git {
 	return g
 }
 
-// Unattended returns a Git that fails where it would prompt for a password, a passphrase or a host key.
+// withSetting is Configured for a key that may hold an equals sign or a password, as one with a URL in it may.
+func (g Git) withSetting(key, value string) Git {
+	n, _ := strconv.Atoi(g.Env.Value("GIT_CONFIG_COUNT")) // Usually it is not set.
+	return g.With(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value), fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1))
+}
+
+// Unattended returns a Git that fails where it would prompt on the terminal for a password, a passphrase or a host key.
+// Credential helpers and the user's askpass program still answer, which credential.interactive=false would prevent.
 func (g Git) Unattended() Git {
 	g.detached = true // ssh prompts on the controlling terminal, whatever its standard input is.
-	return g.With("GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never").
-		Configured("credential.interactive=false")
+	if g.Env.Value("SSH_ASKPASS") == "" {
+		g = g.With("SSH_ASKPASS_REQUIRE=never") // Without a terminal, ssh would open a dialog of its own choice.
+	}
+	return g.With("GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 }
 
 // Output is what a run of git wrote.
@@ -96,7 +106,8 @@ func (g Git) command(ctx context.Context, args []string) (*exec.Cmd, error) {
 	}
 	cmd := exec.CommandContext(ctx, path, append(argv, args...)...)
 	cmd.Dir = g.Dir
-	cmd.Env = g.Env.With(
+	// GIT_CONFIG makes git config read and write a file that no other command looks at.
+	cmd.Env = g.Env.Without("GIT_CONFIG").With(
 		"GIT_NO_REPLACE_OBJECTS=1",
 		"GIT_GRAFT_FILE=/dev/null/none", // The only way to turn grafts off is to name a missing file.
 		"LC_ALL=C",                      // A held lock shows only in git's words.

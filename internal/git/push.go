@@ -20,21 +20,27 @@ type Pushed struct {
 // Push sends exactly the updates to one destination, each only if its ref is still at the old value.
 // A rejection is no error.
 func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, options ...string) (Pushed, error) {
-	args := append([]string{"push", "--porcelain", "--no-follow-tags"}, options...)
+	// Submodules are not pushed along. Whoever has asked for that is told of any that need it.
+	submodules := "--recurse-submodules=no"
+	if key := "push.recursesubmodules"; r.Config.Bool(key) || r.Config.Value(key) == "" && r.Config.Bool("submodule.recurse") {
+		submodules = "--recurse-submodules=check"
+	}
+	args := append([]string{"push", "--porcelain", "--no-follow-tags", submodules}, options...)
+	if m.ReceivePack != "" {
+		args = append(args, "--receive-pack="+m.ReceivePack)
+	}
 	var refspecs []string
 	for _, u := range updates {
 		args = append(args, fmt.Sprintf("--force-with-lease=%s:%s", u.Ref, u.Old))
 		refspecs = append(refspecs, fmt.Sprintf("%s:%s", u.New, u.Ref))
 	}
 	// By its name, a remote brings its settings and its tracking refs along, but also its other URLs and its mirroring.
-	target := m.Name
-	if key := "remote." + m.Name; r.Config.Bool(key+".mirror") || len(r.Config.Values(key+".pushurl")) > 1 || len(r.Config.Values(key+".url")) > 1 {
-		target = m.URL
-		if program := r.Config.Value(key + ".receivepack"); program != "" {
-			args = append(args, "--receive-pack="+program)
-		}
+	g, target := r.Git, m.Name
+	if key := "remote." + m.Name; r.Config.Bool(key+".mirror") || r.Config.Value("remotes."+m.Name) != "" ||
+		len(r.Config.Values(key+".pushurl")) > 1 || len(r.Config.Values(key+".url")) > 1 {
+		g, target = g.exactly(m, r.Config)
 	}
-	out, err := r.Feed(ctx, nil, slices.Concat(args, []string{"--", target}, refspecs)...)
+	out, err := g.Feed(ctx, nil, slices.Concat(args, []string{"--", target}, refspecs)...)
 	pushed := Pushed{Rejected: parseRejected(string(out.Stdout)), Said: Redact(string(out.Stderr))}
 	if len(pushed.Rejected) > 0 && ExitedWith(err, 1) {
 		return pushed, nil
@@ -42,13 +48,55 @@ func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, optio
 	return pushed, err
 }
 
-// parseRejected reads the lines "!\tFROM:TO\tREASON" among whatever else git and hooks have printed.
+// PushMapping is a ref that a push sends, and the ref of the remote that it goes to.
+type PushMapping struct {
+	From, To proof.RefName
+}
+
+// WouldPush asks git what git push REMOTE [REF] would send where. That depends on the remote's refs too, so git connects.
+func (r *Repo) WouldPush(ctx context.Context, m Remote, refs ...proof.RefName) ([]PushMapping, error) {
+	g := r.Configured("push.pushOption=", "push.negotiate=false")
+	args := []string{"push", "--dry-run", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", "--", m.Name}
+	for _, ref := range refs {
+		args = append(args, string(ref))
+	}
+	if key := "remote." + m.Name + ".mirror"; len(refs) > 0 && r.Config.Bool(key) {
+		g = g.withSetting(key, "false") // A mirror takes no refspec.
+	}
+	out, err := g.Run(ctx, args...)
+	var mappings []PushMapping
+	for _, status := range parseStatuses(out) {
+		mappings = append(mappings, status.PushMapping)
+	}
+	if len(mappings) > 0 && ExitedWith(err, 1) {
+		return mappings, nil // Without force, a rewrite is rejected.
+	}
+	return mappings, err
+}
+
+type pushStatus struct {
+	PushMapping
+	rejected bool
+	summary  string
+}
+
+// parseStatuses reads the lines "FLAG\tFROM:TO\tSUMMARY" among whatever else git and hooks have printed.
+func parseStatuses(out string) []pushStatus {
+	var statuses []pushStatus
+	for line := range strings.Lines(out) {
+		if fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); len(fields) == 3 && len(fields[0]) == 1 {
+			from, to, _ := strings.Cut(fields[1], ":")
+			statuses = append(statuses, pushStatus{PushMapping{proof.RefName(from), proof.RefName(to)}, fields[0] == "!", fields[2]})
+		}
+	}
+	return statuses
+}
+
 func parseRejected(out string) map[proof.RefName]string {
 	rejected := map[proof.RefName]string{}
-	for line := range strings.Lines(out) {
-		if fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); len(fields) == 3 && fields[0] == "!" {
-			_, to, _ := strings.Cut(fields[1], ":")
-			rejected[proof.RefName(to)] = fields[2]
+	for _, status := range parseStatuses(out) {
+		if status.rejected {
+			rejected[status.To] = status.summary
 		}
 	}
 	return rejected

@@ -33,7 +33,7 @@ func (r *Repo) Reflogs(ctx context.Context, names []proof.RefName) (map[proof.Re
 
 // ReflogPath returns where a ref's reflog is, if refs are files.
 func (r *Repo) ReflogPath(name proof.RefName) string {
-	return filepath.Join(r.CommonDir, "logs", string(name))
+	return filepath.Join(r.RefsDir(), "logs", string(name))
 }
 
 func parseReflog(log string) []proof.ID {

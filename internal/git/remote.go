@@ -2,8 +2,8 @@ package git
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -11,45 +11,88 @@ import (
 
 // Remote is one destination of a push. A remote with several push URLs is several of them.
 type Remote struct {
-	// Name is what the user typed: the name of a remote, or the URL again.
+	// Name is what the user typed: the name of a remote, or a URL. URL is where that leads, after all rewriting.
 	Name, URL string
+	// ReceivePack is the program that the user's command line names for the other end, if any.
+	ReceivePack string
 }
 
 // String names the remote without credentials.
 func (m Remote) String() string { return Redact(m.Name) }
 
-// Destinations returns where a push to the named remote goes.
+// Destinations returns where a push to a remote's name, or to a URL, goes.
 func (r *Repo) Destinations(ctx context.Context, name string) ([]Remote, error) {
-	if !slices.Contains(r.Config.Remotes(), name) {
-		return []Remote{{Name: name, URL: name}}, nil
-	}
-	out, err := r.Run(ctx, "remote", "get-url", "--push", "--all", "--", name)
-	if err != nil {
-		return nil, err
+	// git rewrites a URL on the command line as it does that of a remote.
+	asURL := temporaryName()
+	urls, err := r.withSetting("remote."+asURL+".url", name).remoteURLs(ctx)
+	found := urls[name].push
+	if len(found) == 0 {
+		found = urls[asURL].push
 	}
 	var remotes []Remote
-	for url := range strings.SplitSeq(out, "\n") {
+	for _, url := range found {
 		remotes = append(remotes, Remote{Name: name, URL: url})
 	}
-	return remotes, nil
+	return remotes, err
 }
 
-// source returns the word by which to fetch from a destination: its name, which brings its settings along,
-// unless that would fetch from somewhere else.
-func (g Git) source(ctx context.Context, m Remote) (string, error) {
-	if m.Name == m.URL {
-		return m.URL, nil
+type remoteURLs struct{ fetch, push []string }
+
+// remoteURLs returns the URLs of each remote, after all rewriting.
+func (g Git) remoteURLs(ctx context.Context) (map[string]remoteURLs, error) {
+	out, err := g.Run(ctx, "remote", "--verbose")
+	remotes := map[string]remoteURLs{}
+	for line := range strings.SplitSeq(out, "\n") {
+		name, rest, _ := strings.Cut(line, "\t")
+		urls := remotes[name]
+		if url, isPush := strings.CutSuffix(rest, " (push)"); isPush {
+			urls.push = append(urls.push, url)
+		} else if end := strings.LastIndex(rest, " (fetch)"); end >= 0 { // A partial clone's filter follows.
+			urls.fetch = append(urls.fetch, rest[:end])
+		}
+		remotes[name] = urls
 	}
+	return remotes, err
+}
+
+func temporaryName() string { return "guard-" + rand.Text() }
+
+// connectionSettings are the settings of a remote that say how to reach it.
+var connectionSettings = []string{"uploadpack", "receivepack", "proxy", "proxyauthmethod", "serveroption", "vcs"}
+
+// exactly returns a Git that has one more remote, which leads to the destination's URL and nowhere else, and its name.
+// Given the URL itself, git would rewrite it a second time. So the new remote's URL is one that git rewrites into it.
+func (g Git) exactly(m Remote, config Config) (Git, string) {
+	name := temporaryName()
+	g = g.withSetting("remote."+name+".url", name).withSetting("url."+m.URL+".insteadOf", name).withSetting("url."+m.URL+".pushInsteadOf", name)
+	for _, key := range connectionSettings {
+		for _, value := range config.Values("remote." + m.Name + "." + key) {
+			g = g.withSetting("remote."+name+"."+key, value)
+		}
+	}
+	return g, name
+}
+
+// source returns how to fetch from a destination: by its name, unless that would fetch from somewhere else.
+func (g Git) source(ctx context.Context, m Remote) (Git, string, error) {
 	url, err := g.Run(ctx, "ls-remote", "--get-url", "--", m.Name)
-	if url == m.URL {
-		return m.Name, err
+	if err == nil && url == m.URL {
+		return g, m.Name, nil
 	}
-	return m.URL, err
+	config, err := g.ReadConfig(ctx)
+	g, name := g.exactly(m, config)
+	return g, name, err
+}
+
+// FetchesFrom reports whether a fetch by the destination's name reads the repository that a push writes.
+func (g Git) FetchesFrom(ctx context.Context, m Remote) (bool, error) {
+	_, name, err := g.source(ctx, m)
+	return name == m.Name, err
 }
 
 // RemoteRefs asks a remote for its refs, HEAD among them.
 func (g Git) RemoteRefs(ctx context.Context, m Remote) ([]proof.Ref, error) {
-	source, err := g.source(ctx, m)
+	g, source, err := g.source(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +117,8 @@ func parseRemoteRefs(out string) ([]proof.Ref, error) {
 		if err != nil || name == "" {
 			return nil, fmt.Errorf("git ls-remote printed %.80q", line)
 		}
-		if !strings.HasSuffix(name, "^{}") {
+		// A broken ref, such as a sync tool's copy of a branch, is listed with zeros.
+		if id != "" && !strings.HasSuffix(name, "^{}") {
 			refs = append(refs, proof.Ref{Name: proof.RefName(name), ID: id, Target: targets[name]})
 		}
 	}
@@ -84,11 +128,13 @@ func parseRemoteRefs(out string) ([]proof.Ref, error) {
 // FetchObjects fetches the history of a remote's refs and writes no ref. A moved tracking ref would renew the user's
 // own --force-with-lease.
 func (g Git) FetchObjects(ctx context.Context, m Remote, names []proof.RefName) error {
-	source, err := g.source(ctx, m)
+	g, source, err := g.source(ctx, m)
 	if err != nil {
 		return err
 	}
+	// Each flag overrules a setting by which a fetch does more. fetch.pruneTags adds a refspec for all tags.
 	_, err = g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
-		"--no-write-fetch-head", "--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--", source)
+		"--no-write-fetch-head", "--no-prune", "--no-prune-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",
+		"--", source)
 	return err
 }

@@ -1,10 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -58,8 +58,27 @@ func (r *Repo) Bare() bool { return r.Config.Bool("core.bare") }
 
 // Reftable reports whether refs are stored in reftable rather than in files.
 func (r *Repo) Reftable() bool {
-	info, err := os.Stat(filepath.Join(r.CommonDir, "reftable"))
-	return err == nil && info.IsDir()
+	format, _ := r.refStorage()
+	return format == "reftable"
+}
+
+// RefsDir returns the directory that holds refs/, logs/ and packed-refs, or reftable/.
+func (r *Repo) RefsDir() string {
+	_, dir := r.refStorage()
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(r.CommonDir, dir)
+}
+
+// refStorage reads FORMAT or, from git 2.54, FORMAT://DIRECTORY.
+func (r *Repo) refStorage() (format, dir string) {
+	storage := r.Config.In(LocalScope).Value("extensions.refstorage")
+	if r.Release.AtLeast(Version{2, 54}) {
+		storage = cmp.Or(r.Env.Value("GIT_REFERENCE_BACKEND"), storage)
+	}
+	format, dir, _ = strings.Cut(storage, "://")
+	return format, dir
 }
 
 // Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.

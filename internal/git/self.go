@@ -1,0 +1,113 @@
+package git
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// SelfRemotes returns the names of the remotes that fetch from this very repository, or push to it.
+func (r *Repo) SelfRemotes(ctx context.Context) ([]string, error) {
+	names := r.Config.Remotes()
+	if len(names) == 0 {
+		return nil, nil
+	}
+	urls, err := r.remoteURLs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var selves []string
+	for _, name := range names {
+		var paths []string
+		for _, address := range slices.Concat(urls[name].fetch, urls[name].push) {
+			paths = append(paths, r.localPaths(address)...)
+		}
+		slices.Sort(paths)
+		for _, path := range slices.Compact(paths) {
+			isSelf, err := r.isAt(ctx, path)
+			if err != nil {
+				return nil, err
+			}
+			if isSelf {
+				selves = append(selves, name)
+				break
+			}
+		}
+	}
+	return selves, nil
+}
+
+// localPaths returns the paths that a URL may stand for. A relative one starts at the work tree that git runs in.
+func (r *Repo) localPaths(address string) []string {
+	if rest, isFile := strings.CutPrefix(address, "file://"); isFile {
+		_, path, _ := strings.Cut(rest, "/") // git ignores the host.
+		if decoded, err := url.PathUnescape(path); err == nil {
+			path = decoded
+		}
+		return []string{"/" + path}
+	}
+	// Paths are not cleaned, since .. after a symbolic link leads elsewhere.
+	switch first, rest, _ := strings.Cut(address, "/"); {
+	case strings.Contains(first, ":"):
+		return nil
+	case first == "":
+		return []string{address}
+	case first == "~":
+		return []string{r.Env.Value("HOME") + "/" + rest}
+	}
+	tops := []string{r.GitDir}
+	if r.WorkTree != "" {
+		tops = []string{r.WorkTree}
+	}
+	if filepath.Base(r.CommonDir) == ".git" {
+		tops = append(tops, filepath.Dir(r.CommonDir))
+	}
+	for i := range tops {
+		tops[i] += "/" + address
+	}
+	return tops
+}
+
+// isAt reports whether a fetch from a path would reach this repository, through any of its work trees.
+func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
+	own, err := os.Stat(r.CommonDir)
+	if err != nil {
+		return false, err
+	}
+	for _, suffix := range [...]string{"/.git", "", ".git/.git", ".git"} { // git tries these in this order.
+		gitDir := strings.TrimRight(path, "/") + suffix
+		if _, err := os.Stat(gitDir); err != nil {
+			continue
+		}
+		common, err := r.In(r.CommonDir).With("GIT_DIR="+gitDir).Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+		if ExitedWith(err, 128) {
+			continue // It is no repository.
+		}
+		if err != nil {
+			return false, err
+		}
+		other, err := os.Stat(common)
+		return err == nil && os.SameFile(own, other), err
+	}
+	return false, nil
+}
+
+// Tracks reports whether a ref is one of a remote's tracking refs, by its name or by the remote's refspecs.
+func (c Config) Tracks(remote string, name proof.RefName) bool {
+	if name.Kind() != proof.Tracking {
+		return false
+	}
+	return strings.HasPrefix(name.Short(), remote+"/") || slices.ContainsFunc(c.Values("remote."+remote+".fetch"), func(refspec string) bool {
+		_, to, _ := strings.Cut(refspec, ":")
+		if strings.HasPrefix(to, "remotes/") {
+			to = "refs/" + to
+		}
+		prefix, suffix, isPattern := strings.Cut(to, "*")
+		return to == string(name) || isPattern && strings.HasPrefix(string(name), prefix) && strings.HasSuffix(string(name), suffix)
+	})
+}

@@ -1,0 +1,74 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"guard.example/guard/proof"
+)
+
+// Lookup returns the value that git finds under each name, where it finds one. Unlike a listing it opens the ref's
+// file, so on a file system that ignores case it finds refs/heads/main under refs/heads/Main.
+func (g Git) Lookup(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.ID, error) {
+	found := map[proof.RefName]proof.ID{}
+	if len(names) == 0 {
+		return found, nil
+	}
+	out, err := g.Feed(ctx, Lines("", names), "cat-file", "--batch-check=%(objectname)", "--buffer")
+	if err != nil {
+		return nil, err
+	}
+	for i, answer := range strings.SplitN(string(out.Stdout), "\n", len(names)) {
+		if id, _ := proof.ParseID(strings.TrimSpace(answer)); id != "" { // Otherwise it reads "NAME missing".
+			found[names[i]] = id
+		}
+	}
+	return found, nil
+}
+
+// Folded is a ref's name as a file system that ignores case sees it.
+type Folded string
+
+// Fold returns what all spellings of a name have in common.
+func Fold(name proof.RefName) Folded { return Folded(strings.ToLower(string(name))) }
+
+// ByFoldedName groups the refs whose names differ only by case.
+func ByFoldedName(refs []proof.Ref) map[Folded][]proof.Ref {
+	groups := make(map[Folded][]proof.Ref, len(refs))
+	for _, ref := range refs {
+		groups[Fold(ref.Name)] = append(groups[Fold(ref.Name)], ref)
+	}
+	return groups
+}
+
+// ShareAFile reports whether refs whose names differ only by case are read from, and written to, one file.
+// packed-refs can list them all even so.
+func (r *Repo) ShareAFile(ctx context.Context, namespace string, spellings []proof.Ref) (bool, error) {
+	if r.Reftable() || len(spellings) < 2 {
+		return false, nil
+	}
+	if r.Config.Bool("core.ignorecase") {
+		return true, nil
+	}
+	// That setting dates from git init, and the repository may have moved. So try a spelling that no ref has.
+	name, listed := spellings[0].Name, ByName(spellings)
+	short := name.Short()
+	for i, letter := range short {
+		other := name.Kind().Ref(short[:i] + strings.Replace(short[i:], string(letter), string(unicode.SimpleFold(letter)), 1))
+		if _, exists := listed[other]; !exists {
+			found, err := r.Lookup(ctx, proof.RefName(namespace)+other)
+			return len(found) > 0, err
+		}
+	}
+	return false, nil
+}
+
+// PacksIgnoringCase reports, without starting git, whether the git directory of a server's hook has packed refs on a
+// file system that ignores case. There a new ref can hide a packed one of another spelling, and git does not notice.
+func (g Git) PacksIgnoringCase() bool {
+	_, err := os.Stat(filepath.Join(g.Dir, "PACKED-REFS"))
+	return err == nil
+}
