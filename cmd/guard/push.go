@@ -24,7 +24,7 @@ func (s *session) pushCommand() cli.Command {
 		Short: "Push a rewritten branch under a proven, exact lease",
 		Long: `Prove that replacing the remote's branch loses no work, and then push only if it
 is still at that very tip. BRANCH is by default the current one, and REMOTE the
-one that git push would use.`,
+one that git push would use. The branch goes where git push would send it.`,
 		Example:    "  guard push --dry-run\n  guard push origin fix-login",
 		Danger:     cli.Destructive,
 		Reversible: true,
@@ -51,8 +51,11 @@ func (s *session) planPush(ctx context.Context, remote, name string) (cli.Plan, 
 	if err != nil {
 		return cli.Plan{}, err
 	}
-	remote, to := pushesTo(g.Repo.Config, remote, branch.Name)
-	if g.Remote, err = destination(ctx, g.Repo, remote); err != nil {
+	if g.Remote, err = destination(ctx, g.Repo, cmp.Or(remote, pushRemote(g.Repo.Config, branch.Name))); err != nil {
+		return cli.Plan{}, err
+	}
+	to, err := pushesTo(ctx, g.Repo, g.Remote, branch.Name, name)
+	if err != nil {
 		return cli.Plan{}, err
 	}
 	push := lease.Push{Gate: g, Branch: branch.Name, Update: proof.Update{Ref: to, New: branch.ID}}
@@ -92,15 +95,38 @@ func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, e
 	return refs[0], nil
 }
 
-// pushesTo returns the remote, unless one is given, and the ref there, as git push chooses them.
-func pushesTo(config git.Config, remote string, branch proof.RefName) (string, proof.RefName) {
-	section := "branch." + branch.Short()
-	upstream := config.Value(section + ".remote")
-	remote = cmp.Or(remote, config.Value(section+".pushremote"), config.Value("remote.pushdefault"), upstream, "origin")
-	if remote == upstream && slices.Contains([]string{"upstream", "tracking"}, config.Value("push.default")) {
-		return remote, cmp.Or(proof.RefName(config.Value(section+".merge")), branch)
+// pushRemote returns the remote that git push chooses for a branch.
+func pushRemote(config git.Config, branch proof.RefName) string {
+	section, fallback := "branch."+branch.Short(), "origin"
+	if remotes := config.Remotes(); len(remotes) == 1 {
+		fallback = remotes[0]
 	}
-	return remote, branch
+	return cmp.Or(config.Value(section+".pushremote"), config.Value("remote.pushdefault"), config.Value(section+".remote"), fallback)
+}
+
+// pushesTo returns the ref of the remote that git push would update, given the same words. typed is the branch as the
+// user named it, if at all.
+func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch proof.RefName, typed string) (proof.RefName, error) {
+	// Where git push would only ask for an upstream, there is one name to choose from.
+	unmapped := repo.Config.Value("branch."+branch.Short()+".merge") == "" && repo.Config.Value("remote."+remote.Name+".push") == "" &&
+		!slices.Contains([]string{"nothing", "matching"}, repo.Config.Value("push.default"))
+	var words []proof.RefName
+	switch {
+	case typed == string(git.Head):
+		words = append(words, git.Head)
+	case typed != "" || unmapped:
+		words = append(words, branch)
+	}
+	mappings, err := repo.WouldPush(ctx, remote, words...)
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where %s goes on %s: %w", branch.Short(), remote, err)
+	}
+	mappings = slices.DeleteFunc(mappings, func(m git.PushMapping) bool { return m.From != branch && m.From != git.Head })
+	if len(mappings) != 1 {
+		return "", cli.Usage.Fail(text.Escape(fmt.Sprintf("git push would send %s to %s of %s; name the remote and the branch to push",
+			branch.Short(), text.Count(len(mappings), "ref", "refs"), remote)))
+	}
+	return mappings[0].To, nil
 }
 
 type pushReport struct {

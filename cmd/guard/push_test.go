@@ -79,3 +79,50 @@ func TestAColleaguesPushSurvives(t *testing.T) {
 		})
 	}
 }
+
+func TestPushGoesWhereGitPushGoes(t *testing.T) {
+	for name, c := range map[string]struct{ config, words, want string }{
+		"a pattern":              {"remote.origin.push refs/heads/*:refs/heads/dev/*", "origin t", "dev/t"},
+		"a pattern, unnamed":     {"remote.origin.push refs/heads/*:refs/heads/dev/*", "", "dev/t"},
+		"a short refspec":        {"remote.origin.push t:dev/t", "", "dev/t"},
+		"a refspec from HEAD":    {"remote.origin.push HEAD:refs/heads/dev/t", "", "dev/t"},
+		"one for another branch": {"remote.origin.push main:main", "", ""},
+		"two refspecs":           {"remote.origin.push t:dev/t; remote.origin.push t:t", "", ""},
+		"nothing":                {"push.default nothing", "", ""},
+		"matching":               {"push.default matching", "", "t"},
+		"current":                {"push.default current; branch.t.merge refs/heads/dev/t", "", "t"},
+		"simple, with two names": {"branch.t.merge refs/heads/dev/t", "", ""},
+		"triangular":             {"remote.up.url /none; branch.t.remote up; branch.t.merge refs/heads/dev/t; remote.pushDefault origin", "", "t"},
+		"a mirror":               {"remote.origin.mirror true; push.default upstream; branch.t.merge refs/heads/dev/t", "", "t"},
+		"a mirror, named":        {"remote.origin.mirror true", "origin t", "t"},
+		"only submodules":        {"push.recurseSubmodules only", "", "t"},
+		"a rewritten URL":        {"url./none.insteadOf short:; url.../remote.git.pushInsteadOf short:", "short: t", "t"},
+		"a mirror's replica":     {"remote.origin.mirror true; remote.origin.pushurl short:; url.../remote.git.insteadOf short:; url./none.insteadOf ../remote.git", "", "t"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clone, remote, _ := rewritten(t)
+			remote.Git("branch", "dev/t", "t")
+			clone.Guarded().Sh("git config --unset branch.t.merge")
+			if !strings.Contains(c.config, "branch.t.merge") {
+				c.config += "; branch.t.merge refs/heads/t"
+			}
+			for setting := range strings.SplitSeq(c.config, "; ") {
+				clone.Git(append([]string{"config", "--add"}, strings.Fields(setting)...)...)
+			}
+			result := clone.Attempt("guard push --confirm-destructive " + c.words)
+			got := remote.Sh("git branch --format='%(objectname) %(refname:short)' | sed -n 's/^" + string(clone.Tip("t")) + " //p'")
+			if got != c.want || (result.Status == 0) != (c.want != "") {
+				t.Errorf("pushed to %q, want %q: %+v", got, c.want, result)
+			}
+		})
+	}
+}
+
+func TestPushSendsTheConfiguredOptions(t *testing.T) {
+	clone, server, _ := rewritten(t)
+	server.Guarded().Write("hooks/post-receive", "#!/bin/sh\necho $GIT_PUSH_OPTION_COUNT $GIT_PUSH_OPTION_0 >options\n")
+	clone.Sh("for option in old '' ci.skip; do git config --add push.pushOption \"$option\"; done; guard push --confirm-destructive")
+	if got := server.Read("options"); got != "2 ci.skip\n" {
+		t.Error(got)
+	}
+}

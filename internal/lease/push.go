@@ -72,7 +72,12 @@ func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 func (p Push) push(ctx context.Context, rewrites bool) (git.Pushed, error) {
 	repo, updates := p.Gate.Repo, []proof.Update{p.Update}
 	if rewrites {
-		pushed, err := repo.Push(ctx, p.Gate.Remote, updates, "--push-option="+Option(p.Update))
+		// An option on the command line replaces those in the config.
+		var flags []string
+		for _, option := range append(repo.Config.PushOptions(), Option(p.Update)) {
+			flags = append(flags, "--push-option="+option)
+		}
+		pushed, err := repo.Push(ctx, p.Gate.Remote, updates, flags...)
 		if failed, isGit := errors.AsType[*git.Error](err); !isGit || !strings.Contains(failed.Stderr, "does not support push options") {
 			return pushed, err
 		}
