@@ -6,6 +6,7 @@ import (
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
+	"guard.example/guard/proof"
 )
 
 // pushCommand is what can be seen of the git push that runs the hook. Its input shows none of the flags.
@@ -16,65 +17,125 @@ type pushCommand struct {
 	config git.Config
 }
 
-func (c pushCommand) mirrors() bool {
-	return c.config.Bool("remote."+c.remote.Name+".mirror") || c.caller.Command == "push" && c.caller.MayHave("mirror", "")
+// mirrors reports whether the push deletes whatever the clone lacks.
+func (p push) mirrors() bool {
+	if p.command.config.Bool("remote." + p.command.remote.Name + ".mirror") {
+		return true
+	}
+	// Only a push runs this hook, however it was spelt. But a hook manager that is itself a git command may stand between.
+	for caller := range p.call.Git.Callers(p.call.Parent) {
+		if mirrors := caller.MayHave("mirror", ""); mirrors || caller.Command == "push" {
+			return mirrors
+		}
+	}
+	// Where the process list is hidden, one sign is left: hardly any other push sends tracking refs under their own names.
+	return p.command.caller.ID == "" && slices.ContainsFunc(p.updates, func(u proof.Update) bool {
+		return u.Ref.Kind() == proof.Tracking && p.sources[u.Ref] == string(u.Ref)
+	})
 }
 
-// flags returns the flags of the command line without their values, with clusters of short ones taken apart.
-func (c pushCommand) flags() []string {
-	var flags []string
-	for args := c.caller.Args; len(args) > 0; args = args[1:] {
-		flag, _, hasValue := strings.Cut(args[0], "=")
+// flag is an option of the command line, by its whole name.
+type flag struct {
+	name, value string
+}
+
+// flags returns the options of the command line, with clusters of short ones taken apart. It has none unless this is a git push.
+func (c pushCommand) flags() []flag {
+	if c.caller.Command != "push" {
+		return nil
+	}
+	var flags []flag
+	for args := c.caller.Args; len(args) > 0 && args[0] != "--" && args[0] != "--end-of-options"; args = args[1:] {
+		name, value, hasValue := strings.Cut(args[0], "=")
 		switch {
-		case strings.HasPrefix(flag, "--"):
-			flags = append(flags, flag)
-		case strings.HasPrefix(flag, "-"):
+		case strings.HasPrefix(name, "--"):
+			name = unabbreviated(name)
+		case strings.HasPrefix(name, "-"):
 			// -o takes the rest of its cluster as its value, if there is any.
-			letters, value, isOption := strings.Cut(args[0][1:], "o")
+			letters, rest, isOption := strings.Cut(args[0][1:], "o")
 			for _, letter := range letters {
-				flags = append(flags, "-"+string(letter))
+				flags = append(flags, flag{name: "-" + string(letter)})
 			}
-			flag, hasValue = "--push-option", !isOption || value != ""
+			if !isOption {
+				continue
+			}
+			name, value, hasValue = "--push-option", rest, rest != ""
+		default:
+			continue
 		}
-		if !hasValue && slices.Contains(takeValue, flag) && len(args) > 1 {
-			args = args[1:]
+		if !hasValue && slices.Contains(takeValue, name) && len(args) > 1 {
+			value, args = args[1], args[1:]
 		}
+		flags = append(flags, flag{name, value})
 	}
 	return flags
 }
 
+// unabbreviated returns the flag that starts with the given letters. Had there been two, git would not have run.
+func unabbreviated(name string) string {
+	known := slices.Concat(harmless, forcing)
+	if i := slices.IndexFunc(known, func(whole string) bool { return strings.HasPrefix(whole, name) }); i >= 0 && !slices.Contains(known, name) {
+		return known[i]
+	}
+	return name
+}
+
+// values returns the value of each flag that has one of the names.
+func (c pushCommand) values(names ...string) []string {
+	var values []string
+	for _, f := range c.flags() {
+		if slices.Contains(names, f.name) {
+			values = append(values, f.value)
+		}
+	}
+	return values
+}
+
 var (
-	takeValue = []string{"--push-option", "--recurse-submodules", "--receive-pack", "--exec"}
+	takeValue = []string{"--push-option", "--recurse-submodules", "--receive-pack", "--exec", "--repo"}
 	// harmless flags neither force a push nor turn a dry run off.
 	harmless = slices.Concat(takeValue, []string{
 		"-q", "--quiet", "-v", "--verbose", "-u", "--set-upstream", "--porcelain", "--progress", "--no-progress", "--all", "--branches",
 		"--tags", "--follow-tags", "--no-follow-tags", "--atomic", "-d", "--delete", "--prune", "-n", "--dry-run", "--signed",
-		"--thin", "--no-thin", "-4", "-6",
+		"--thin", "--no-thin", "-4", "-6", "--ipv4", "--ipv6", "--verify", "--no-signed", "--no-atomic", "--no-recurse-submodules",
 	})
+	forcing = []string{"-f", "--force", "--force-with-lease", "--force-if-includes", "--mirror"}
 )
 
 // onlyHas reports whether this is a git push whose every flag is harmless or one of those given.
 func (c pushCommand) onlyHas(others ...string) bool {
-	return c.caller.Command == "push" && !slices.ContainsFunc(c.flags(), func(flag string) bool {
-		return !slices.Contains(harmless, flag) && !slices.Contains(others, flag)
+	return c.caller.Command == "push" && !slices.ContainsFunc(c.flags(), func(f flag) bool {
+		return !slices.Contains(harmless, f.name) && !slices.Contains(others, f.name)
 	})
 }
 
-// unforced reports whether git itself is sure to reject every update that is no fast-forward.
+// unforced reports whether git itself is sure to reject every update that is no fast-forward, unless the remote is a mirror.
 func (c pushCommand) unforced() bool {
 	// A remote that is not in the config may have refspecs in a file under remotes/.
 	known := c.remote.Name == c.remote.URL || slices.Contains(c.config.Remotes(), c.remote.Name)
 	refspecs := slices.Concat(c.caller.Args, c.config.Values("remote."+c.remote.Name+".push"))
 	forces := slices.ContainsFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, "+") })
-	return known && c.onlyHas() && !forces && !c.mirrors()
+	return known && c.onlyHas() && !forces
 }
 
 func (c pushCommand) dryRun() bool {
-	asked := slices.Contains(c.flags(), "-n") || slices.Contains(c.flags(), "--dry-run")
-	return asked && c.onlyHas("-f", "--force", "--force-with-lease", "--force-if-includes", "--mirror")
+	return len(c.values("-n", "--dry-run")) > 0 && c.onlyHas(forcing...)
 }
 
-// namesLease reports whether the push says its lease itself, as guard push does.
-func (c pushCommand) namesLease() bool {
-	return slices.ContainsFunc(c.caller.Args, func(arg string) bool { return strings.Contains(arg, lease.OptionPrefix) })
+// receivePack returns the program that the command line names for the other end, or "".
+func (c pushCommand) receivePack() string {
+	programs := c.values("--receive-pack", "--exec")
+	if len(programs) == 0 {
+		return ""
+	}
+	return programs[len(programs)-1]
+}
+
+// withoutNamed leaves out the updates whose lease the push says itself, as guard push does.
+func (c pushCommand) withoutNamed(leased []proof.Update) []proof.Update {
+	options := c.values("--push-option")
+	if len(options) == 0 && c.caller.Command == "push" {
+		options = c.config.PushOptions()
+	}
+	return slices.DeleteFunc(leased, func(u proof.Update) bool { return slices.Contains(options, lease.Option(u)) })
 }

@@ -58,21 +58,33 @@ func prePush(ctx context.Context, call gate.Call) error {
 	ordinary := make(chan bool, 1)
 	go func() { ordinary <- gate.Ordinary(ctx, call.Git, proof.Remote, p.updates) }()
 	config, err := call.Git.ReadConfig(ctx)
-	p.command = pushCommand{git.FindCaller(call.Parent), git.Remote{Name: call.Args[0], URL: call.Args[1]}, config}
-	if <-ordinary && !p.command.mirrors() || err != nil {
+	p.command = pushCommand{call.Git.FindCaller(call.Parent), git.Remote{Name: call.Args[0], URL: call.Args[1]}, config}
+	mirror := p.mirrors()
+	if <-ordinary && !mirror && !slices.ContainsFunc(p.updates, deletesUnlisted) || err != nil {
 		return err
 	}
-	return p.judge(ctx)
+	return p.judge(ctx, mirror)
 }
 
-func (p push) judge(ctx context.Context) error {
+// deletesUnlisted reports whether the update deletes a ref that the remote does not list. git sends that unchecked, and
+// a remote that ignores case deletes the ref of another spelling.
+func deletesUnlisted(u proof.Update) bool {
+	return u.Old == "" && u.Deletes() && u.Ref.Kind() != proof.Reserved
+}
+
+func (p push) judge(ctx context.Context, mirror bool) error {
 	g, err := p.call.Open(ctx, p.command.caller)
+	if err == nil {
+		p.command.caller, err = g.Repo.Corrected(ctx, p.command.caller)
+	}
 	if err != nil {
 		return err
 	}
-	g.Remote, g.Mirror, g.DryRun = p.command.remote, p.command.mirrors(), p.command.dryRun()
-	if p.command.unforced() {
-		if p.updates, err = withoutDoomed(ctx, g.Repo, p.updates); err != nil || gate.Ordinary(ctx, g.Repo.Git, proof.Remote, p.updates) {
+	g.Remote, g.Mirror, g.DryRun = p.command.remote, mirror, p.command.dryRun()
+	g.Remote.ReceivePack = p.command.receivePack()
+	unlisted := slices.ContainsFunc(p.updates, deletesUnlisted)
+	if !mirror && p.command.unforced() {
+		if p.updates, err = withoutDoomed(ctx, g.Repo, p.updates); err != nil || !unlisted && gate.Ordinary(ctx, g.Repo.Git, proof.Remote, p.updates) {
 			return err
 		}
 	}
@@ -81,20 +93,35 @@ func (p push) judge(ctx context.Context) error {
 		return err
 	}
 	updates, err := p.resolve(ctx, g, &side)
-	if err != nil || g.Mirror && gate.Ordinary(ctx, g.Repo.Git, proof.Remote, updates) {
+	if err != nil || (mirror || unlisted) && gate.Ordinary(ctx, g.Repo.Git, proof.Remote, updates) {
 		return err
+	}
+	if u, differs := p.unlike(side.Refs); differs {
+		return g.Pass(ctx, gate.Contradicted(u, fmt.Sprintf("a fetch from %s does not find it at %s, as the push does; try again", g.Remote, u.Old.Short())))
 	}
 	d := g.DecideRemote(ctx, side, updates)
 	if err := g.Pass(ctx, d); err != nil {
 		return err
 	}
 	p.call.Say(d.Notice())
-	if leased := lease.Only(d.Verdicts); len(leased) > 0 && !g.DryRun && !p.command.namesLease() {
+	if leased := p.command.withoutNamed(lease.Only(d.Verdicts)); len(leased) > 0 && !g.DryRun {
 		if err := lease.Tell(ctx, g.Repo, g.Remote, leased); err != nil {
 			p.call.Say(fmt.Sprintf("could not tell %s of the lease, which a guarded server needs; guard push can: %v", g.Remote, err))
 		}
 	}
 	return nil
+}
+
+// unlike returns an update whose old value is not the listed one. Then the ref has just moved, or the listing is that of
+// a replica or of another namespace, and its refs are no witnesses.
+func (p push) unlike(listed []proof.Ref) (proof.Update, bool) {
+	refs := git.ByName(listed)
+	for _, u := range p.updates {
+		if u.Old != "" && u.Ref.HoldsWork() && refs[u.Ref].ID != u.Old {
+			return u, true
+		}
+	}
+	return proof.Update{}, false
 }
 
 // withoutDoomed leaves out what git lists although it is going to reject it, with advice of its own:
@@ -126,6 +153,9 @@ func (p push) resolve(ctx context.Context, g gate.Gate, side *proof.Side) ([]pro
 		}
 		updates = append(updates, hidden...)
 	}
+	if slices.ContainsFunc(p.updates, deletesUnlisted) {
+		updates = append(updates, p.respeltDeletions(side.Refs)...)
+	}
 	remote := git.ByName(side.Refs)
 	side.Leases = map[proof.RefName]proof.Lease{}
 	for i, u := range updates {
@@ -154,4 +184,19 @@ func (p push) mirrorDeletions(ctx context.Context, repo *git.Repo, remote []proo
 		}
 	}
 	return deletions, err
+}
+
+// respeltDeletions returns the deletions that a remote would make if it ignores case. No clone can tell whether it does.
+func (p push) respeltDeletions(remote []proof.Ref) []proof.Update {
+	spellings := git.ByFoldedName(remote)
+	var deletions []proof.Update
+	for _, u := range p.updates {
+		if !deletesUnlisted(u) {
+			continue
+		}
+		for _, ref := range spellings[git.Fold(u.Ref)] {
+			deletions = append(deletions, proof.Update{Ref: ref.Name, Old: ref.ID})
+		}
+	}
+	return deletions
 }

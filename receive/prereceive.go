@@ -43,7 +43,7 @@ func preReceive(ctx context.Context, call gate.Call) error {
 	if isOrdinary || err != nil {
 		return err
 	}
-	g, err := call.Open(ctx, git.FindCaller(call.Parent))
+	g, err := call.Open(ctx, call.Git.FindCaller(call.Parent))
 	if err != nil {
 		return err
 	}
@@ -83,13 +83,17 @@ func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.U
 	for i, u := range claimed {
 		names[i] = proof.RefName(namespace) + u.Ref
 	}
-	refs, err := g.Resolve(ctx, names...)
+	refs, err := current(ctx, g, names, claimed)
 	if err != nil {
 		return nil, nil, err
 	}
 	updates := slices.Clone(claimed)
 	for i, u := range claimed {
 		ref := refs[names[i]]
+		if ref.Name != "" && ref.Name != names[i] {
+			u.Old = ref.ID
+			return nil, &falsehood{u, fmt.Sprintf("a file system may take it for %s", strings.TrimPrefix(string(ref.Name), namespace))}, nil
+		}
 		if ref.Target != "" {
 			inside, found := strings.CutPrefix(string(ref.Target), namespace)
 			if !found {
@@ -104,6 +108,38 @@ func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.U
 		}
 	}
 	return updates, nil, nil
+}
+
+// current returns what git may find under each name. Where the file system ignores case, that can be a ref of another
+// spelling. git sends the deletion of a ref that it was not shown unchecked, and such a deletion is of no use anywhere else.
+func current(ctx context.Context, g git.Git, names []proof.RefName, claimed []proof.Update) (map[proof.RefName]proof.Ref, error) {
+	unchecked := func(u proof.Update) bool { return u.Old == "" && u.Deletes() && u.Ref.Kind() != proof.Reserved }
+	mayHide := g.PacksIgnoringCase()
+	if !mayHide && !slices.ContainsFunc(claimed, unchecked) {
+		return g.Resolve(ctx, names...)
+	}
+	all, err := g.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refs, spellings := git.ByName(all), git.ByFoldedName(all)
+	var unlisted []proof.RefName
+	for i, name := range names {
+		_, listed := refs[name]
+		switch others := spellings[git.Fold(name)]; {
+		case listed:
+		case len(others) > 0 && (mayHide || unchecked(claimed[i])):
+			refs[name] = others[0]
+		case unchecked(claimed[i]):
+			unlisted = append(unlisted, name)
+		}
+	}
+	// Some file systems also take an accented letter and its decomposed form for the same.
+	found, err := g.Lookup(ctx, unlisted...)
+	for name, id := range found {
+		refs[name] = proof.Ref{Name: name, ID: id}
+	}
+	return refs, err
 }
 
 func at(id proof.ID) string {

@@ -58,6 +58,9 @@ func Ordinary(ctx context.Context, g git.Git, place proof.Place, updates []proof
 // Decide judges the updates of one operation, under the repository's settings.
 func (g Gate) Decide(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
 	side, err := g.configure(side)
+	if err == nil {
+		updates, err = g.withOtherSpellings(ctx, side, updates)
+	}
 	if err != nil {
 		return Undecided(side, updates, err)
 	}

@@ -36,7 +36,9 @@ func (g Gate) OwnSide(ctx context.Context, place proof.Place) (proof.Side, error
 		return side, err
 	}
 	if place == proof.Clone {
-		side.Remotes = g.Repo.Config.Remotes()
+		if side.Remotes, refs, err = g.otherRemotes(ctx, refs); err != nil {
+			return side, err
+		}
 	}
 	if place == proof.Server || g.Repo.Bare() {
 		head := proof.Ref{Name: proof.RefName(g.Namespace) + git.Head}
@@ -49,6 +51,43 @@ func (g Gate) OwnSide(ctx context.Context, place proof.Place) (proof.Side, error
 		side.Refs = append(side.Refs, proof.Ref{Name: g.inside(ref.Name), ID: ref.ID, Target: g.inside(ref.Target)})
 	}
 	return side, nil
+}
+
+// otherRemotes returns the remotes that are not the repository itself, and the refs without the tracking refs of those
+// that are. Such a ref only echoes a branch, and goes with the next pruning fetch.
+func (g Gate) otherRemotes(ctx context.Context, refs []proof.Ref) ([]string, []proof.Ref, error) {
+	remotes := g.Repo.Config.Remotes()
+	selves, err := g.Repo.SelfRemotes(ctx)
+	for _, self := range selves {
+		remotes = slices.DeleteFunc(remotes, func(name string) bool { return name == self })
+		refs = slices.DeleteFunc(refs, func(ref proof.Ref) bool { return g.Repo.Config.Tracks(self, ref.Name) })
+	}
+	return remotes, refs, err
+}
+
+// withOtherSpellings adds, to the updates of the repository's own refs, those of the refs that share a file with them.
+func (g Gate) withOtherSpellings(ctx context.Context, side proof.Side, updates []proof.Update) ([]proof.Update, error) {
+	if side.Place == proof.Remote {
+		return updates, nil
+	}
+	all, spellings := slices.Clone(updates), git.ByFoldedName(side.Refs)
+	updated := make(map[proof.RefName]bool, len(updates))
+	for _, u := range updates {
+		updated[u.Ref] = true
+	}
+	for _, u := range updates {
+		refs := spellings[git.Fold(u.Ref)]
+		shared, err := g.Repo.ShareAFile(ctx, g.Namespace, refs)
+		if err != nil {
+			return updates, err
+		}
+		for _, ref := range refs {
+			if shared && !updated[ref.Name] && ref.Target == "" {
+				all, updated[ref.Name] = append(all, proof.Update{Ref: ref.Name, Old: ref.ID, New: u.New}), true
+			}
+		}
+	}
+	return all, nil
 }
 
 // inside returns a ref's name as it is seen from inside the namespace.

@@ -37,7 +37,7 @@ func (c Call) prepared(ctx context.Context) error {
 	if err != nil || !slices.ContainsFunc(lines, reftx.Line.MayDrop) {
 		return err
 	}
-	caller := git.FindCaller(c.Parent)
+	caller := c.Git.FindCaller(c.Parent)
 	if c.keptByPreReceive(caller, lines) {
 		return nil
 	}

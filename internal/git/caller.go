@@ -1,7 +1,10 @@
 package git
 
 import (
+	"context"
 	"fmt"
+	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +14,8 @@ import (
 type Caller struct {
 	// ID tells this run of git from every other on the machine, past and future.
 	ID string
-	// Command is the subcommand, such as push, with aliases expanded. Args are the words after it.
+	// Command is the subcommand, such as push, with aliases expanded. It may be a typo that git has corrected: see
+	// [Repo.Corrected]. Args are the words after it.
 	Command string
 	Args    []string
 }
@@ -20,38 +24,67 @@ type Caller struct {
 type process struct {
 	parent  int
 	started string
+	// program is a path to the binary. argv[0] is whatever it was started as.
+	program string
 	argv    []string
 }
 
 // wrappers is how many shells and hook managers may stand between git and guard.
-const wrappers = 8
+const wrappers = 16
 
 // FindCaller returns the nearest git among the process pid and its ancestors.
-func FindCaller(pid int) Caller {
-	for range wrappers {
-		p, ok := inspect(pid)
-		if !ok {
-			break
-		}
-		if command, args, isGit := subcommand(p.argv); isGit {
-			return Caller{ID: fmt.Sprintf("%d-%s", pid, p.started), Command: command, Args: args}
-		}
-		pid = p.parent
+func (g Git) FindCaller(pid int) Caller {
+	for caller := range g.Callers(pid) {
+		return caller
 	}
 	return Caller{}
+}
+
+// Callers yields every git among the process pid and its ancestors, the nearest first.
+func (g Git) Callers(pid int) iter.Seq[Caller] {
+	return func(yield func(Caller) bool) {
+		for pid, depth := pid, 0; depth < wrappers; depth++ {
+			p, ok := inspect(pid)
+			if !ok {
+				return
+			}
+			command, args, isGit := subcommand(p.argv)
+			if !isGit && g.isBinary(p.program) {
+				command, args = afterOptions(p.argv)
+				isGit = true
+			}
+			if isGit && !yield(Caller{ID: fmt.Sprintf("%d-%s", pid, p.started), Command: command, Args: args}) {
+				return
+			}
+			pid = p.parent
+		}
+	}
+}
+
+// isBinary reports whether a program is the git that runs the hook, or a link to it or a copy of it under any name.
+func (g Git) isBinary(program string) bool {
+	own, ownErr := os.Stat(g.Env.Value("GIT_EXEC_PATH") + "/git")
+	other, err := os.Stat(program)
+	return ownErr == nil && err == nil && own.Size() == other.Size()
 }
 
 func subcommand(argv []string) (command string, args []string, isGit bool) {
 	if len(argv) == 0 {
 		return "", nil, false
 	}
-	program := filepath.Base(argv[0])
-	if dashed, ok := strings.CutPrefix(program, "git-"); ok {
+	name := filepath.Base(argv[0])
+	if dashed, ok := strings.CutPrefix(name, "git-"); ok {
 		return dashed, argv[1:], true
 	}
-	if program != "git" {
+	if name != "git" {
 		return "", nil, false
 	}
+	command, args = afterOptions(argv)
+	return command, args, true
+}
+
+// afterOptions splits a command line at the first word that is none of git's own options.
+func afterOptions(argv []string) (command string, args []string) {
 	takeValue := []string{
 		"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--attr-source", "--shallow-file",
 	}
@@ -60,10 +93,30 @@ func subcommand(argv []string) (command string, args []string, isGit bool) {
 		case slices.Contains(takeValue, argv[i]):
 			i++
 		case !strings.HasPrefix(argv[i], "-"):
-			return argv[i], argv[i+1:], true
+			return argv[i], argv[i+1:]
 		}
 	}
-	return "", nil, true
+	return "", nil
+}
+
+// Corrected returns the caller with the command that git really runs. help.autocorrect leaves the typo in the process list.
+func (r *Repo) Corrected(ctx context.Context, c Caller) (Caller, error) {
+	if c.Command == "" || r.Config.Value("help.autocorrect") == "" {
+		return c, nil
+	}
+	commands, err := r.Run(ctx, "--list-cmds=builtins,main,others,alias")
+	if err != nil || slices.Contains(strings.Split(commands, "\n"), c.Command) {
+		return c, err
+	}
+	// The word is no command, so git runs nothing. It lists its guesses, of which it follows only a sole one.
+	out, err := r.Configured("help.autocorrect=0").Feed(ctx, nil, c.Command, "-h")
+	if !ExitedWith(err, 1) {
+		return c, err
+	}
+	if guesses := strings.Split(string(out.Stderr), "\n\t"); len(guesses) == 2 {
+		c.Command = strings.TrimSpace(guesses[1])
+	}
+	return c, nil
 }
 
 // MayHave reports whether any argument could be the given option, abbreviated or in a cluster of short ones.

@@ -19,8 +19,8 @@ func inspect(pid int) (process, bool) {
 		return process{}, false
 	}
 	argc := int(binary.NativeEndian.Uint32(raw))
-	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	program, rest, _ := strings.Cut(string(raw[4:]), "\x00")
 	argv := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	started := strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)
-	return process{parent: int(info.Eproc.Ppid), started: started, argv: argv[:min(argc, len(argv))]}, true
+	return process{parent: int(info.Eproc.Ppid), started: started, program: program, argv: argv[:min(argc, len(argv))]}, true
 }

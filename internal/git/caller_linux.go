@@ -30,5 +30,5 @@ func inspect(pid int) (process, bool) {
 	}
 	cmdline, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 	argv := strings.Split(strings.TrimSuffix(string(cmdline), "\x00"), "\x00")
-	return process{parent: parent, started: fields[startField], argv: argv}, err == nil
+	return process{parent: parent, started: fields[startField], program: fmt.Sprintf("/proc/%d/exe", pid), argv: argv}, err == nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -63,13 +64,28 @@ func Fields(line string) (old, new, ref string, err error) {
 
 // Update parses the three fields of an update.
 func Update(old, new, ref string) (u proof.Update, err error) {
-	if u.Old, err = proof.ParseID(old); err != nil {
-		return u, err
-	}
-	if u.New, err = proof.ParseID(new); err != nil {
+	if u, err = values(old, new); err != nil {
 		return u, err
 	}
 	u.Ref, err = RefName(ref)
+	return u, err
+}
+
+// StoredUpdate is Update for a ref that exists. git deletes one whose name it would never create, such as the "main 2"
+// that a sync tool leaves, provided that the name is a plain path.
+func StoredUpdate(old, new, ref string) (proof.Update, error) {
+	u, err := values(old, new)
+	if err != nil || !u.Deletes() || path.Clean(ref) != ref || strings.ContainsRune(ref, 0) {
+		return Update(old, new, ref)
+	}
+	u.Ref = proof.RefName(ref)
+	return u, nil
+}
+
+func values(old, new string) (u proof.Update, err error) {
+	if u.Old, err = proof.ParseID(old); err == nil {
+		u.New, err = proof.ParseID(new)
+	}
 	return u, err
 }
 

@@ -79,8 +79,8 @@ const (
 	patience = 20 * time.Second
 )
 
-// Tell tells a remote that the leases on the updates are proven. It never prompts, and a remote that turns out
-// unguarded is no error.
+// Tell tells a remote that the leases on the updates are proven. It never prompts on the terminal, and a remote
+// that turns out unguarded is no error.
 func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proof.Update) error {
 	dir, memo := state.In(repo.CommonDir), unguardedFolder+"/"+state.Name(git.Redact(remote.URL))
 	if dir.Fresh(memo, unguardedFor) {

@@ -1,6 +1,10 @@
 package lease_test
 
 import (
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -93,4 +97,57 @@ func FuzzOptions(f *testing.F) {
 			t.Fatalf("%q reads as %+v", text, u)
 		}
 	})
+}
+
+func TestALeaseThatIsNamedLeavesTheOthersToBeTold(t *testing.T) {
+	clone, server := amended(t)
+	server.Guarded()
+	clone.Sh("on main; topic u; add u.txt u; git push -q origin u; amend u.txt better")
+	clone.Allows(server, "git push -f -o "+lease.Option(proof.Update{Ref: "refs/heads/t", Old: server.Tip("t")})+" origin t u")
+	if seen := server.Sh("ls guard/leases"); seen != "" {
+		t.Errorf("a lease was told that the push named: %s", seen)
+	}
+}
+
+func TestALeaseIsToldTheWayThatThePushGoes(t *testing.T) {
+	// This ssh asks for a passphrase as OpenSSH does without a terminal.
+	const ssh = `#!/bin/sh
+[ "$SSH_ASKPASS_REQUIRE" != never ] && [ "$("$SSH_ASKPASS")" = word ] && exec sh -c "$2"
+`
+	for name, script := range map[string]string{
+		"SSH_ASKPASS":    `git config ssh.variant simple; git config core.sshCommand ../ssh; SSH_ASKPASS=../askpass git push -f "host:$server" t`,
+		"--receive-pack": `git config remote.origin.receivepack false; git push -f --receive-pack git-receive-pack`,
+		"several URLs": `git init -q --bare ../second.git; git remote set-url --push origin short:; git remote set-url --push --add origin ../second.git
+			git config "url.$server.insteadOf" short:; git config url./none.insteadOf "$server"; git push -f`,
+		"GIT_ASKPASS":         `GIT_ASKPASS=$PWD/../askpass git push -f "$http" t`,
+		"core.askPass":        `git -c core.askPass="$PWD/../askpass" push -f "$http" t`,
+		"a credential helper": `git -c credential.helper='!echo username=word; echo password=word #' push -f "$http" t`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			clone, server := amended(t)
+			server.Guarded().Git("config", "http.receivepack", "true")
+			clone.Write("../ssh", ssh)
+			clone.Write("../askpass", "#!/bin/sh\necho word\n")
+			clone.With("server="+server.Dir, "http="+serve(t, server)).Allows(server, script).Lacks("could not tell")
+		})
+	}
+}
+
+// serve returns a URL on loopback for a repository, where the password is "word".
+func serve(t *testing.T, r *testrepos.Repo) string {
+	t.Helper()
+	backend := &cgi.Handler{
+		Path: r.Git("--exec-path") + "/git-http-backend",
+		Env:  r.Env.With("GIT_PROJECT_ROOT="+filepath.Dir(r.Dir), "GIT_HTTP_EXPORT_ALL=1"),
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if _, password, _ := request.BasicAuth(); password == "word" {
+			backend.ServeHTTP(w, request)
+			return
+		}
+		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/" + filepath.Base(r.Dir)
 }

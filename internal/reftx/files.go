@@ -2,7 +2,6 @@ package reftx
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,9 +14,10 @@ import (
 // files is a repository whose refs are loose files and packed-refs. Its lock files tell what git is doing.
 type files struct {
 	*git.Repo
+	dir string
 }
 
-func (f files) path(name proof.RefName) string { return filepath.Join(f.CommonDir, string(name)) }
+func (f files) path(name proof.RefName) string { return filepath.Join(f.dir, string(name)) }
 
 func (f files) has(name proof.RefName) bool {
 	_, err := os.Lstat(f.path(name))
@@ -56,20 +56,4 @@ func (f files) onlyPrunes(lines []Line) bool {
 	return err == nil && !slices.ContainsFunc(lines, func(l Line) bool {
 		return !bytes.Contains(packed, fmt.Appendf(nil, "%s %s\n", l.Old, l.Ref))
 	})
-}
-
-// respelt finds the ref that git would change under a name that it does not list. Where the file system ignores
-// case, git branch -D Topic deletes topic.
-func (f files) respelt(ctx context.Context, name proof.RefName) (proof.Ref, error) {
-	file, err := os.Stat(f.path(name))
-	if err != nil || file.IsDir() {
-		return proof.Ref{}, nil //nolint:nilerr // Without a file there is no ref to find.
-	}
-	refs, err := f.Refs(ctx)
-	for _, ref := range refs {
-		if other, err := os.Stat(f.path(ref.Name)); err == nil && os.SameFile(file, other) {
-			return ref, nil
-		}
-	}
-	return proof.Ref{}, err
 }

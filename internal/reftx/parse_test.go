@@ -15,7 +15,8 @@ func FuzzLine(f *testing.F) {
 			t.Fatalf("%v with the error %q", lines, err)
 		}
 		for _, line := range lines {
-			if ref := string(line.Ref); !strings.Contains(text, " "+ref) || strings.ContainsAny(ref, " \x00\n*") || strings.Contains(ref, "..") {
+			if ref := string(line.Ref); !strings.Contains(text, " "+ref) || strings.ContainsAny(ref, "\x00\n") || strings.Contains(ref+"/", "/../") ||
+				!line.Deletes() && strings.ContainsAny(ref, " *") {
 				t.Fatalf("%q is taken for a ref", ref)
 			}
 			if line.Deletes() && !line.Symbolic && !strings.Contains(text, zero[:40]+" "+string(line.Ref)) {

@@ -48,7 +48,7 @@ func parse(text string) (Line, bool, error) {
 	if strings.HasPrefix(old, "ref:") {
 		old = none
 	}
-	line.Update, err = input.Update(old, new, ref)
+	line.Update, err = input.StoredUpdate(old, new, ref)
 	return line, true, err
 }
 
@@ -70,28 +70,29 @@ type Transaction struct {
 // Resolve works out what the lines do to the repository.
 func Resolve(ctx context.Context, repo *git.Repo, caller git.Caller, lines []Line) (Transaction, error) {
 	var tx Transaction
-	if !repo.Reftable() {
-		store := files{repo}
+	store, inFiles := files{repo, repo.RefsDir()}, !repo.Reftable()
+	if inFiles {
 		if lines = store.real(lines); !slices.ContainsFunc(lines, Line.MayDrop) {
 			return tx, nil
 		}
-		tx, lines = store.rename(caller, lines)
+		var err error
+		if tx, lines, err = store.rename(ctx, caller, lines); err != nil {
+			return tx, err
+		}
 	}
 	names := make([]proof.RefName, len(lines))
 	for i, line := range lines {
 		names[i] = line.Ref
 	}
 	refs, err := repo.Resolve(ctx, names...)
+	if err == nil && inFiles {
+		err = store.addUnlisted(ctx, refs, lines)
+	}
 	if err != nil {
 		return tx, err
 	}
 	for _, line := range lines {
-		ref, exists := refs[line.Ref]
-		if !exists && line.MayDrop() {
-			if ref, err = (files{repo}).respelt(ctx, line.Ref); err != nil {
-				return tx, err
-			}
-		}
+		ref := refs[line.Ref]
 		// A symbolic ref holds no tip. If git follows it, the ref that it leads to has a line of its own.
 		if ref.Target == "" {
 			tx.Updates = append(tx.Updates, proof.Update{Ref: cmp.Or(ref.Name, line.Ref), Old: ref.ID, New: line.New})

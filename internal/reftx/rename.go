@@ -1,6 +1,7 @@
 package reftx
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -15,21 +16,25 @@ const asideLog = "logs/refs/.tmp-renamed-log"
 
 // rename recognises the renaming of a ref. git reports the deletion of the old name, then that of any ref in the way,
 // and never the new name. It returns the lines that are left to judge.
-func (f files) rename(caller git.Caller, lines []Line) (Transaction, []Line) {
+func (f files) rename(ctx context.Context, caller git.Caller, lines []Line) (Transaction, []Line, error) {
+	if len(lines) != 1 || !lines[0].Deletes() {
+		return Transaction{}, lines, nil
+	}
+	caller, err := f.Corrected(ctx, caller)
 	destination, renaming := f.renaming(caller)
-	if len(lines) != 1 || !lines[0].Deletes() || !renaming {
-		return Transaction{}, lines
+	if err != nil || !renaming {
+		return Transaction{}, lines, err
 	}
 	name := lines[0].Ref
 	isSource := !f.has("logs/"+name) && (f.has(asideLog) || name != destination)
 	switch {
 	case !isSource:
-		return Transaction{Renaming: true, TooLate: true}, lines
+		return Transaction{Renaming: true, TooLate: true}, lines, nil
 	case destination == "" || destination == name:
-		return Transaction{Renaming: true}, nil
+		return Transaction{Renaming: true}, nil, nil
 	default:
 		// This is the last moment at which a failure to keep the ref in the way can stop git without harm.
-		return Transaction{Renaming: true}, []Line{{Update: proof.Update{Ref: destination}}}
+		return Transaction{Renaming: true}, []Line{{Update: proof.Update{Ref: destination}}}, nil
 	}
 }
 
