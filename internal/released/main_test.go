@@ -18,8 +18,8 @@ const consent = "--confirm-destructive"
 
 func TestMain(m *testing.M) { testrepos.Main(m) }
 
-// release returns the directory of the release's binaries. Without its commit the test is skipped, and in CI it fails.
-func release(t testing.TB) string {
+// needHistory skips the test in a checkout that lacks the release, and in CI fails it.
+func needHistory(t testing.TB) {
 	t.Helper()
 	if err := exec.Command("git", "cat-file", "-e", commit).Run(); err != nil {
 		stop := t.Skipf
@@ -28,6 +28,22 @@ func release(t testing.TB) string {
 		}
 		stop("this checkout's history lacks the release, %s: %v", commit, err)
 	}
+}
+
+// exportRelease writes the release's source tree into dir.
+func exportRelease(dir string) error {
+	export := exec.Command("sh", "-ec", `git archive "$1" | tar -x -C "$2"`, "sh", commit, dir)
+	export.Dir = testrepos.Checkout()
+	if out, err := export.CombinedOutput(); err != nil {
+		return fmt.Errorf("git archive: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// release returns the directory of the release's binaries.
+func release(t testing.TB) string {
+	t.Helper()
+	needHistory(t)
 	dir, err := buildRelease()
 	if err != nil {
 		t.Fatal(err)
@@ -41,14 +57,12 @@ var buildRelease = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(source)
-	export := exec.Command("sh", "-ec", `git archive "$1" | tar -x -C "$2"`, "sh", commit, source)
-	export.Dir = testrepos.Checkout()
-	if out, err := export.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("git archive: %w\n%s", err, out)
+	if err := exportRelease(source); err != nil {
+		return "", err
 	}
-	// testrepos removes its directory when the tests end. With -trimpath, Go's cache does not mind that source is new each time.
+	// This directory goes when the current binaries do. With -trimpath, Go's cache does not mind that source is new each time.
 	dir := filepath.Join(testrepos.Binaries(), commit)
-	return dir, testrepos.Build(dir, source, "-trimpath", "-buildvcs=false")
+	return dir, testrepos.Build(dir, source, "-trimpath", "-buildvcs=false", "-ldflags=-s -w")
 })
 
 // machine is a directory of a world in which guard's binaries are installed.
