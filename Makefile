@@ -4,7 +4,7 @@ BENCH ?= .
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/internal/release.version=$(VERSION)'
 
-.PHONY: build install demo test lint vuln fuzz bench dist clean
+.PHONY: build install demo test lint apidiff vuln fuzz bench dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/guard ./cmd/guard-receive
@@ -20,8 +20,12 @@ install: build
 demo: build
 	@PATH="$(CURDIR)/bin:$$PATH" docs/demo.sh
 
+PACKAGES ?= ./...
 test:
-	go test -count=1 -timeout 30m ./...
+	go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+
+apidiff:
+	go test -count=1 -run '^TestExportedAPI$$' ./internal/released
 
 lint:
 	go vet ./...

@@ -76,6 +76,9 @@ LEVEL = error
 // NewGitea starts a Gitea that is stopped when the test ends.
 func NewGitea(t testing.TB) *Gitea {
 	t.Helper()
+	if testing.Short() && os.Getenv("GIT_DEFAULT_HASH")+os.Getenv("GIT_DEFAULT_REF_FORMAT") != "" {
+		t.Skip("Gitea always gets git's default formats, so this would repeat the run on those")
+	}
 	g := &Gitea{binary: Need(t, "gitea"), httpAddr: freeAddress(t), sshAddr: freeAddress(t), stop: func() {}}
 	Need(t, "ssh")
 	g.Work = withDefaultFormats(New(t)).At("gitea")

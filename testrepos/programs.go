@@ -13,14 +13,19 @@ import (
 var binaries string
 
 // Main is the TestMain of a package that runs guard: it builds both binaries from this checkout, and runs the tests.
+// If GUARD_TEST_BINARIES names a directory, the binaries have been built there already.
 func Main(m *testing.M) {
+	if binaries = os.Getenv("GUARD_TEST_BINARIES"); binaries != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "guard-bin")
 	if err == nil {
 		defer os.RemoveAll(dir)
 		err = os.Chmod(dir, 0o755) // Some tests run guard as another user.
 	}
 	if err == nil {
-		err = Build(dir, Checkout())
+		err = Build(dir, Checkout(), "-ldflags=-s -w") // Debug information is most of the time that linking takes.
 	}
 	if err != nil {
 		panic(err)
