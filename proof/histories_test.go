@@ -7,8 +7,11 @@ import (
 	"guard.example/guard/testrepos"
 )
 
-// far gives main enough commits that the graph is read in several parts.
-const far = `far() {
+// words adds to the vocabulary. far gives main enough commits that the graph is read in several parts.
+const words = `git config merge.directoryRenames true
+merge() { git merge -q --no-ff --no-edit "$1"; }
+undo() { git revert --no-edit "$1" >/dev/null; }
+far() {
 	for i in $(seq 150); do
 		printf 'commit refs/heads/main\ncommitter Dev <dev@example.com> %d +0000\ndata 1\nx\n' $(($1 + i))
 		[ "$i" -gt 1 ] || echo 'from refs/heads/main^0'
@@ -58,8 +61,54 @@ var histories = []struct {
 	{"rebased", `topic; edit 5 a; edit 5 b; add c c; on main; edit 30 m; pick main..t; edit 5 later`, proof.Content},
 	{"picked out of order, in one file", `topic; edit 5 a; edit 10 b; on main; for n in 20 25 30 35; do edit $n m; done; pick t t~1`, proof.Content},
 	{"picked out of order, on different files", `topic; add a a; add b b; on main; add m m; pick t t~1`, proof.Content},
+	{"squashed over two merge bases", `topic; edit 5 a; edit 5 b; on main; add m m; on t; merge main; on main; merge t~2; squash`, proof.Content},
+	{"squashed over two merge bases that edit one file", `topic s; edit 10 s; on main; edit 20 m; topic; merge s; edit 10 mine; on main; merge s
+		edit 30 later; git branch -qD s; squash`, proof.Content},
+	{"squashed after main reverted an edit that it had merged", `topic; edit 5 a; on main; edit 30 m; on t; merge main; edit 10 b
+		on main; undo HEAD; squash`, proof.Content},
+	{"squashed, and then merged with two branches of main at once", `topic; edit 5 a; on main; topic s; add s s; squash; add m m; git branch m
+		merge s; on t; git merge -q --no-edit m s; git branch -qD m s`, proof.Content},
+	{"squashed, and then merged into a copy of main", `topic old; edit 5 a; edit 6 b; squash old; add m m; topic; merge old; git branch -qD old`, proof.Content},
+	{"squashed into a renamed directory", `add d/a a; add d/b b; topic; add d/sub/new new; on main; git mv d e; save move; squash`, proof.Content},
+	{"rebased into a renamed directory", `add d/a a; add d/b b; topic; add d/new new; add d/new newer; add c c; on main; mkdir x; git mv d x/e; save move
+		far 1900000000; pick main..t`, proof.Content},
+	{"squashed by a commit that also moves the file", `topic; edit 5 a; edit 6 b; on main; git merge -q --squash t; git mv app.txt moved; save both`, proof.Content},
+	{"squashed its deletion of a file like one that main moved", `{ cat app.txt; echo more; } >copy; save copy; topic; drop copy; add b b
+		on main; git mv app.txt moved; save move; squash`, proof.Content},
+	{"squashed after a false start that main later makes among other edits", `topic; edit 5 idea; undo HEAD; add b b; squash
+		echo own >own; edit 5 idea`, proof.Content},
+	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
+	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
+	{"picked into an older branch that main merged", `git branch old; add m m; topic; edit 5 a; on old; pick t; on main; merge old; git branch -qD old`, proof.Content},
 
 	{"unmerged", `unmerged`, ""},
+	{"picked but for a deletion before it merged an older branch", `topic s; add s s; on main; add key secret; topic; drop key; merge s; add b b
+		on main; merge s; git branch -qD s; pick t`, ""},
+	{"picked but for a revert, into a branch from before what it reverts", `git branch old; edit 5 bug; topic; undo HEAD; add b b
+		on old; pick t; on main; merge old; git branch -qD old`, ""},
+	{"deleting a file that the landing only moves", `topic; drop app.txt; on main; git mv app.txt moved; save move`, ""},
+	{"deleting a file that the landing moves and edits", `topic; git rm -q app.txt; add b b; on main; git mv app.txt moved; echo more >>moved; add b b`, ""},
+	{"deleting a file that main moved and then rewrote", `topic; git rm -q app.txt; add b b; on main; git mv app.txt moved; save move
+		add moved other; add b b`, ""},
+	{"deleting an empty file that main moved", `touch empty; save empty; topic; drop empty; on main; git mv empty moved; save move`, ""},
+	{"renaming a file that main renamed otherwise", `topic; git mv app.txt a; save move; on main; git mv app.txt b; save move`, ""},
+	{"adding to a directory from which main moved one file", `add d/a a; add d/b b; topic; add d/new new; on main; mkdir e; git mv d/a e; save move; add e/new new`, ""},
+	{"picked, taken back, and then renamed", `topic; edit 5 debug; undo HEAD; git mv app.txt new; save move; on main; add m m; pick t~2; squash`, ""},
+	{"taken back, and picked into a file that main renamed", `topic; edit 5 debug; undo HEAD; add b b; on main; git mv app.txt new; save move; pick t~2 t`, ""},
+	{"taken back, and picked into a renamed directory", `add d/a a; topic; add d/key secret; drop d/key; add b b; on main; git mv d e; save move; pick t~2 t`, ""},
+	{"picked, and taken back inside a merge of main", `topic; edit 5 debug; on main; add m m; on t; git merge -q --no-commit main
+		git checkout -q main -- app.txt; save merge; add b b; on main; pick t~2 t`, ""},
+	{"picked, and taken back inside a merge of a side branch", `topic s; add s s; on main; topic; edit 5 debug; git merge -q --no-commit s
+		git checkout -q s -- app.txt; save merge; git branch -qD s; on main; add m m; pick t~1; squash`, ""},
+	{"taken back, and picked after the squash", `topic; edit 5 debug; undo HEAD; add b b; squash; pick t~2`, ""},
+	{"taken back in part, and picked as that", `topic; printf 'x\ny\nz\n' >>app.txt; save three; sed -i.old '$d' app.txt; rm app.txt.old; save two
+		git checkout -q main -- app.txt; add b b; on main; git checkout -q t~1 -- app.txt; save two; squash`, ""},
+	{"picked, and its mode then taken back", `topic; chmod +x app.txt; save mode; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
+	{"picked, and its rename then taken back", `topic; git mv app.txt a; save move; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
+	{"picked, and its deletion then taken back", `topic; drop app.txt; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
+	{"picked, and a binary edit then taken back", `printf '\0a' >bin; save bin; topic; printf '\0b' >bin; save edit; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
+	{"picked under a name that it then gave up", `topic; add a a; git mv a b; save move; on main; add m m; pick t~1; add b a`, ""},
+	{"edited and deleted, and brought back with the edit", `topic; edit 5 debug; drop app.txt; squash; git checkout -q t~1 -- app.txt; save back`, ""},
 	{"unmerged far below main", `unmerged; far 1900000000`, ""},
 	{"extended after its squash", `topic; edit 5 a; squash; on t; edit 20 b`, ""},
 	{"picked but for the middle", `topic; add a a; add b b; add c c; on main; add m m; pick t~2 t`, ""},
@@ -93,7 +142,7 @@ func TestEverySurfaceAgrees(t *testing.T) {
 			t.Parallel()
 			w := testrepos.New(t)
 			src := w.Init("src")
-			src.Sh(far + history.script + "\non main")
+			src.Sh(words + history.script + "\non main")
 			remote, server := w.Publish(src, "remote.git"), w.Publish(src, "server.git").Guarded()
 			if got := checked(src, "t"); got != history.want {
 				t.Fatalf("guard check gives the proof %q, want %q", got, history.want)
@@ -157,7 +206,7 @@ func TestAPartialCloneFetchesBlobsInOneGo(t *testing.T) {
 func TestDiffSettingsPlayNoPart(t *testing.T) {
 	t.Parallel()
 	src := testrepos.New(t).Init("src")
-	src.Sh(far + `topic; edit 5 a; on main; edit 30 m; far 1900000000; squash; topic u; edit 9 '  x'; on main; edit 9 x
+	src.Sh(words + `topic; edit 5 a; on main; edit 30 m; far 1900000000; squash; topic u; edit 9 '  x'; on main; edit 9 x
 		echo '* -diff merge=union' >.git/info/attributes; git config diff.external false; git config diff.noprefix true
 		git config i18n.logOutputEncoding UTF-16; mkdir sub`)
 	inside := &testrepos.Repo{T: t, Dir: src.Path("sub"), Env: src.Env.With("GIT_LITERAL_PATHSPECS=1")}

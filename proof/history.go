@@ -3,6 +3,8 @@ package proof
 import (
 	"context"
 	"iter"
+
+	"guard.example/guard/proof/internal/object"
 )
 
 // History is the read-only view of a repository that the proofs need. It ignores replace refs and grafts.
@@ -15,8 +17,9 @@ type History interface {
 	// Changes returns, for each pair of commits, the files that differ. Given paths, it may leave out the others.
 	Changes(ctx context.Context, pairs []Pair, paths []Path) ([][]Change, error)
 	// Renames maps the old path of each file that was renamed between two commits to its new one.
+	// The proofs do not call it: they find renames themselves, also in merges that no commit holds.
 	Renames(ctx context.Context, pair Pair) (map[Path]Path, error)
-	// File returns what a commit holds at a path. A folder is no file.
+	// File returns what a commit holds at a path. A directory is no file.
 	File(ctx context.Context, commit ID, path Path) (File, error)
 	// Blobs calls visit with each blob, one at a time and in any order. The content is nil if the blob is too large
 	// to merge by lines, and valid only during the call.
@@ -52,33 +55,23 @@ func (o Object) commit() ID {
 	return o.Peeled
 }
 
-// Commit is a commit's place in history.
-type Commit struct {
-	ID      ID
-	Parents []ID
-	// Shallow marks a commit whose parents a shallow clone has cut off. It is no root: what it changed is unknown.
-	Shallow bool
-}
+type (
+	// ID names a git object in lower-case hex, SHA-1 or SHA-256. The zero value is no object, which git writes as zeros.
+	// Its method Short abbreviates it for people.
+	ID = object.ID
+	// Commit is a commit's place in history: its ID, its Parents, and whether it is Shallow, with its parents cut off.
+	Commit = object.Commit
+	// Path is the path of a file from the top of a tree.
+	Path = object.Path
+	// Mode is the mode of a tree entry, such as 0o100644.
+	Mode = object.Mode
+	// File is the Mode and the ID of a tree entry that is not a directory. The zero value is no file.
+	File = object.File
+	// Pair is two commits to compare, From and To. A zero From is empty.
+	Pair = object.Pair
+	// Change is a Path at which two commits differ, with its Old and its New file.
+	Change = object.Change
+)
 
-// Path is the path of a file from the top of a tree.
-type Path string
-
-// Mode is the mode of a tree entry, such as 0o100644.
-type Mode uint32
-
-// File is a tree entry that is not a folder. The zero value is no file.
-type File struct {
-	Mode Mode
-	ID   ID
-}
-
-// Pair is two commits to compare. A zero From is empty.
-type Pair struct {
-	From, To ID
-}
-
-// Change is a path at which two commits differ.
-type Change struct {
-	Path     Path
-	Old, New File
-}
+// ParseID reads a whole object id. git's all-zero id becomes the zero value.
+func ParseID(s string) (ID, error) { return object.ParseID(s) }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
 )
 
 // Ordinary reports whether every update is free, at little cost and without a Side.
@@ -26,14 +29,11 @@ func Ordinary(ctx context.Context, history History, place Place, updates []Updat
 	}
 	ctx, cancel := withBudget(ctx, len(moves))
 	defer cancel()
-	g := newGraph(ctx, history, tips, nil)
-	defer g.close()
-	for _, u := range moves {
-		if !g.reaches(g.node(u.New), g.node(u.Old)) {
-			return false
-		}
-	}
-	return true
+	g := graph.Open(ctx, history, tips, nil)
+	defer g.Close()
+	// After a failed read the updates are judged, which meets the failure again and reports it.
+	ordinary, _ := list.All(moves, func(u Update) (bool, error) { return g.Reaches(g.Node(u.New), g.Node(u.Old)) })
+	return ordinary
 }
 
 // Judge returns a verdict for each update of one operation, in order. It may stop at the cheapest proof.
@@ -41,20 +41,20 @@ func Ordinary(ctx context.Context, history History, place Place, updates []Updat
 //
 // With an error, the verdicts that it kept from being reached are refusals for the reason [Undecided].
 func Judge(ctx context.Context, history History, side Side, updates []Update) ([]Verdict, error) {
-	c := newCourt(history, side, updates)
-	return c.sit(ctx, c.ancestor, c.retained, c.namedLease, c.sameTag, c.heldLease, c.content, c.carried)
+	e := newEvaluation(history, side, updates)
+	return e.run(ctx, e.ancestor, e.retained, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried)
 }
 
 // Check returns the verdict for deleting each of the refs on its own, in order. It reports containment whenever
-// that holds. Errors are as for [Judge].
+// that holds. Errors are as for [Judge], and a ref that cannot be decided does not hold up the others.
 func Check(ctx context.Context, history History, side Side, refs []Ref) ([]Verdict, error) {
 	updates := make([]Update, len(refs))
 	for i, ref := range refs {
 		updates[i] = Update{Ref: ref.Name, Old: ref.ID}
 	}
-	c := newCourt(history, side, updates)
-	c.separately = true
-	return c.sit(ctx, c.ancestor, c.attribute, c.content, c.retained, c.sameTag)
+	e := newEvaluation(history, side, updates)
+	e.separately = true
+	return e.run(ctx, e.ancestor, e.nameMerges, e.content, e.retained, e.movedTag)
 }
 
 // The time in which the proofs of one operation must be found. A caller's own deadline may shorten it.

@@ -1,53 +1,30 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
 )
 
-func (c *court) ancestor(context.Context) error {
-	for cl := range c.open(Ancestor) {
-		if cl.old == nil {
-			continue
-		}
-		if witness, found := c.containers.holding(cl.old, cl.Update.Ref); found {
-			cl.grant(Ancestor, witness)
-		}
-	}
-	return nil
-}
+// Each proof is a step in this file. A new one also needs a name in verdict.go, its cells in rules.go, and its place
+// in the order of Judge and Check.
 
-// attribute finds, for each Ancestor proof, the commit along the witness's first parents that brought the tip in.
-func (c *court) attribute(context.Context) error {
-	proven := slices.DeleteFunc(slices.Clone(c.claims), func(cl *claim) bool { return cl.Proof != Ancestor })
-	for _, cl := range proven {
-		for !cl.old.settled && c.graph.grow() {
+// ancestor holds if the default branch or a protected one reaches the old tip.
+func (e *evaluation) ancestor(context.Context) error {
+	for p := range e.needing(Ancestor) {
+		if p.old == nil {
 			continue
 		}
-	}
-	type arrival struct {
-		witness *Ref
-		commit  *node
-	}
-	arrivals := make([]arrival, len(c.graph.nodes))
-	for i, tip := range c.containers.tips {
-		var line []*node
-		for n := tip; n != nil && arrivals[n.index].commit == nil; n = n.firstParent() {
-			line = append(line, n)
+		witness, found, err := e.containers.holding(p.old, p.Update.Ref)
+		if err != nil {
+			return err
 		}
-		for _, commit := range slices.Backward(line) {
-			walk(commit, func(n *node) bool {
-				first := arrivals[n.index].commit == nil
-				if first {
-					arrivals[n.index] = arrival{&c.containers.refs[i], commit}
-				}
-				return first
-			})
-		}
-	}
-	for _, cl := range proven {
-		if a := arrivals[cl.old.index]; a.witness.Name != cl.Update.Ref {
-			cl.Witness, cl.Landing = *a.witness, a.commit.id
+		if found {
+			p.grant(Ancestor, witness)
 		}
 	}
 	return nil
@@ -57,87 +34,95 @@ func (c *court) attribute(context.Context) error {
 // the graph are followed by date, as git follows them, and this is the margin for clocks that were wrong.
 const leastHistory = 4096
 
-func (c *court) retained(context.Context) error {
-	for cl := range c.open(Retained) {
-		w := c.lasting
-		if cl.rule.refusal == NeedsArchive {
-			w = c.archives
+// retained holds if another lasting ref reaches the old tip.
+func (e *evaluation) retained(context.Context) error {
+	for p := range e.needing(Retained) {
+		w := e.lasting
+		if p.rule.refusal == NeedsArchive {
+			w = e.archives
 		}
-		witness, found := w.names(cl.Update.Old, cl.Update.Ref)
+		witness, found := w.names(p.Update.Old, p.Update.Ref)
 		// In a push, only the tag object itself stands for an annotated tag.
-		byCommit := cl.old != nil && (c.objects[cl.Update.Old].Type == CommitObject || !c.side.Place.isPush())
-		for !found && byCommit {
-			witness, found = w.holding(cl.old, cl.Update.Ref)
-			byCommit = !found && c.graph.loaded < leastHistory && c.graph.grow()
+		more := p.old != nil && (e.objects[p.Update.Old].Type == CommitObject || !e.side.Place.isPush())
+		for !found && more {
+			var err error
+			witness, found, err = w.holding(p.old, p.Update.Ref)
+			if more = !found && err == nil && e.graph.Loaded() < leastHistory; more {
+				more, err = e.graph.Grow()
+			}
+			if err != nil {
+				return err
+			}
 		}
 		if found {
-			cl.grant(Retained, witness)
+			p.grant(Retained, witness)
 		}
 	}
 	return nil
 }
 
-func (c *court) content(ctx context.Context) error {
-	for i, target := range c.containers.tips {
-		witness := c.containers.refs[i]
-		var claims []*claim
-		var tips []*node
-		for cl := range c.open(Content) {
-			tried := slices.ContainsFunc(c.containers.refs[:i], func(earlier Ref) bool {
-				return earlier.ID == witness.ID && earlier.Name != cl.Update.Ref
+// content holds if every change of the old tip has landed in the default branch or a protected one.
+func (e *evaluation) content(ctx context.Context) error {
+	for i, target := range e.containers.tips {
+		witness := e.containers.refs[i]
+		updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool {
+			tried := slices.ContainsFunc(e.containers.refs[:i], func(earlier Ref) bool {
+				return earlier.ID == witness.ID && earlier.Name != p.Update.Ref
 			})
-			if cl.old != nil && cl.Update.Ref != witness.Name && !tried {
-				claims, tips = append(claims, cl), append(tips, cl.old)
-			}
-		}
-		landings, err := c.search.landings(ctx, tips, target, nil)
-		for _, cl := range claims {
-			if landing := landings[cl.old]; landing != nil {
-				cl.grant(Content, witness)
-				cl.Landing = landing.id
-			}
-		}
+			return p.old == nil || p.Update.Ref == witness.Name || tried
+		})
+		landings, err := e.landings(ctx, target, nil, updates...)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// sameTag is Carried for a tag: it moves to a descendant and, if annotated, keeps its message.
-func (c *court) sameTag(context.Context) error {
-	for cl := range c.open(Carried) {
-		if cl.Update.Ref.Kind() != Tag || cl.old == nil || cl.new == nil {
-			continue
-		}
-		old, new := c.objects[cl.Update.Old].Messages, c.objects[cl.Update.New].Messages
-		if (len(old) == 0 || slices.Equal(old, new)) && c.graph.reaches(cl.new, cl.old) {
-			cl.grant(Carried, Ref{})
+		for p, landing := range landings {
+			p.grant(Content, witness)
+			p.Landing = landing.ID
 		}
 	}
 	return nil
 }
 
-func (c *court) carried(ctx context.Context) error {
-	for cl := range c.open(Carried) {
-		if cl.Update.Ref.Kind() != Branch || cl.old == nil || cl.new == nil {
+// carried holds for a branch if every change of the old tip has landed in the new one.
+func (e *evaluation) carried(ctx context.Context) error {
+	for p := range e.needing(Carried) {
+		if p.Update.Ref.Kind() != Branch || p.old == nil || p.new == nil {
 			continue
 		}
-		landings, err := c.search.landings(ctx, []*node{cl.old}, cl.new, nil)
+		landings, err := e.landings(ctx, p.new, nil, p)
 		if err != nil {
 			return err
 		}
-		if landings[cl.old] != nil {
-			cl.grant(Carried, Ref{})
+		if landings[p] != nil {
+			p.grant(Carried, Ref{})
 		}
 	}
 	return nil
 }
 
-func (c *court) namedLease(context.Context) error {
-	for cl := range c.open(Leased) {
-		if c.side.Place == Server && c.side.Leases[cl.Update.Ref].Named == cl.Update.Old {
-			cl.grant(Leased, Ref{})
+// movedTag is carried for a tag: it moves to a descendant and, if annotated, keeps its message.
+func (e *evaluation) movedTag(context.Context) error {
+	for p := range e.needing(Carried) {
+		old, new := e.objects[p.Update.Old].Messages, e.objects[p.Update.New].Messages
+		if p.Update.Ref.Kind() != Tag || p.old == nil || p.new == nil || len(old) > 0 && !slices.Equal(old, new) {
+			continue
+		}
+		forward, err := e.graph.Reaches(p.new, p.old)
+		if err != nil {
+			return err
+		}
+		if forward {
+			p.grant(Carried, Ref{})
+		}
+	}
+	return nil
+}
+
+// namedLease holds on a server if the push names the ref's exact current tip.
+func (e *evaluation) namedLease(context.Context) error {
+	for p := range e.needing(Leased) {
+		if e.side.Place == Server && e.side.Leases[p.Update.Ref].Named == p.Update.Old {
+			p.grant(Leased, Ref{})
 		}
 	}
 	return nil
@@ -145,34 +130,62 @@ func (c *court) namedLease(context.Context) error {
 
 // heldLease holds if each dropped commit was once on the branch being pushed, or is carried. It is only a fallback,
 // because a server must be told of a lease, and can find any other proof for itself.
-func (c *court) heldLease(ctx context.Context) error {
-	for cl := range c.open(Leased) {
-		seen := c.seenBy(cl)
-		if c.side.Place != Remote || cl.old == nil || cl.new == nil || len(seen) == 1 {
+func (e *evaluation) heldLease(ctx context.Context) error {
+	for p := range e.needing(Leased) {
+		seen := e.seenBy(p)
+		if e.side.Place != Remote || p.old == nil || p.new == nil || len(seen) == 1 {
 			continue
 		}
-		holds := newReach(c.graph, seen...).has(cl.old)
-		if !holds && !slices.Contains(c.side.Withheld, Carried) {
-			landings, err := c.search.landings(ctx, []*node{cl.old}, cl.new, seen)
-			if err != nil {
-				return err
-			}
-			holds = landings[cl.old] != nil
+		holds, err := e.graph.Reach(seen...).Has(p.old)
+		if !holds && err == nil && !slices.Contains(e.side.Withheld, Carried) {
+			var landings map[*pending]*graph.Node
+			landings, err = e.landings(ctx, p.new, seen, p)
+			holds = landings[p] != nil
+		}
+		if err != nil {
+			return err
 		}
 		if holds {
-			cl.fallback = Leased
+			p.fallback = Leased
 		}
 	}
 	return nil
 }
 
 // seenBy returns the new tip and, where a lease may count, the tips that the branch being pushed has had.
-func (c *court) seenBy(cl *claim) []*node {
-	seen := []*node{cl.new}
-	if slices.Contains(cl.rule.proofs, Leased) && !slices.Contains(c.side.Withheld, Leased) {
-		for _, id := range c.side.Leases[cl.Update.Ref].Held {
-			seen = append(seen, c.commit(id))
+func (e *evaluation) seenBy(p *pending) []*graph.Node {
+	seen := []*graph.Node{p.new}
+	if slices.Contains(p.rule.proofs, Leased) && !slices.Contains(e.side.Withheld, Leased) {
+		for _, id := range e.side.Leases[p.Update.Ref].Held {
+			seen = append(seen, e.commit(id))
 		}
 	}
-	return distinct(seen)
+	return list.Distinct(seen)
+}
+
+// landings returns the last landing of each update whose old tip has landed in the target. Commits that one of excused
+// reaches need not land. An update whose own search fails is marked unfinished, and the others go on.
+func (e *evaluation) landings(ctx context.Context, target *graph.Node, excused []*graph.Node, updates ...*pending) (map[*pending]*graph.Node, error) {
+	if len(updates) == 0 {
+		return nil, nil
+	}
+	var tips []*graph.Node
+	byTip := map[*graph.Node][]*pending{}
+	for _, p := range updates {
+		tips, byTip[p.old] = append(tips, p.old), append(byTip[p.old], p)
+	}
+	tips = list.Distinct(tips)
+	t, branches, err := landing.Open(e.graph, e.trees, target, excused, tips)
+	if err != nil {
+		return nil, err
+	}
+	landings := map[*pending]*graph.Node{}
+	for i, failure := range e.search.Land(ctx, t, branches) {
+		for _, p := range byTip[tips[i]] {
+			if p.unfinished = cmp.Or(p.unfinished, failure); branches[i].Landing() != nil {
+				landings[p] = branches[i].Landing()
+			}
+		}
+	}
+	return landings, nil
 }

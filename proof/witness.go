@@ -3,35 +3,41 @@ package proof
 import (
 	"context"
 	"slices"
+
+	"guard.example/guard/proof/internal/graph"
 )
 
 // witnesses is a set of lasting refs.
 type witnesses struct {
 	refs []Ref
 	// tips holds the commit of each ref, and position each ref's place in both lists.
-	tips     []*node
+	tips     []*graph.Node
 	position map[RefName]int
-	reach    *reach
+	reach    *graph.Reach
 	// naming holds, for each object, up to two refs that name it or a tag of it.
 	naming map[ID][]Ref
 }
 
-// callWitnesses works out which refs last: those that the operation leaves alone or fast-forwards.
-func (c *court) callWitnesses(context.Context) error {
-	fleeting := map[RefName]bool{}
-	for _, v := range c.verdicts {
-		if u := v.Update; !c.separately && u.Old != u.New && c.side.canVouch(Ref{Name: u.Ref}) && !c.fastForwards(u) {
-			fleeting[u.Ref] = true
+// findWitnesses works out which refs last: those that the operation leaves alone or fast-forwards.
+func (e *evaluation) findWitnesses(context.Context) error {
+	going := map[RefName]bool{}
+	for _, v := range e.verdicts {
+		if u := v.Update; !e.separately && u.Old != u.New && e.side.canVouch(Ref{Name: u.Ref}) {
+			lasts, err := e.fastForwards(u)
+			if err != nil {
+				return err
+			}
+			going[u.Ref] = going[u.Ref] || !lasts
 		}
 	}
-	defaults := c.side.DefaultBranches()
+	defaults := e.side.DefaultBranches()
 	var first, protected, archives, rest []Ref
-	for _, ref := range c.side.Refs {
+	for _, ref := range e.side.Refs {
 		switch {
-		case !c.side.canVouch(ref) || fleeting[ref.Name]:
+		case !e.side.canVouch(ref) || going[ref.Name]:
 		case slices.Contains(defaults, ref.Name):
 			first = append(first, ref)
-		case c.side.protectsBranch(ref.Name):
+		case e.side.protectsBranch(ref.Name):
 			protected = append(protected, ref)
 		case ref.Name.Kind() == Archive:
 			archives = append(archives, ref)
@@ -39,25 +45,25 @@ func (c *court) callWitnesses(context.Context) error {
 			rest = append(rest, ref)
 		}
 	}
-	c.containers = c.newWitnesses(slices.Concat(first, protected))
-	c.archives = c.newWitnesses(archives)
-	c.lasting = c.newWitnesses(slices.Concat(first, protected, archives, rest))
+	e.containers = e.newWitnesses(slices.Concat(first, protected))
+	e.archives = e.newWitnesses(archives)
+	e.lasting = e.newWitnesses(slices.Concat(first, protected, archives, rest))
 	return nil
 }
 
-func (c *court) newWitnesses(refs []Ref) *witnesses {
+func (e *evaluation) newWitnesses(refs []Ref) *witnesses {
 	w := &witnesses{position: map[RefName]int{}, naming: map[ID][]Ref{}}
 	for _, ref := range refs {
 		w.name(ref.ID, ref)
-		if peeled := c.objects[ref.ID].Peeled; peeled != ref.ID && peeled != "" {
+		if peeled := e.objects[ref.ID].Peeled; peeled != ref.ID && peeled != "" {
 			w.name(peeled, ref)
 		}
-		if tip := c.commit(ref.ID); tip != nil {
+		if tip := e.commit(ref.ID); tip != nil {
 			w.position[ref.Name] = len(w.refs)
 			w.refs, w.tips = append(w.refs, ref), append(w.tips, tip)
 		}
 	}
-	w.reach = newReach(c.graph, w.tips...)
+	w.reach = e.graph.Reach(w.tips...)
 	return w
 }
 
@@ -78,13 +84,14 @@ func (w *witnesses) names(id ID, except RefName) (Ref, bool) {
 }
 
 // holding returns a ref, other than the one excepted, that reaches the commit.
-func (w *witnesses) holding(n *node, except RefName) (Ref, bool) {
+func (w *witnesses) holding(n *graph.Node, except RefName) (witness Ref, found bool, err error) {
 	skipped, isWitness := w.position[except]
 	if !isWitness {
-		skipped = -1
+		skipped = graph.NoTip
 	}
-	if tip, found := w.reach.find(n, skipped); found {
-		return w.refs[tip], true
+	tip, err := w.reach.Find(n, skipped)
+	if tip == graph.NoTip {
+		return Ref{}, false, err
 	}
-	return Ref{}, false
+	return w.refs[tip], true, nil
 }

@@ -27,16 +27,16 @@ func TestSabotageIsCaught(t *testing.T) {
 			mutation{"internal/keep/reflog.go", "if len(wrappers) == 0 {", "if len(wrappers) >= 0 {"}, errLost,
 		},
 		"refs that go together vouch for each other": {
-			mutation{"proof/witness.go", "fleeting[u.Ref] = true", "fleeting[u.Ref] = false"}, errAllowed,
+			mutation{"proof/witness.go", "going[u.Ref] || !lasts", "!lasts && false"}, errAllowed,
 		},
 		"a landing need not match": {
-			mutation{"proof/landing.go", "landed || err != nil {", "landed || err == nil {"}, errAllowed,
+			mutation{"proof/internal/landing/progress.go", "c.holds(ctx); !holds {", "c.holds(ctx); !holds && err != nil {"}, errAllowed,
 		},
 		"a lease needs no sight of the old tip": {
-			mutation{"proof/proofs.go", "holds := newReach(c.graph, seen...).has(cl.old)", "holds := true"}, errAllowed,
+			mutation{"proof/proofs.go", "holds, err := e.graph.Reach(seen...).Has(p.old)", "holds, err := true, error(nil)"}, errAllowed,
 		},
 		"no squash is found": {
-			mutation{"proof/proofs.go", "cl.grant(Content, witness)", "_ = witness"}, errRefused,
+			mutation{"proof/proofs.go", "p.grant(Content, witness)", "_ = witness"}, errRefused,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -18,14 +18,14 @@ type hunk struct {
 const (
 	// mostLines stays under the number of runes, which the diff library uses to name lines.
 	mostLines = 1_000_000
-	// patience ends the search for a short diff. A longer one is still right, and at worst conflicts.
-	patience = 2 * time.Second
+	// diffTimeout ends the search for a short diff. A longer one is still right, and at worst conflicts.
+	diffTimeout = 2 * time.Second
 )
 
 func split(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // hunks returns the edits that turn base into side, in order and with at least one line between them.
-func hunks(base, side []string) ([]hunk, bool) {
+func hunks(base, side []string) []hunk {
 	head := 0
 	for head < len(base) && head < len(side) && base[head] == side[head] {
 		head++
@@ -35,12 +35,16 @@ func hunks(base, side []string) ([]hunk, bool) {
 		tail++
 	}
 	old, new := base[head:len(base)-tail], side[head:len(side)-tail]
-	if len(old)+len(new) > mostLines {
-		return nil, false
+	whole := []hunk{{head, head + len(old), head, head + len(new)}}
+	switch {
+	case len(old)+len(new) == 0:
+		return nil
+	case len(old) == 0 || len(new) == 0 || len(old)+len(new) > mostLines:
+		return slide(base, whole, side)
 	}
 	var found []hunk
 	inBase, inSide := head, head
-	for _, piece := range diff.DoWithTimeout(strings.Join(old, ""), strings.Join(new, ""), patience) {
+	for _, piece := range diff.DoWithTimeout(strings.Join(old, ""), strings.Join(new, ""), diffTimeout) {
 		h, count := hunk{start: inBase, from: inSide}, len(split(piece.Text))
 		if piece.Type != diffmatchpatch.DiffInsert {
 			inBase += count
@@ -53,9 +57,9 @@ func hunks(base, side []string) ([]hunk, bool) {
 		}
 	}
 	if !turnsInto(base, found, side) {
-		return nil, false
+		found = whole
 	}
-	return slide(base, found, side), true
+	return slide(base, found, side)
 }
 
 // join appends a hunk, or extends the last one if no line lies between them.

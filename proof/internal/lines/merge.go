@@ -5,19 +5,13 @@ import (
 	"strings"
 )
 
-// Merge merges two edits of base. As in git, edits that overlap or adjoin conflict unless they give the same lines.
+// Merge merges two edits of base. As in git, edits that overlap or adjoin conflict unless they give the same lines,
+// and the result then holds both between markers.
 func Merge(base, ours, theirs string) (merged string, clean bool) {
 	old := split(base)
-	a, ok := newSide(old, ours)
-	if !ok {
-		return "", false
-	}
-	b, ok := newSide(old, theirs)
-	if !ok {
-		return "", false
-	}
+	a, b := newSide(old, ours), newSide(old, theirs)
 	var out []string
-	end := 0
+	end, clean := 0, true
 	for len(a.hunks)+len(b.hunks) > 0 {
 		start := min(a.next(len(old)), b.next(len(old)))
 		out = append(out, old[end:start]...)
@@ -32,10 +26,15 @@ func Merge(base, ours, theirs string) (merged string, clean bool) {
 		case len(b.hunks) == hunksB || slices.Equal(linesA, linesB):
 			out = append(out, linesA...)
 		default:
-			return "", false
+			out, clean = append(out, Conflict(strings.Join(linesA, ""), strings.Join(linesB, ""))), false
 		}
 	}
-	return strings.Join(append(out, old[end:]...), ""), true
+	return strings.Join(append(out, old[end:]...), ""), clean
+}
+
+// Conflict returns both texts between markers.
+func Conflict(ours, theirs string) string {
+	return "<<<<<<< guard\n" + ours + "======= guard\n" + theirs + ">>>>>>> guard\n"
 }
 
 // side is one of the two edits, read from the top.
@@ -46,10 +45,9 @@ type side struct {
 	shift int
 }
 
-func newSide(base []string, text string) (*side, bool) {
+func newSide(base []string, text string) *side {
 	lines := split(text)
-	found, ok := hunks(base, lines)
-	return &side{lines: lines, hunks: found}, ok
+	return &side{lines: lines, hunks: hunks(base, lines)}
 }
 
 func (s *side) next(otherwise int) int {

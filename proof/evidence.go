@@ -1,0 +1,90 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+)
+
+// The steps in this file add to verdicts what people want to know. They allow nothing.
+
+// nameMerges finds, for each Ancestor proof, the commit along the witness's first parents that brought the tip in.
+func (e *evaluation) nameMerges(context.Context) error {
+	proven := slices.DeleteFunc(slices.Clone(e.pending), func(p *pending) bool { return p.Proof != Ancestor })
+	if len(proven) == 0 {
+		return nil
+	}
+	for _, p := range proven {
+		if err := e.graph.Settle(p.old); err != nil {
+			return err
+		}
+	}
+	type arrival struct {
+		witness *Ref
+		commit  *graph.Node
+	}
+	arrivals := make(map[*graph.Node]arrival, e.graph.Loaded())
+	for i, tip := range e.containers.tips {
+		var line []*graph.Node
+		for n := tip; n != nil && arrivals[n].commit == nil; n = n.FirstParent() {
+			line = append(line, n)
+		}
+		for _, commit := range slices.Backward(line) {
+			graph.Walk(commit, func(n *graph.Node) bool {
+				first := arrivals[n].commit == nil
+				if first {
+					arrivals[n] = arrival{&e.containers.refs[i], commit}
+				}
+				return first
+			})
+		}
+	}
+	for _, p := range proven {
+		if a := arrivals[p.old]; a.witness.Name != p.Update.Ref {
+			p.Witness, p.Landing = *a.witness, a.commit.ID
+		}
+	}
+	return nil
+}
+
+// shownCommits is how many of the commits at stake a verdict names.
+const shownCommits = 3
+
+// refuseTheRest gives its reason to each update without a proof. A commit is at stake in the first update that drops it.
+func (e *evaluation) refuseTheRest(ctx context.Context) error {
+	counted := map[*graph.Node]bool{}
+	for _, p := range e.pending {
+		if p.Reason != Undecided || p.fallback != "" || p.unfinished != nil {
+			continue
+		}
+		if p.old != nil && p.rule.refusal == Unproven {
+			if err := e.countStake(ctx, p, counted); err != nil {
+				return err
+			}
+		}
+		p.Reason = p.rule.refusal
+	}
+	return nil
+}
+
+func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*graph.Node]bool) error {
+	// Each rewrite takes a walk of its own, and deletions share one.
+	if p.new != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	stays := e.graph.Reach(e.seenBy(p)...)
+	dropped, err := graph.Collect(p.old, func(n *graph.Node) (bool, error) {
+		if _, held, err := e.lasting.holding(n, p.Update.Ref); held || err != nil || counted[n] || p.new == nil {
+			return held || counted[n], err
+		}
+		return stays.Has(n)
+	})
+	for i, n := range dropped {
+		if counted[n] = true; i < shownCommits {
+			p.Newest = append(p.Newest, n.ID)
+		}
+	}
+	p.AtStake = len(dropped)
+	return err
+}

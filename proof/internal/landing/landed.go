@@ -1,0 +1,131 @@
+// Package landing decides whether a branch has landed in a target: squashed, rebased or cherry-picked.
+//
+// It is the comparison, which may never err. Package search proposes where to cut a branch into runs and which commit
+// to compare each with. It may miss, and it cannot say yes: only [Branch.Landing] does.
+//
+// This file holds the conditions. docs/proofs.md gives the same in prose.
+package landing
+
+import (
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// comparison asks whether one run has landed in one commit of the target.
+type comparison struct {
+	*Branch
+	run    run
+	commit *graph.Node
+	// files is the replay of the run on the commit's first parent, with a file for each path that the run touches.
+	files []replayed
+}
+
+// holds is the definition of "landed".
+func (c *comparison) holds(ctx context.Context) (bool, error) {
+	conditions := []func(context.Context) (bool, error){
+		c.outOfReach,
+		c.changesATouchedPath,
+		c.holdsTheReplay,
+		c.lacksUndoneWork,
+		c.comesInOrder,
+	}
+	return list.All(conditions, func(condition func(context.Context) (bool, error)) (bool, error) { return condition(ctx) })
+}
+
+// outOfReach is the first condition: the run cannot reach the commit. What a run was built on is not its landing, even
+// if the run makes the same change again after a revert.
+func (c *comparison) outOfReach(context.Context) (bool, error) {
+	reaches, err := c.graph.Reaches(c.run.last, c.commit)
+	return !reaches, err
+}
+
+// changesATouchedPath is the second: the commit changes a path that the run touches. Otherwise a run whose changes
+// cancel out would land in any commit. A commit that only moves a file does not change it.
+func (c *comparison) changesATouchedPath(context.Context) (bool, error) {
+	return slices.ContainsFunc(c.files, func(f replayed) bool { return f.before != f.after.File }), nil
+}
+
+// holdsTheReplay is the third: on every path that the run touches, the commit holds exactly what the replay gives.
+func (c *comparison) holdsTheReplay(ctx context.Context) (bool, error) {
+	if same, err := c.matches(ctx, c.files); !same {
+		return false, err
+	}
+	if moved, err := list.Any(c.files, func(f replayed) (bool, error) { return c.onlyMoved(ctx, f) }); moved || err != nil {
+		return false, err
+	}
+	// A replay passes over a change that is in effect already. On a line of history that lacks the run's base, such as
+	// an older release branch, a revert may seem so because what it reverts never came. There the commit must make every
+	// change itself, and then replaying the run backwards gives the commit's parent.
+	parent := c.commit.FirstParent()
+	if c.buildsOn(parent, c.run.mergeBases) {
+		return true, nil
+	}
+	backwards, err := c.replay(ctx, c.run.net.Reversed(), nil, tree.Own(c.commit).Reversed())
+	if err != nil {
+		return false, err
+	}
+	return c.matches(ctx, backwards)
+}
+
+// onlyMoved reports whether the run deletes a file that the commit has under another name. The target may have moved
+// it in steps, changed it beyond recognition in between, or moved it in this very commit.
+func (c *comparison) onlyMoved(ctx context.Context, deleted replayed) (bool, error) {
+	if !object.Exists(deleted.Base) || !deleted.Deletes() {
+		return false, nil
+	}
+	names, err := c.Names(ctx, deleted.Path)
+	if err != nil {
+		return false, err
+	}
+	return list.Any(names[1:], func(name object.Path) (bool, error) {
+		if slices.ContainsFunc(c.files, func(f replayed) bool { return f.after.Path == name && object.Exists(f.Theirs) }) {
+			return false, nil // The run has put it there.
+		}
+		inBase, inCommit, err := c.trees.Across(ctx, tree.Pair{From: c.run.net.From, To: tree.Of(c.commit)}, name)
+		return !object.Exists(inBase) && object.Exists(inCommit), err
+	})
+}
+
+// lacksUndoneWork is the fourth: nothing that the run did and took back is in the target without its undo. Work and
+// its undo cancel out in a replay, but the work may have been picked by itself, before the landing or after it.
+func (c *comparison) lacksUndoneWork(ctx context.Context) (bool, error) {
+	files, err := c.revisedFiles(ctx)
+	if err != nil {
+		return false, err
+	}
+	stranded, err := list.Any(files, func(f *revisedFile) (bool, error) { return c.strands(ctx, f) })
+	return !stranded, err
+}
+
+// comesInOrder holds if the commit comes after the landing of each earlier run that touches one of the same files.
+func (c *comparison) comesInOrder(ctx context.Context) (bool, error) {
+	if len(c.landed) == 0 {
+		return true, nil
+	}
+	names, err := c.Names(ctx, c.paths()...)
+	if err != nil {
+		return false, err
+	}
+	var earlier []*graph.Node
+	for _, name := range names {
+		earlier = append(earlier, c.lastLanding[name])
+	}
+	return list.All(list.Distinct(earlier), func(landing *graph.Node) (bool, error) {
+		after, err := c.graph.Reaches(c.commit, landing)
+		return after && landing != c.commit, err
+	})
+}
+
+// needNotLand reports whether a step merges only commits of the target, and equals the clean merge of its parents.
+func (b *Branch) needNotLand(ctx context.Context, s step) (bool, error) {
+	if len(s.commit.Parents) < 2 || len(s.side) > 0 {
+		return false, nil
+	}
+	_, changes, err := b.ownChanges(ctx, s.commit)
+	return len(changes) == 0 && err == nil, err
+}

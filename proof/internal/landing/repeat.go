@@ -1,0 +1,182 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// repeat is a piece of a run's undone work that a revision of the target makes too.
+type repeat struct {
+	// commit is nil for what the landing holds, which no later commit takes back in time.
+	commit *graph.Node
+	// deletes says that the piece is the deletion of the file.
+	deletes bool
+	// goneFrom reports whether a later version of the file has the undo.
+	goneFrom func(tree.Entry) (bool, error)
+}
+
+// reference returns the version against which the file's undone work shows.
+func (f *revisedFile) reference() tree.Entry { return cmp.Or(f.final, f.base) }
+
+// repeats returns the undone work on the file that the target's revisions make too.
+// What the run's base holds is never among it: taking that out is a net change, which the replay has compared.
+func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
+	if !f.reference().Exists() {
+		return t.repeatedFiles(ctx, f, theirs)
+	}
+	var found []repeat
+	for _, other := range theirs {
+		deletes := func(r revision) bool { return !r.new.Exists() }
+		if deletes(other) && f.base.Exists() && f.final.Exists() && slices.ContainsFunc(f.work, deletes) {
+			found = append(found, repeat{other.commit, true, func(tree.Entry) (bool, error) { return true, nil }})
+		}
+		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Path { return e.Path })...)
+		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Mode { return e.Mode })...)
+	}
+	edits, err := t.repeatedContent(ctx, f, slices.DeleteFunc(theirs, func(r revision) bool { return !editsContent(r) }))
+	return append(found, edits...), err
+}
+
+func editsContent(r revision) bool { return r.new.Exists() && r.new.ID != r.old.ID }
+
+// repeatedValue is for what cannot be changed in part: a file's name, its mode, and binary content.
+func repeatedValue[T comparable](f *revisedFile, other revision, of func(tree.Entry) T) []repeat {
+	value, final := of(other.new), of(f.reference())
+	sets := func(r revision) bool { return r.new.Exists() && of(r.new) == value && of(r.old) != value }
+	if value == final || value == of(f.base) || !sets(other) || !slices.ContainsFunc(f.work, sets) {
+		return nil
+	}
+	return []repeat{{commit: other.commit, goneFrom: func(e tree.Entry) (bool, error) { return of(e) == final, nil }}}
+}
+
+// repeatedFiles is for a file that the run added and deleted again. The target repeats that if it adds a file like it.
+func (t *Target) repeatedFiles(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
+	var versions []object.File
+	for _, work := range f.work {
+		versions = append(versions, work.new.File)
+	}
+	isLike := func(e tree.Entry) (bool, error) {
+		if !e.Exists() || slices.ContainsFunc(versions, func(v object.File) bool { return v.ID == e.ID }) {
+			return e.Exists(), nil
+		}
+		profiles, err := t.trees.Profiles(ctx, append([]object.File{e.File}, versions...))
+		return slices.ContainsFunc(profiles[1:], func(p lines.Profile) bool { return p.Similarity(profiles[0]) >= tree.Similar }), err
+	}
+	var found []repeat
+	for _, other := range theirs {
+		was, err := isLike(other.old)
+		if err != nil {
+			return nil, err
+		}
+		if is, err := isLike(other.new); err != nil {
+			return nil, err
+		} else if is && !was {
+			found = append(found, repeat{commit: other.commit, goneFrom: func(tree.Entry) (bool, error) { return false, nil }})
+		}
+	}
+	return found, nil
+}
+
+// repeatedContent compares the revisions line by line, each as the edits by which it departs from the reference.
+func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
+	var found []repeat
+	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
+	changedBy := map[string][]int{}
+	for i, other := range theirs {
+		texts, areText, err := t.trees.Texts(ctx, other.old.File, other.new.File, f.reference().File)
+		if err != nil {
+			return nil, err
+		}
+		if !areText {
+			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
+			continue
+		}
+		for _, line := range lines.Changed(texts[0], texts[1]) {
+			changedBy[line] = append(changedBy[line], i)
+		}
+	}
+	v := versions{t.trees, f.reference().File, map[object.ID][]lines.Edit{}}
+	for _, work := range f.work {
+		if len(changedBy) == 0 || !editsContent(work) {
+			continue
+		}
+		texts, areText, err := t.trees.Texts(ctx, work.old.File, work.new.File)
+		if err != nil {
+			return nil, err
+		}
+		if !areText {
+			continue
+		}
+		var alike []int
+		for _, line := range lines.Changed(texts[0], texts[1]) {
+			alike = append(alike, changedBy[line]...)
+		}
+		slices.Sort(alike)
+		for _, i := range slices.Compact(alike) {
+			edits, err := v.repeatedEdits(ctx, work, theirs[i], f.base)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, edits...)
+		}
+	}
+	return found, nil
+}
+
+// versions holds the edits by which versions of a file depart from one reference.
+type versions struct {
+	trees     *tree.Store
+	reference object.File
+	known     map[object.ID][]lines.Edit
+}
+
+// edits takes a version that is no text for an empty one, which differs everywhere.
+func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error) {
+	if edits, known := v.known[e.ID]; known || e.ID == v.reference.ID {
+		return edits, nil
+	}
+	texts, areText, err := v.trees.Texts(ctx, v.reference, e.File)
+	if !areText && err == nil {
+		texts, _, err = v.trees.Texts(ctx, v.reference, object.File{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	v.known[e.ID] = lines.Edits(texts[0], texts[1])
+	return v.known[e.ID], nil
+}
+
+// brings returns the edits that a version has and none of the earlier ones does.
+func (v versions) brings(ctx context.Context, version tree.Entry, earlier ...tree.Entry) ([]lines.Edit, error) {
+	edits, err := v.edits(ctx, version)
+	for i := 0; i < len(earlier) && len(edits) > 0 && err == nil; i++ {
+		var others []lines.Edit
+		others, err = v.edits(ctx, earlier[i])
+		edits = lines.Without(edits, others)
+	}
+	return edits, err
+}
+
+func (v versions) repeatedEdits(ctx context.Context, work, other revision, base tree.Entry) ([]repeat, error) {
+	undone, err := v.brings(ctx, work.new, work.old, base)
+	if len(undone) == 0 || err != nil {
+		return nil, err
+	}
+	made, err := v.brings(ctx, other.new, other.old)
+	var found []repeat
+	for _, edit := range undone {
+		if slices.ContainsFunc(made, edit.RepeatedBy) {
+			found = append(found, repeat{commit: other.commit, goneFrom: func(e tree.Entry) (bool, error) {
+				edits, err := v.edits(ctx, e)
+				return !edit.MeetsAny(edits), err
+			}})
+		}
+	}
+	return found, err
+}

@@ -1,0 +1,191 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// This file serves the fourth condition. It finds the revisions of each file that the run went on to change, and the
+// target's revisions of the same file. Whether one repeats the other is in repeat.go.
+
+// revision is what one commit does to one file, which it may also rename.
+type revision struct {
+	commit   *graph.Node
+	old, new tree.Entry
+}
+
+// revisionOf returns the revision that a change belongs to. Of the two changes in a rename, the deletion has none.
+func (t *Target) revisionOf(ctx context.Context, commit *graph.Node, pair tree.Pair, change object.Change) (*revision, error) {
+	r := &revision{commit: commit, old: tree.Entry{Path: change.Path, File: change.Old}, new: tree.Entry{Path: change.Path, File: change.New}}
+	var err error
+	switch {
+	case !r.old.Exists():
+		r.old, err = t.trees.Follow(ctx, pair.Reversed(), change.Path)
+	case !r.new.Exists():
+		r.new, err = t.trees.Follow(ctx, pair, change.Path)
+		if r.new.Exists() {
+			return nil, err
+		}
+	}
+	return r, err
+}
+
+// revisedFile is a file that the run does not leave as one of its commits had it.
+type revisedFile struct {
+	// base, final and landed are the file in the run's base, in its last commit and in the commit compared.
+	base, final, landed tree.Entry
+	// work holds the run's revisions whose result is not the final one.
+	work []revision
+	// names holds the paths under which the target may have the file.
+	names []object.Path
+}
+
+func (c *comparison) revisedFiles(ctx context.Context) ([]*revisedFile, error) {
+	var files []*revisedFile
+	byPath := map[object.Path]*revisedFile{}
+	for _, commit := range c.run.commits[:len(c.run.commits)-1] {
+		pair, changes, err := c.ownChanges(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			work, f, err := c.revised(ctx, commit, pair, change, byPath)
+			if err != nil {
+				return nil, err
+			}
+			if work != nil {
+				files, f.work, f.names = append(files, f), append(f.work, *work), append(f.names, work.old.Path, work.new.Path)
+			}
+		}
+	}
+	return list.Distinct(files), nil
+}
+
+// revised returns the revision of one of the run's changes, unless it is final, and the file that it belongs to.
+func (c *comparison) revised(
+	ctx context.Context, commit *graph.Node, pair tree.Pair, change object.Change, byPath map[object.Path]*revisedFile,
+) (*revision, *revisedFile, error) {
+	if final, err := c.trees.At(ctx, c.run.net.To, change.Path); final == change.New || err != nil {
+		return nil, nil, err
+	}
+	work, err := c.revisionOf(ctx, commit, pair, change)
+	if work == nil || err != nil {
+		return nil, nil, err
+	}
+	holder := pair.To
+	if !work.new.Exists() {
+		holder = pair.From
+	}
+	final, err := c.trees.Follow(ctx, tree.Pair{From: holder, To: c.run.net.To}, change.Path)
+	key := cmp.Or(final.Path, change.Path)
+	if byPath[key] == nil && err == nil {
+		byPath[key], err = c.newRevisedFile(ctx, holder, change.Path, final)
+	}
+	return work, byPath[key], err
+}
+
+// newRevisedFile follows the file that a tree of the run holds at a path into the run's base and into the target.
+func (c *comparison) newRevisedFile(ctx context.Context, holder tree.Tree, path object.Path, final tree.Entry) (f *revisedFile, err error) {
+	f = &revisedFile{final: final}
+	if f.base, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: c.run.net.From}, path); err != nil {
+		return nil, err
+	}
+	var today tree.Entry
+	if final.Exists() {
+		holder, path = c.run.net.To, final.Path // That version is the most like the target's.
+	} else if today, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.tip)}, path); err != nil {
+		return nil, err
+	}
+	f.landed, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.commit)}, path)
+	f.names = []object.Path{f.base.Path, final.Path, f.landed.Path, today.Path}
+	return f, err
+}
+
+// strands reports whether the target has some of the file's undone work, and not the undo.
+func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) {
+	names, err := c.Names(ctx, f.names...)
+	if err != nil {
+		return false, err
+	}
+	var changes []Change
+	reached := c.graph.Ancestors(c.run.last)
+	for _, name := range names {
+		changes = append(changes, c.Changes(name)...)
+	}
+	changes = slices.DeleteFunc(changes, func(change Change) bool { return reached.Has(change.Commit) })
+	suspects, err := c.suspects(ctx, changes, names)
+	if err != nil {
+		return false, err
+	}
+	// Whatever the commit holds on top of the run is there at the landing, however it came.
+	if f.landed != f.final {
+		suspects = append(suspects, revision{old: f.final, new: f.landed})
+	}
+	repeats, err := c.repeats(ctx, f, suspects)
+	if err != nil {
+		return false, err
+	}
+	return list.Any(repeats, func(r repeat) (bool, error) {
+		undone, err := c.undoneLater(ctx, r, changes)
+		return !undone, err
+	})
+}
+
+// suspects returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
+// A commit after it that also does something that the branch never did is the target's own.
+func (c *comparison) suspects(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
+	after := c.graph.Descendants(c.commit)
+	var later []*graph.Node
+	for _, change := range changes {
+		if after.Has(change.Commit) && change.Commit != c.commit {
+			later = append(later, change.Commit)
+		}
+	}
+	picks, err := c.picks(ctx, later, names)
+	if err != nil {
+		return nil, err
+	}
+	return c.revisions(ctx, changes, func(commit *graph.Node) bool { return !after.Has(commit) || slices.Contains(picks, commit) })
+}
+
+// undoneLater reports whether one of the changes comes after a repeat, and takes it back.
+func (c *comparison) undoneLater(ctx context.Context, r repeat, changes []Change) (bool, error) {
+	if r.commit == nil {
+		return false, nil
+	}
+	after := c.graph.Descendants(r.commit)
+	later, err := c.revisions(ctx, changes, func(commit *graph.Node) bool { return after.Has(commit) && commit != r.commit })
+	if err != nil {
+		return false, err
+	}
+	return list.Any(later, func(undo revision) (bool, error) {
+		if !undo.old.Exists() || !undo.new.Exists() {
+			return undo.new.Exists() == r.deletes, nil
+		}
+		return r.goneFrom(undo.new)
+	})
+}
+
+// revisions returns the revisions of the changes whose commits are wanted.
+func (t *Target) revisions(ctx context.Context, changes []Change, wanted func(*graph.Node) bool) ([]revision, error) {
+	var revisions []revision
+	for _, change := range changes {
+		if !wanted(change.Commit) {
+			continue
+		}
+		r, err := t.revisionOf(ctx, change.Commit, tree.Own(change.Commit), *change.Change)
+		if err != nil {
+			return nil, err
+		}
+		if r != nil {
+			revisions = append(revisions, *r)
+		}
+	}
+	return revisions, nil
+}

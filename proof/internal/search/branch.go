@@ -1,0 +1,173 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// branch is the search of one branch.
+type branch struct {
+	*landing.Branch
+	index *index
+	// stuck marks the steps from which the rest of the branch is known not to land.
+	stuck []bool
+	// tried holds the commits with which the whole branch has been compared.
+	tried []*graph.Node
+}
+
+// whole returns the branch as a single run.
+func (b *branch) whole(ctx context.Context) (*run, error) {
+	r := newRun(0)
+	for r.end < b.Len() {
+		if err := b.extend(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	// Following the target's renames may take a pass over its history, which serves all the paths at once.
+	_, err := b.Names(ctx, r.order...)
+	return r, err
+}
+
+// landExactly looks for a squash that leaves some file exactly as the branch has it.
+func (b *branch) landExactly(ctx context.Context) error {
+	r, err := b.whole(ctx)
+	if err == nil {
+		_, err = b.landWhole(ctx, r, b.index.sameResult)
+	}
+	return err
+}
+
+// land tries the likeliest ways first: a squash of the whole branch, a cut into runs that all land, and then the
+// squashes in which the target had some of the edits already.
+func (b *branch) land(ctx context.Context) error {
+	r, err := b.whole(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = list.Any([]func() (bool, error){
+		func() (bool, error) { return b.landWhole(ctx, r, b.index.sameEdit) },
+		func() (bool, error) { return b.landRest(ctx) },
+		func() (bool, error) { return b.landWhole(ctx, r, b.singleEdits(r)) },
+		func() (bool, error) { return b.landByGuess(ctx, r) },
+	}, func(way func() (bool, error)) (bool, error) { return way() })
+	return err
+}
+
+func (b *branch) landWhole(ctx context.Context, r *run, find lookup) (bool, error) {
+	candidates, err := b.candidates(ctx, r, r.all(), find)
+	if err != nil {
+		return false, err
+	}
+	return b.landWholeIn(ctx, r, candidates)
+}
+
+func (b *branch) landWholeIn(ctx context.Context, r *run, candidates []*graph.Node) (bool, error) {
+	candidates = slices.DeleteFunc(candidates, func(commit *graph.Node) bool { return slices.Contains(b.tried, commit) })
+	b.tried = append(b.tried, candidates...)
+	return b.landIn(ctx, r, candidates)
+}
+
+// candidates returns the commits that find offers for some changes of a run, the oldest first.
+func (b *branch) candidates(ctx context.Context, r *run, changes []object.Change, find lookup) ([]*graph.Node, error) {
+	var candidates []*graph.Node
+	for _, change := range changes {
+		found, err := find(ctx, change)
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, found...)
+	}
+	// Any other change would have led to the commit, wherever it has put the new files.
+	onlyAdds := !slices.ContainsFunc(changes, func(c object.Change) bool { return object.Exists(c.Old) })
+	if len(candidates) == 0 && len(changes) > 0 && onlyAdds && r.mergeBase != nil {
+		if found, err := b.index.lookElsewhere(ctx, r.mergeBase, changes); err != nil {
+			return nil, err
+		} else if found {
+			return b.candidates(ctx, r, changes, find)
+		}
+	}
+	slices.SortFunc(candidates, graph.OldestFirst)
+	return slices.Compact(candidates), nil
+}
+
+// landIn lands the run in the first of the candidates that the comparison accepts.
+func (b *branch) landIn(ctx context.Context, r *run, candidates []*graph.Node) (bool, error) {
+	samples := r.samples()
+	return list.Any(candidates, func(commit *graph.Node) (bool, error) {
+		lacks, err := list.Any(samples, func(change object.Change) (bool, error) { return b.plainlyLacks(ctx, r, commit, change) })
+		if lacks || err != nil {
+			return false, err
+		}
+		return b.Land(ctx, r.end, commit)
+	})
+}
+
+// plainlyLacks reports whether ids alone show that a commit is not the landing of a change. Most candidates end here.
+func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node, change object.Change) (bool, error) {
+	before, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
+	if !object.Exists(change.Old) && !object.Exists(after) {
+		// A new file may be in a renamed directory. For a part of a branch, that is too dear to find out.
+		return object.Exists(change.New) && len(r.net) > probes && r.end-b.Next() < b.Len(), err
+	}
+	renamed := !object.Exists(before) || !object.Exists(after) || !object.Exists(change.Old) || !object.Exists(change.New)
+	merge := tree.FileMerge{Base: change.Old, Ours: before, Theirs: change.New}
+	return change.Old != change.New && after == change.Old || !renamed && !merge.MayGive(after), err
+}
+
+// probes is how many of a partial run's paths are looked up. A landing changes nearly all of them.
+const probes = 4
+
+// longerRuns is how much longer a run is tried, once a shorter one has landed and led nowhere.
+// Without a bound, refusing a long rebase takes time in the square of its length.
+const longerRuns = 128
+
+// landRest looks for a cut of the steps from the next one on, in which every run lands.
+func (b *branch) landRest(ctx context.Context) (bool, error) {
+	start := b.Next()
+	if start == b.Len() || b.stuck[start] {
+		return start == b.Len(), nil
+	}
+	if done, err := b.thenRest(ctx)(b.Skip(ctx)); done || err != nil {
+		return done, err
+	}
+	for r, limit := newRun(start), b.Len(); r.end < limit; {
+		if err := b.extend(ctx, r); err != nil {
+			return false, err
+		}
+		if b.stuck[r.end] || start == 0 && r.end == b.Len() {
+			continue
+		}
+		candidates, err := b.candidates(ctx, r, r.latest(probes), b.index.sameEdit)
+		if err != nil {
+			return false, err
+		}
+		if done, err := b.thenRest(ctx)(b.landIn(ctx, r, candidates)); done || err != nil {
+			return done, err
+		}
+		if b.stuck[r.end] {
+			limit = min(limit, r.end+longerRuns)
+		}
+	}
+	b.stuck[start] = true
+	return false, nil
+}
+
+// thenRest returns a function that goes on after a run has landed, and takes that landing back if it leads nowhere.
+func (b *branch) thenRest(ctx context.Context) func(landed bool, err error) (bool, error) {
+	return func(landed bool, err error) (bool, error) {
+		if !landed {
+			return false, err
+		}
+		done, err := b.landRest(ctx)
+		if !done {
+			b.Retract()
+		}
+		return done, err
+	}
+}

@@ -1,0 +1,97 @@
+package tree
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+)
+
+// Read calls visit with the content of each blob, or with nil if that is too large to read. visit must not keep it.
+func (s *Store) Read(ctx context.Context, ids []object.ID, visit func(object.ID, []byte)) error {
+	var stored []object.ID
+	for _, id := range list.Distinct(ids) {
+		if text, inMemory := s.merged[id]; inMemory {
+			visit(id, []byte(text))
+		} else {
+			stored = append(stored, id)
+		}
+	}
+	return s.source.Blobs(ctx, stored, visit)
+}
+
+func regularIDs(files []object.File) []object.ID {
+	var ids []object.ID
+	for _, file := range files {
+		if object.Regular(file) {
+			ids = append(ids, file.ID)
+		}
+	}
+	return ids
+}
+
+// Texts returns the content of each file, and reports whether all are text that can be merged by lines.
+// An absent file is empty.
+func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string, areText bool, err error) {
+	byID := map[object.ID]string{"": ""}
+	err = s.Read(ctx, regularIDs(files), func(id object.ID, content []byte) {
+		if content != nil && lines.IsText(content) {
+			byID[id] = string(content)
+		}
+	})
+	for _, file := range files {
+		text, isText := byID[file.ID]
+		if !isText || err != nil {
+			return nil, false, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, true, nil
+}
+
+// mostChunks bounds the profiles that are remembered, at four bytes a chunk.
+const mostChunks = 8 << 20
+
+// Profiles returns the profile of each file. That of a link, a submodule or a blob too large to read is made of its id.
+func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Profile, error) {
+	if s.profiled > mostChunks {
+		s.profiled = 0
+		clear(s.profiles)
+	}
+	var unread []object.File
+	for _, file := range files {
+		if _, known := s.profiles[file.ID]; !known {
+			unread = append(unread, file)
+		}
+	}
+	err := s.Read(ctx, regularIDs(unread), func(id object.ID, content []byte) {
+		if content != nil {
+			s.profiles[id] = lines.ProfileOf(content)
+			s.profiled += len(s.profiles[id])
+		}
+	})
+	profiles := make([]lines.Profile, len(files))
+	for i, file := range files {
+		if profiles[i] = s.profiles[file.ID]; profiles[i] == nil {
+			profiles[i] = lines.ProfileOf([]byte(file.ID))
+		}
+	}
+	return profiles, err
+}
+
+// write stores a merged text in memory, under the id that git would give it. like is any id of the repository.
+func (s *Store) write(text string, like object.ID) object.ID {
+	digest := sha1.New()
+	if len(like) == hex.EncodedLen(sha256.Size) {
+		digest = sha256.New()
+	}
+	fmt.Fprintf(digest, "blob %d\x00%s", len(text), text)
+	id := object.ID(hex.EncodeToString(digest.Sum(nil)))
+	s.merged[id] = text
+	return id
+}
