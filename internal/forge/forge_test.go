@@ -97,11 +97,16 @@ func TestFindFails(t *testing.T) {
 	for want, l := range map[string]layout{
 		"tried:\n  @/work/data/forgejo-repositories\n  @/work/data/gitea-repositories\n": {ini: "WORK_PATH = @/work"},
 
-		"tried:\n  @/gone\n":                   {ini: "[repository]\nROOT = @/gone"},
-		"tried:\n  @/data/home/.gitconfig\n":   {ini: "WORK_PATH = @", root: "data/gitea-repositories"},
-		"set [repository] ROOT":                {ini: "WORK_PATH = @", root: "data/gitea-repositories,data/forgejo-repositories"},
-		"takes only an absolute path":          {ini: "WORK_PATH = work"},
-		"could read: key-value delimiter not ": {ini: "[database]\nPASSWD secret"},
+		"tried:\n  @/gone\n":                    {ini: "[repository]\nROOT = @/gone"},
+		"tried:\n  @/data/home/.gitconfig\n":    {ini: "WORK_PATH = @", root: "data/gitea-repositories"},
+		"set [repository] ROOT":                 {ini: "WORK_PATH = @", root: "data/gitea-repositories,data/forgejo-repositories"},
+		"could read: missing closing key quote": {ini: "[database]\nPASSWD = `secret\n"},
+		"could read: missing closing key":       {ini: "[database]\n\"PASSWD = secret\n"},
+		"could read: unclosed section":          {ini: "[database PASSWD = secret\n"},
+		"could read: empty key name":            {ini: "[database]\n= secret\n"},
+		"runs over several lines":               {ini: "WORK_PATH = `@\n[database]\nPASSWD = secret`\n"},
+		"takes only an absolute path":           {ini: "WORK_PATH = work"},
+		"could read: key-value delimiter not ":  {ini: "[database]\nPASSWD secret"},
 	} {
 		top, _, err := l.find(t)
 		if err == nil || !strings.Contains(err.Error(), strings.ReplaceAll(want, "@", top.Dir)) || strings.Contains(err.Error(), "secret") {

@@ -30,19 +30,31 @@ func readSettings(appINI string) (settings, error) {
 	// The forge's own library and options: a backslash at the end of a line is part of the value.
 	file, err := ini.LoadSources(ini.LoadOptions{IgnoreContinuation: true}, content)
 	if err != nil {
-		// After its colon the library quotes the line, which may hold a password.
-		cause, _, _ := strings.Cut(err.Error(), ":")
-		return settings{}, fmt.Errorf("%s is not an INI file that the forge could read: %s", path, cause)
+		return settings{}, fmt.Errorf("%s is not an INI file that the forge could read: %s", path, causeOf(err))
 	}
 	value := func(section, key string) string { return file.Section(section).Key(key).String() }
 	s := settings{
 		file: path, workPath: value(ini.DefaultSection, "WORK_PATH"), dataPath: value("server", "APP_DATA_PATH"),
 		root: value("repository", "ROOT"), homePath: value("git", "HOME_PATH"), gitPath: value("git", "PATH"),
 	}
+	// Messages name these paths. One with a stray quote runs on into other lines, which may hold a password.
+	if strings.ContainsAny(s.workPath+s.dataPath+s.root+s.homePath+s.gitPath, "\r\n") {
+		return settings{}, fmt.Errorf("a path in %s runs over several lines; look for a quote that is not closed", path)
+	}
 	if s.workPath != "" && !filepath.IsAbs(s.workPath) {
 		return settings{}, fmt.Errorf("WORK_PATH in %s is %s, and the forge takes only an absolute path", path, s.workPath)
 	}
 	return s, nil
+}
+
+// causeOf returns only fixed words, because the library's errors quote the file, which holds passwords.
+func causeOf(err error) string {
+	for _, cause := range [...]string{"key-value delimiter not found", "empty key name", "empty section name", "unclosed section", "missing closing key quote"} {
+		if strings.HasPrefix(err.Error(), cause) {
+			return cause
+		}
+	}
+	return "malformed line"
 }
 
 // workPaths returns the folders to which the settings may be relative, the likeliest first.
