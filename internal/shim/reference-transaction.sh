@@ -15,9 +15,9 @@ while read -r old new ref; do
 	*[!0]*" refs/heads/"*) continue ;;
 	# git sends zeros for any unchecked update, so zeros do not mean that the ref is new.
 	*[!0]*" refs/tags/"* | *[!0]*" refs/archive/"*) now=$(git rev-parse -q --verify "$ref"); case $?$now in 1 | 0"$new") continue ;; esac ;;
-	# Where refs are files, a deletion holds this lock, and the pruning of a packed ref does not.
-	# The lock on a link is beside its target.
-	*" refs/heads/"* | *" refs/tags/"* | *" refs/archive/"*) [ -d "$dir/reftable" ] || [ ! -d "$dir/refs" ] || [ -e "$dir/packed-refs.lock" ] || [ -h "$dir/packed-refs" ] || continue ;;
+	# Where refs are files, a deletion locks the ref and packed-refs, and the pruning of a packed ref only the ref.
+	# The lock on a link is beside its target. Refs in reftable, or outside the git directory, have no lock here.
+	*" refs/heads/"* | *" refs/tags/"* | *" refs/archive/"*) [ ! -e "$dir/$ref.lock" ] || [ -e "$dir/packed-refs.lock" ] || [ -h "$dir/packed-refs" ] || continue ;;
 	*) continue ;;
 	esac
 	ask "$@"
