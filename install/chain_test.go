@@ -78,7 +78,7 @@ func TestVerifySparesTheUsersHooks(t *testing.T) {
 func TestNobodysHookIsLost(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ script, saved string }{
-		"shim edited":      {`echo 'make lint' >>.git/hooks/pre-push`, "make lint"},
+		"shim edited":      {`sed -i.x 's/^exit 0/make lint/' .git/hooks/pre-push`, "make lint"},
 		"shim overwritten": {`printf '#!/bin/sh\n' >.git/hooks/pre-push`, listener},
 	} {
 		for _, command := range []string{"install", "uninstall"} {

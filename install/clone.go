@@ -23,12 +23,20 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if server, err := c.isServer(ctx); err != nil {
+		return nil, err
+	} else if server {
+		return nil, fmt.Errorf("%s is a server's repository, which is guarded as a server; run %s", c.Repo.CommonDir, serverCommand(c.Repo.CommonDir))
+	}
 	s, err := c.site(ctx)
 	if err != nil {
 		return nil, err
 	}
 	d := s.draft()
 	s.install(d, binary)
+	if len(s.workTrees) == 0 && len(d.steps) > 0 {
+		d.note("pushes into this bare clone are not guarded. If people push to it, run " + serverCommand(c.Repo.CommonDir))
+	}
 	if err := c.noteTracked(ctx, s, d); err != nil {
 		return nil, err
 	}
@@ -86,8 +94,13 @@ func (c Clone) plan(s site, d *draft, binary string) (*Plan, error) {
 	return plan, nil
 }
 
-// Verify tries the hooks in every work tree.
+// Verify tries the hooks in every work tree. In a server's repository it tries a server's.
 func (c Clone) Verify(ctx context.Context) (Coverage, error) {
+	if server, err := c.isServer(ctx); err != nil {
+		return nil, err
+	} else if server {
+		return Server{Host: c.Host, Path: c.Repo.CommonDir}.Verify(ctx)
+	}
 	return verifyClone(ctx, c.Repo, func(string) string { return "guard install" })
 }
 

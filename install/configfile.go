@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
+	"guard.example/guard/internal/shim"
 )
 
-// mark ends every line that guard adds to a git config file. guard edits the text itself, because git config takes
-// a process for each key and cannot take a section back byte for byte.
-const mark = " # added by guard install"
+// addedKey lists, each as KEY=VALUE, those of guard's settings that could as well be the user's. It is a setting
+// and no comment, because libraries that rewrite git's config drop comments.
+const addedKey = "guard.added"
 
 // setting is a line that guard wants in a git config file.
 type setting struct {
@@ -26,20 +28,29 @@ type setting struct {
 func (d *draft) configure(path string, seen git.Config, settings ...setting) {
 	path = resolve(path) // As git does, write through a link.
 	d.wants.Configs = with(d.wants.Configs, path)
-	present := markedLines(d.read(path).data)
-	settings = slices.DeleteFunc(slices.Clone(settings), func(s setting) bool {
-		return s.redundant && !slices.Contains(present, s.line())
-	})
+	lines := splitConfig(strings.TrimPrefix(d.read(path).data, byteOrderMark))
+	var present []string
+	for i, own := range ownLines(lines) {
+		if own {
+			present = append(present, lines[i].key+"="+lines[i].value)
+		}
+	}
+	settings = slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return s.redundant && !slices.Contains(present, s.String()) })
+	var wanted []string
+	for _, s := range withAdded(settings) {
+		wanted = append(wanted, s.String())
+	}
 	// The lines move to the end of the file only if something after them has overruled them.
 	unsettled := slices.ContainsFunc(settings, func(s setting) bool {
 		return s.first || !s.redundant && seen.Value(s.canonicalKey()) != s.value
 	})
-	if unsettled || !slices.Equal(present, render(settings, false)) {
+	if unsettled || strings.Contains(d.read(path).data, mark) || !slices.Equal(with(present), with(wanted)) {
 		d.editConfig(path, settings)
 	}
 }
 
-// editConfig replaces guard's lines in a config file.
+// editConfig replaces guard's lines in a config file. It edits the text itself, because git config takes a process
+// for each key and cannot take a section back byte for byte.
 func (d *draft) editConfig(path string, settings []setting) {
 	f := d.read(path)
 	switch {
@@ -53,6 +64,9 @@ func (d *draft) editConfig(path string, settings []setting) {
 	default:
 		f = regular("", 0o644, d.folder(filepath.Dir(path)).owner)
 		d.made = append(d.made, path)
+	}
+	if slices.ContainsFunc(splitConfig(f.data), configLine.joined) {
+		d.note("a library had run lines of " + path + " together, and guard has taken them apart: check your settings there")
 	}
 	f.data = rewriteConfig(f.data, settings)
 	planned := len(d.steps)
@@ -73,46 +87,90 @@ func summarize(settings []setting) string {
 	return "sets " + strings.Join(keys, ", ")
 }
 
+const byteOrderMark = "\ufeff"
+
 // rewriteConfig is its own inverse: with no settings it gives back the text that it was first given.
 func rewriteConfig(content string, settings []setting) string {
-	const byteOrderMark = "\ufeff"
 	body := strings.TrimPrefix(content, byteOrderMark)
-	lines := unmarked(strings.Split(body, "\n"))
+	lines := usersLines(splitConfig(separateJoined(body)))
 	end := len(lines)
 	if end > 0 && lines[end-1] == "" {
 		end--
 	}
+	settings = withAdded(settings)
 	lines = slices.Concat(render(settings, true), lines[:end], render(settings, false), lines[end:])
 	return strings.TrimSuffix(content, body) + strings.Join(lines, "\n")
 }
 
-func marked(line string) bool { return strings.HasSuffix(strings.TrimSuffix(line, "\r"), mark) }
-
-func markedLines(content string) []string {
-	return slices.DeleteFunc(strings.Split(content, "\n"), func(line string) bool { return !marked(line) })
+// namesGuard reports whether only guard would write a setting.
+func namesGuard(key, value string) bool {
+	value = strings.Trim(value, `"`) // GitPython may have made the quotes part of it.
+	switch name := key[strings.LastIndexByte(key, '.')+1:]; {
+	case strings.HasPrefix(key, "hook.guard-"):
+		return slices.ContainsFunc(slices.Concat(cloneRole.hooks(), serverRole.hooks()), func(hook shim.Hook) bool { return key == hookKey(hook, name) }) &&
+			(name == "command" || name == "event" || name == "enabled" && value == "true")
+	case strings.HasPrefix(key, "gc."+pinnedPattern()+"."):
+		return value == keep.Expiry
+	case strings.HasPrefix(key, "includeif.gitdir:"):
+		return strings.HasSuffix(value, "/guard/"+includedFile)
+	default:
+		return key == addedKey || key == templateKey && strings.HasSuffix(value, "/guard/"+templateName)
+	}
 }
 
-// unmarked drops guard's lines. git config adds a key to the last section of its name, which may be guard's,
-// and that section's header then stays as the user's own.
-func unmarked(lines []string) []string {
-	var kept []string
-	header := ""
-	for _, line := range lines {
-		switch content := strings.TrimSpace(line); {
-		case marked(line):
-			if strings.HasPrefix(content, "[") {
-				header = strings.TrimSuffix(content, mark)
-			}
-			continue
-		case content == "" || content[0] == '#' || content[0] == ';':
-		case content[0] != '[' && header != "":
-			kept = append(kept, header)
-			fallthrough
-		default:
-			header = ""
+// withAdded appends the list of those settings that do not name guard.
+func withAdded(settings []setting) []setting {
+	all := slices.Clone(settings)
+	for _, s := range settings {
+		if !namesGuard(s.canonicalKey(), s.value) {
+			all = append(all, setting{key: addedKey, value: s.String()})
 		}
-		kept = append(kept, line)
 	}
+	return all
+}
+
+// ownLines tells, for each line, whether it is one of guard's settings.
+func ownLines(lines []configLine) []bool {
+	var added []string
+	for _, line := range lines {
+		if line.key == addedKey {
+			added = append(added, line.value)
+		}
+	}
+	// Where the marks are still there, what has none is the user's.
+	hasMarks := slices.ContainsFunc(lines, configLine.marked)
+	own := make([]bool, len(lines))
+	for i, line := range slices.Backward(lines) {
+		if at := slices.Index(added, line.key+"="+line.value); at >= 0 {
+			own[i], added = true, slices.Delete(added, at, at+1)
+		} else if line.key != "" {
+			own[i] = line.marked() || !hasMarks && namesGuard(line.key, line.value)
+		}
+	}
+	return own
+}
+
+// usersLines drops guard's settings, and the header of each section that held nothing else. git config adds a key to
+// the last section of its name, which may be guard's, and that section's header then stays as the user's own.
+func usersLines(lines []configLine) []string {
+	own := ownLines(lines)
+	var kept []string
+	guards, users := false, false
+	for i, line := range slices.Backward(lines) {
+		switch {
+		case line.opens:
+			header := strings.Replace(line.text, mark, "", 1)
+			if alone := headerPattern.FindString(header) == strings.TrimRight(header, " \t\r"); users || !alone || !guards && !line.marked() {
+				kept = append(kept, header)
+			}
+			guards, users = false, false
+		case own[i]:
+			guards = true
+		default:
+			kept, users = append(kept, line.text), users || line.key != ""
+		}
+	}
+	slices.Reverse(kept)
 	return kept
 }
 
@@ -148,16 +206,15 @@ func (s setting) canonicalKey() string {
 func (s setting) header() string {
 	section, subsection, _ := s.split()
 	if subsection != "" {
-		section += " " + quoteConfig(subsection)
+		section += ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(subsection) + `"`
 	}
-	return "[" + section + "]" + mark
+	return "[" + section + "]"
 }
 
 func (s setting) line() string {
 	_, _, name := s.split()
-	return "\t" + name + " = " + quoteConfig(s.value) + mark
+	return "\t" + name + " = " + quoteConfig(s.value)
 }
 
-var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-
-func quoteConfig(s string) string { return `"` + configEscapes.Replace(s) + `"` }
+// String returns the setting as git config --list prints it.
+func (s setting) String() string { return s.canonicalKey() + "=" + s.value }

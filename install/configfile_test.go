@@ -37,7 +37,7 @@ func TestGitReadsWhatIsWritten(t *testing.T) {
 	home := testrepos.New(t).At("home")
 	odd := setting{key: `includeIf.gitdir:/a "b".c\d/.path`, value: " #;\"quoted\"\\\n\tend "}
 	home.Write("config", rewriteConfig("", []setting{odd}))
-	if got, want := home.Exits(0, "git", "config", "-f", "config", "-lz").Stdout, odd.canonicalKey()+"\n"+odd.value+"\x00"; got != want {
+	if got, want := home.Exits(0, "git", "config", "-f", "config", "-lz").Stdout, odd.canonicalKey()+"\n"+odd.value+"\x00"; !strings.HasPrefix(got, want) {
 		t.Fatalf("git read %q, want %q", got, want)
 	}
 }

@@ -13,6 +13,7 @@ type Aspect string
 
 const (
 	expiryAspect      Aspect = "expiry"
+	keepingAspect     Aspect = "keeping"
 	reflogsAspect     Aspect = "reflogs"
 	pushOptionsAspect Aspect = "push-options"
 	settingsAspect    Aspect = "settings"

@@ -15,6 +15,9 @@ import (
 // missingBinary matches what a shim says when it cannot start guard.
 var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
 
+// missingScript matches what shells say of a config hook's script that is missing or empty.
+var missingScript = regexp.MustCompile(`guard[-/]hooks/[a-z-]+: (No such file|Permission denied|not found)|guard_hook: (command )?not found`)
+
 // diagnose explains why a hook did not stop a probe. path is where git looks for the hook's file.
 func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair string) (*Gap, error) {
 	gap := &Gap{Repair: repair}
@@ -26,6 +29,8 @@ func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair str
 		if forge.Dispatches(path) {
 			gap.Repair = regenerate
 		}
+	case configured && missingScript.MatchString(o.stderr):
+		gap.Problem = "the config hook cannot read its script, so git changes no ref"
 	case missing != nil:
 		gap.Problem = "the hook cannot run " + missing[1]
 		gap.Repair = "put it back where the repository's user can run it, or run " + repair

@@ -18,6 +18,10 @@ type draft struct {
 	home state.Dir
 	// had is the record of the last install, and wants that of this one.
 	had, wants record
+	// scripts is the directory for the scripts of config hooks, if the subject can have any.
+	scripts       string
+	wantedScripts []string
+	repairs       []Step
 }
 
 // newDraft starts a change to something that is no repository, and whose record is in home.
@@ -28,9 +32,6 @@ func newDraft(subject string, home state.Dir, r role) *draft {
 	if d.had, err = decodeRecord(d.read(d.recordPath()).data, d.base()); err != nil {
 		d.fail(fmt.Errorf("cannot read %s: %w", d.recordPath(), err))
 	}
-	if d.had.Role != "" && d.had.Role != r {
-		d.fail(fmt.Errorf("%s is guarded as a %s, and this command is for a %s", subject, d.had.Role, r))
-	}
 	return d
 }
 
@@ -38,6 +39,7 @@ func newDraft(subject string, home state.Dir, r role) *draft {
 func newRepositoryDraft(subject, commonDir string, r role) *draft {
 	d := newDraft(subject, state.In(commonDir), r)
 	d.logAtHome()
+	d.scripts = filepath.Join(commonDir, scriptsName)
 	d.had.Configs = with(d.had.Configs, resolve(filepath.Join(commonDir, "config")))
 	d.had.Hooks = with(d.had.Hooks, filepath.Join(commonDir, "hooks"))
 	return d
@@ -59,17 +61,19 @@ func (d *draft) note(words string) { d.change.Notes = append(d.change.Notes, wor
 
 // finish completes the change. The new comes before the old goes, so that a killed run never leaves guard off.
 func (d *draft) finish() (Change, error) {
+	if d.had.Role != "" && d.had.Role != d.wants.Role {
+		return Change{}, fmt.Errorf("%s is guarded as a %s, and this command is for a %s", d.change.Subject, d.had.Role, d.wants.Role)
+	}
 	for _, folder := range without(d.had.Hooks, d.wants.Hooks...) {
 		d.withdrawHooks(folder)
 	}
 	for _, path := range without(d.had.DropIns, d.wants.DropIns...) {
-		if d.read(path).isShim() {
-			d.remove(path, "guard's hook")
-		}
+		d.withdrawDropIn(path)
 	}
 	for _, path := range without(d.had.Configs, d.wants.Configs...) {
 		d.editConfig(path, nil)
 	}
+	d.withdrawScripts()
 	if d.wants.empty() {
 		d.change.surface = audit.Uninstall
 		d.remove(d.recordPath(), "install record")
@@ -78,7 +82,7 @@ func (d *draft) finish() (Change, error) {
 		d.change.surface = audit.Install
 		d.writeRecord()
 	}
-	d.change.Steps = append([]Step{}, d.steps...)
+	d.change.Steps = append([]Step{}, slices.Concat(d.repairs, d.steps)...)
 	return d.change, d.err
 }
 

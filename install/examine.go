@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 
 	"guard.example/guard/internal/config"
@@ -19,12 +20,16 @@ func examine(ctx context.Context, repo *git.Repo, r role, repair string) (Covera
 		}
 		return &Gap{Problem: problem, Repair: repair}
 	}
+	folder, err := hooksFolder(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
 	for _, hook := range r.hooks() {
-		gap, err := checkHook(ctx, repo, hook, repair)
+		gap, err := checkHook(ctx, repo, hook, folder, repair)
 		if err != nil {
 			return nil, err
 		}
-		add(Aspect(hook.Event()), gap)
+		add(Aspect(hook.Event()), cmp.Or(gap, checkAdded(folder, hook, repair)))
 	}
 	gap, err := checkExpiry(ctx, repo, repair)
 	if err != nil {
@@ -36,6 +41,10 @@ func examine(ctx context.Context, repo *git.Repo, r role, repair string) (Covera
 		add(pushOptionsAspect, unless(repo.Config.Bool(pushOptionsKey), "push options are off, so no script can send a lease"))
 	}
 	add(settingsAspect, checkSettings(repo, r))
+	if gap, err = checkKeeping(ctx, repo, repair); err != nil {
+		return nil, err
+	}
+	add(keepingAspect, gap)
 	return coverage, nil
 }
 

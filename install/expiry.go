@@ -59,6 +59,10 @@ func checkExpiry(ctx context.Context, repo *git.Repo, repair string) (*Gap, erro
 			if value == "" || value == keep.Expiry {
 				continue
 			}
+			// The value is not shown: it holds the lines that followed, and a remote's URL may hold a password.
+			if strings.Contains(value, mark) {
+				return &Gap{Problem: "a library has run other lines of git's config into the value of " + key, Repair: repair}, nil
+			}
 			early, err := expiresEarly(ctx, repo.Git, value)
 			if err != nil {
 				return nil, err

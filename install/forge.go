@@ -34,7 +34,14 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 	d := f.draft()
 	d.write(f.Instance.Signpost(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
 	inEach := f.declare(d, g, binary)
-	plan, err := f.plan(ctx, d, inEach)
+	t := tree{git: g.Git, release: g.Release}
+	plan, err := f.plan(ctx, d, func(d *draft, folder string) {
+		// A repository that git cannot open still gets its hooks, and verify then names it.
+		if repo, err := t.open(ctx, d.base()); err == nil {
+			d.repairKeeping(repo)
+		}
+		inEach(d, folder)
+	})
 	if err == nil {
 		plan.confirm = f.Verify
 	}
@@ -53,6 +60,7 @@ func (f Forge) draft() *draft {
 	home := resolve(f.Instance.Home)
 	d := newDraft(f.Instance.AppINI, state.In(home), serverRole)
 	d.logAtHome()
+	d.scripts = filepath.Join(home, scriptsName)
 	d.had.Configs = with(d.had.Configs, resolve(f.Instance.GitConfig()))
 	return d
 }

@@ -13,6 +13,8 @@ import (
 const (
 	settingsKey = "guard.settings"
 	templateKey = "init.templatedir"
+	// templateName is guard's own template, and dropInName its hook among those that a dispatcher runs.
+	templateName, dropInName = "template", "guard"
 )
 
 // declaration says what a repository's hooks folder should hold.
@@ -34,10 +36,14 @@ func (f Forge) declare(d *draft, g forge.Git, binary string) (inEach declaration
 				d.fail(f.inTheWay(key, "is false"))
 			}
 		}
-		settings = append(settings, hookSettings(serverRole, binary, g.Config)...)
+		settings = append(settings, d.configHooks(d.atFixedPath(), binary, g.Config)...)
 	} else if folder := f.folder(d, g.Config, hooksPathKey); folder == "" {
-		inEach = func(d *draft, folder string) { d.besideDispatcher(folder, binary) }
-		settings = append(settings, f.template(d, g.Config, inEach)...)
+		beside := func(d *draft, folder string) { d.besideDispatcher(folder, binary) }
+		settings = append(settings, f.template(d, g.Config, beside)...)
+		inEach = func(d *draft, folder string) {
+			d.wants.NoTemplate = d.madeWithoutTemplate()
+			beside(d, folder)
+		}
 	} else if forge.Dispatches(filepath.Join(folder, shim.PreReceive.Event())) {
 		d.besideDispatcher(folder, binary) // Forgejo 16
 	} else {
@@ -49,7 +55,7 @@ func (f Forge) declare(d *draft, g forge.Git, binary string) (inEach declaration
 
 // template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
 func (f Forge) template(d *draft, seen git.Config, hooks declaration) []setting {
-	own := d.home.Path("template")
+	own := d.home.Path(templateName)
 	if folder := f.folder(d, seen, templateKey); folder != "" && folder != own {
 		hooks(d, resolve(filepath.Join(folder, "hooks")))
 		return nil
@@ -79,7 +85,7 @@ func (f Forge) inTheWay(key, problem string) error {
 }
 
 func dropInPath(folder string) string {
-	return filepath.Join(folder, shim.PreReceive.Event()+".d", "guard")
+	return filepath.Join(folder, shim.PreReceive.Event()+".d", dropInName)
 }
 
 // besideDispatcher declares guard's hooks in a folder whose pre-receive is the forge's, which rewrites it at will.
@@ -91,7 +97,7 @@ func (d *draft) besideDispatcher(folder, binary string) {
 	path := filepath.Join(folder, event)
 	switch f := d.read(path); {
 	case f.isShim() && d.chainedHook(folder, event).exists: // install --server has been here.
-		d.withdrawShim(folder, event, path)
+		d.leaveAdded(folder, event, path, d.withdrawShim(folder, event, path))
 	case f.isShim() || !f.exists:
 		// A pull mirror has no dispatcher, even once it has become an ordinary repository. A shim stands in until
 		// the forge writes one over it.

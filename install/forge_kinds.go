@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 )
 
 // kind is a digest of all that git reads on its way to guard. Repositories of one kind answer a probe alike.
@@ -80,7 +81,10 @@ func kindOf(repo *git.Repo) (kind, error) {
 	if folder := repo.Config.Value(hooksPathKey); folder != "" && !filepath.IsAbs(folder) {
 		fmt.Fprintln(digest, repo.CommonDir)
 	}
-	for _, name := range [...]string{"hooks", "hooks" + chainedSuffix, "guard.toml"} {
+	if len(keep.Faults(repo)) > 0 {
+		fmt.Fprintln(digest, repo.CommonDir)
+	}
+	for _, name := range [...]string{"hooks", "hooks" + chainedSuffix, scriptsName, "guard.toml", string(keep.Ref) + ".lock"} {
 		if err := digestTree(digest, repo.CommonDir, name); err != nil {
 			return kind{}, err
 		}

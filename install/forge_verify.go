@@ -27,13 +27,14 @@ func (f Forge) Verify(ctx context.Context) (Coverage, error) {
 		return nil, err
 	}
 	t := tree{git: g.Permitted(), release: g.Release}
-	future, err := f.verifyFuture(ctx, t)
-	if err != nil {
-		return nil, err
-	}
 	dirs := make([]string, len(repositories))
 	for i, r := range repositories {
 		dirs[i] = resolve(r.Dir)
+	}
+	ownTemplate := namesGuard(templateKey, g.Config.Value(templateKey))
+	future, err := f.verifyFuture(ctx, t, ownTemplate && ignoresTemplate(dirs))
+	if err != nil {
+		return nil, err
 	}
 	kinds := kinds{examine: f.examine, tried: map[kind]*trial{}}
 	present, err := f.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
@@ -83,7 +84,7 @@ func overrides(config git.Config, aspect Aspect) (keys []string) {
 }
 
 // verifyFuture makes a repository for a moment, among the others: their file system may run nothing.
-func (f Forge) verifyFuture(ctx context.Context, t tree) (Coverage, error) {
+func (f Forge) verifyFuture(ctx context.Context, t tree, noTemplate bool) (Coverage, error) {
 	parent := resolve(f.Instance.Root)
 	if _, err := os.Stat(parent); err != nil { // A new forge has no root yet.
 		parent = filepath.Dir(parent)
@@ -93,7 +94,11 @@ func (f Forge) verifyFuture(ctx context.Context, t tree) (Coverage, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	if _, err := t.git.In(scratch).Run(ctx, "init", "--quiet", "--bare"); err != nil {
+	args := []string{"init", "--quiet", "--bare"}
+	if noTemplate {
+		args = append(args, "--template=")
+	}
+	if _, err := t.git.In(scratch).Run(ctx, args...); err != nil {
 		return nil, err
 	}
 	// The forge would now replace the template's pre-receive with a dispatcher, and only the drop-in would count.
@@ -107,5 +112,11 @@ func (f Forge) verifyFuture(ctx context.Context, t tree) (Coverage, error) {
 		return nil, err
 	}
 	coverage, err := f.examine(ctx, repo)
+	for _, check := range coverage.Gaps() {
+		if noTemplate && (check.Aspect == Aspect(shim.PreReceive.Event()) || check.Aspect == Aspect(shim.ServerTransaction.Event())) {
+			check.Gap.Problem = "the forge made its newest repository without git's template, so new ones get no hooks"
+			check.Gap.Repair = fmt.Sprintf("upgrade to git %s or Forgejo 16, and run %s; until then run it after each new repository", git.ConfigHooks, f.repair())
+		}
+	}
 	return coverage.moved(scratch, "new repositories", filepath.Join(f.Instance.Root, "OWNER/NAME.git")), err
 }

@@ -26,6 +26,9 @@ type Global struct {
 // everywhere is the folder that a global install without one covers.
 const everywhere = "/"
 
+// includedFile holds the hooks of a global install that covers only some folders.
+const includedFile = "gitconfig"
+
 // Install plans config hooks in the user's git config. The other ways to reach every clone will not do:
 // core.hooksPath switches off each repository's own hooks, and a template misses the clones that exist.
 func (g Global) Install(ctx context.Context) (*Plan, error) {
@@ -84,7 +87,8 @@ func (g Global) plan(ctx context.Context, choose func(*draft) []string) (*Plan, 
 		return nil, err
 	}
 	d := newDraft(configFile, home, cloneRole)
-	included := home.Path("gitconfig")
+	d.scripts = home.Path("hooks")
+	included := home.Path(includedFile)
 	d.had.Configs = with(d.had.Configs, configFile, included)
 	if d.wants.Serves = choose(d); len(d.wants.Serves) > 0 {
 		if err := g.declare(ctx, d, configFile, included); err != nil {
@@ -106,7 +110,7 @@ func (g Global) declare(ctx context.Context, d *draft, configFile, included stri
 	if err != nil {
 		return err
 	}
-	hooks := append(hookSettings(cloneRole, binary, seen), setting{key: reflogsKey, value: "true", redundant: seen.Bool(reflogsKey)})
+	hooks := append(d.configHooks(d.atFixedPath(), binary, seen), setting{key: reflogsKey, value: "true", redundant: seen.Bool(reflogsKey)})
 	settings := expirySettings(seen)
 	if slices.Contains(d.wants.Serves, everywhere) {
 		settings = append(settings, hooks...)

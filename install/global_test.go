@@ -31,7 +31,7 @@ func TestGlobal(t *testing.T) {
 	if out := future.Exits(0, "sh", "-ec", "git init -q new; git init -q --bare bare.git; git clone -q ../dev clone").Output(); out != "" {
 		t.Fatalf("init and clone said:\n%s", out)
 	}
-	future.Sh("cd clone; guard verify; cd ../bare.git; guard verify; cd ..; rm -rf ../future")
+	future.Sh("cd clone; guard verify; cd ../bare.git; git remote add origin ../clone; guard verify; cd ..; rm -rf ../future")
 
 	// With an install of its own as well, a clone runs guard once.
 	s.dev.Guard("install")

@@ -38,6 +38,14 @@ var managers = map[string]manager{
 		},
 		install: "pre-commit install --hook-type pre-push",
 	},
+	"prek": {
+		files: map[string]string{
+			"listen": "#!/bin/sh\n" + note + "\n",
+			".pre-commit-config.yaml": "repos:\n- repo: local\n  hooks:\n" +
+				"  - {id: listen, name: listen, entry: ./listen, language: system, stages: [pre-push], always_run: true}\n",
+		},
+		install: "prek install --hook-type pre-push",
+	},
 }
 
 func TestHookManagers(t *testing.T) {
@@ -119,6 +127,25 @@ func TestPreCommitKeepsRunningAnEarlierHook(t *testing.T) {
 	s.guarded(s.dev)
 	s.dev.Guard("uninstall", consent)
 	original("uninstall")
+}
+
+func TestAChainedPrekGoesBackInFront(t *testing.T) {
+	testrepos.Need(t, "prek")
+	t.Parallel()
+	install := managers["prek"].install
+	for _, later := range []string{"true", install} {
+		t.Run(later, func(t *testing.T) {
+			s := newScene(t)
+			s.needs(false)
+			for path, content := range managers["prek"].files {
+				s.dev.Write(path, content)
+			}
+			s.dev.Sh(`save hooks; ` + install + `; mv .git/hooks/pre-push ../prek`)
+			s.arrange(`cp "$listener" .git/hooks/pre-push; guard install; cp ../prek .git/hooks.chained/pre-push; ` + later)
+			s.dev.Sh("guard install; cmp ../prek .git/hooks/pre-push; test ! -e .git/hooks.chained; git push -q origin main")
+			s.guarded(s.dev)
+		})
+	}
 }
 
 func TestLFSStillUploads(t *testing.T) {

@@ -25,16 +25,12 @@ type outcome struct {
 func (o outcome) covered() bool { return o.answered && o.refused }
 
 // checkHook has git run a hook on a probe. What is in the hook's file or setting counts only to explain a failure.
-func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, repair string) (*Gap, error) {
+func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, folder, repair string) (*Gap, error) {
 	// git runs every hook of an event even after one has refused, so try first without the user's own.
 	if alone, ok := onlyGuard(repo, hook); ok {
 		if o, err := sendProbe(ctx, alone, hook); err != nil || o.covered() {
 			return nil, err
 		}
-	}
-	folder, err := hooksFolder(ctx, repo)
-	if err != nil {
-		return nil, err
 	}
 	path := filepath.Join(folder, hook.Event())
 	// Older git waits for ever after failing to start pre-push, as it does for a folder or a file saved with CRLF.

@@ -29,6 +29,8 @@ type record struct {
 	Made []string `json:"made,omitempty"`
 	// Serves are the repositories that asked for a shared hooks folder, or the folders that a global install covers.
 	Serves []string `json:"serves,omitempty"`
+	// NoTemplate says that a forge made the repository without a template.
+	NoTemplate bool `json:"no_template,omitempty"`
 }
 
 func (r record) empty() bool { return len(r.Hooks)+len(r.DropIns)+len(r.Shared)+len(r.Configs) == 0 }

@@ -22,7 +22,7 @@ type Remote struct {
 // Verify pushes a probe to every push URL of the remote, which takes the right to push.
 func (r Remote) Verify(ctx context.Context) (Coverage, error) {
 	if !slices.Contains(r.Repo.Config.Remotes(), r.Name) {
-		return nil, fmt.Errorf("there is no remote named %s", r.Name)
+		return nil, fmt.Errorf("there is no remote named %s", git.Redact(r.Name))
 	}
 	destinations, err := r.Repo.Destinations(ctx, r.Name)
 	if err != nil {

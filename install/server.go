@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/text"
 )
 
 // Server is a bare repository that people push to, or a tree of them.
@@ -24,7 +23,10 @@ func (s Server) Install(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := s.plan(ctx, binary, func(at site, d *draft) { at.install(d, binary) })
+	plan, err := s.plan(ctx, binary, func(at site, d *draft) {
+		d.becomeServer()
+		at.install(d, binary)
+	})
 	if err == nil {
 		plan.confirm = s.Verify
 	}
@@ -72,7 +74,7 @@ func (s Server) Verify(ctx context.Context) (Coverage, error) {
 		if err != nil {
 			return nil, err
 		}
-		return examine(ctx, repo, serverRole, "guard install --server "+text.Quote(dir))
+		return examine(ctx, repo, serverRole, serverCommand(dir))
 	})
 }
 

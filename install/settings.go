@@ -27,19 +27,6 @@ func switchedOff(config git.Config, key string) bool {
 	return len(config.Values(key)) > 0 && !config.Bool(key)
 }
 
-// hookSettings returns the role's hooks as config hooks.
-func hookSettings(r role, binary string, seen git.Config) []setting {
-	var settings []setting
-	for _, hook := range r.hooks() {
-		settings = append(settings,
-			setting{key: hookKey(hook, "command"), value: hook.Command(binary)},
-			setting{key: hookKey(hook, "event"), value: hook.Event()},
-			setting{key: hookKey(hook, "enabled"), value: "true", redundant: !switchedOff(seen, hookKey(hook, "enabled"))},
-		)
-	}
-	return settings
-}
-
 // expirySettings pins how long kept tips last. gc obeys the pattern that it met first and the value that it met last,
 // so against another pattern that matches the pins stand at both ends of the file.
 func expirySettings(seen git.Config) []setting {

@@ -47,9 +47,10 @@ func (s site) draft() *draft {
 
 // install declares the hooks, in the one form that the site's git runs best, and the settings that they rely on.
 func (s site) install(d *draft, binary string) {
+	d.repairKeeping(s.repo)
 	settings := supportSettings(s.role, s.repo.Config)
 	if s.repo.Release.AtLeast(git.ConfigHooks) {
-		settings = append(settings, hookSettings(s.role, binary, s.repo.Config)...)
+		settings = append(settings, d.configHooks(inRepository, binary, s.repo.Config)...)
 	} else {
 		s.installShims(d, binary)
 	}

@@ -28,6 +28,8 @@ type Step struct {
 	before, after file
 	// locked marks a config file, which git guards with a lock file beside it.
 	locked bool
+	// repair, if set, is all that the step does.
+	repair func() error
 }
 
 func newStep(path, what string, before, after file) Step {
@@ -42,11 +44,17 @@ func newStep(path, what string, before, after file) Step {
 
 func (s Step) reversed() Step {
 	s.before, s.after = s.after, s.before
+	if s.repair != nil {
+		s.repair = func() error { return nil }
+	}
 	return s
 }
 
 // apply fails if the file is no longer as the plan found it: a prompt may have been open for an hour.
 func (s Step) apply() error {
+	if s.repair != nil {
+		return s.repair()
+	}
 	if s.locked {
 		lock := s.Path + ".lock"
 		held, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

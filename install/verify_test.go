@@ -253,7 +253,9 @@ func TestJUnit(t *testing.T) {
 	s := newSceneIn(t, "<a & b>")
 	s.dev.Sh("guard install; git config --replace-all core.logAllRefUpdates false")
 	var report junitReport
-	if err := xml.Unmarshal([]byte(s.dev.Exits(1, "guard", "verify", "--junit").Stdout), &report); err != nil {
+	document := s.dev.Exits(1, "guard", "verify", "--junit").Stdout
+	contains(t, document, ` errors="0" id="0" package="guard" timestamp="2`, ` hostname="`, ` time="0">`, `<failure type="gap"`, "<properties>", "<system-out>", "<system-err>")
+	if err := xml.Unmarshal([]byte(document), &report); err != nil {
 		t.Fatal(err)
 	}
 	var failed []string

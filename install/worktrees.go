@@ -27,7 +27,11 @@ func workTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
 		if isMain := i == 0; path == place(repo) || isMain && repo.GitDir == repo.CommonDir || !isMain && gone != nil {
 			continue
 		}
-		view, err := git.Open(ctx, repo.In(path))
+		g := repo.In(path)
+		if path == repo.CommonDir {
+			g = repo.Common() // With safe.bareRepository, git does not find a git directory from inside it.
+		}
+		view, err := git.Open(ctx, g)
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the work tree %s: %w\nif it or its repository has moved, run git worktree repair", path, err)
 		}

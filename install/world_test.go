@@ -118,7 +118,7 @@ func photograph(t testing.TB, root string) picture {
 			return err
 		}
 		_, notInGitDir := os.Stat(filepath.Join(filepath.Dir(path), "HEAD"))
-		if name := entry.Name(); notInGitDir == nil && !strings.HasPrefix(name, "hooks") && !strings.HasPrefix(name, "config") {
+		if name := entry.Name(); notInGitDir == nil && !strings.HasPrefix(name, "hooks") && !strings.HasPrefix(name, "config") && name != scriptsName {
 			if record := filepath.Join(path, recordFile); name == "guard" {
 				if f, _ := readFile(record); f.exists {
 					p[record] = f

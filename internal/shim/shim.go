@@ -31,8 +31,7 @@ func (h Hook) Event() string {
 	}[h]
 }
 
-// The scripts expect $guard to name the binary. Each statement is on one line, and each comment on a line of its own,
-// so that Command can join them.
+// The scripts expect $guard to name the binary.
 var (
 	//go:embed pre-push.sh
 	prePush string
@@ -46,32 +45,6 @@ var (
 // and always ends the shell that runs it. binary is an absolute path.
 func (h Hook) Script(binary string) string {
 	return "guard=" + text.Quote(binary) + "\n" + h.body()
-}
-
-// Command returns the hook as the value of hook.NAME.command: one line, which depends on no file but the binary.
-func (h Hook) Command(binary string) string {
-	var command strings.Builder
-	// git appends "$@" to the command.
-	command.WriteString("guard_hook() { guard=" + text.Quote(binary) + "; ")
-	for line := range strings.Lines(h.body()) {
-		switch line = strings.TrimSpace(line); {
-		case line == "" || line[0] == '#':
-		case opensBlock(line):
-			command.WriteString(line + " ")
-		default:
-			command.WriteString(line + "; ")
-		}
-	}
-	return command.String() + "}; guard_hook"
-}
-
-func opensBlock(line string) bool {
-	for _, end := range [...]string{" do", " then", " in", ";;", " {"} {
-		if strings.HasSuffix(line, end) {
-			return true
-		}
-	}
-	return false
 }
 
 func (h Hook) body() string {
