@@ -1,10 +1,13 @@
 package soak
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
-	"slices"
+	"path/filepath"
+
+	"guard.example/guard/testrepos/oracle"
 )
 
 // startAt makes or resets the branch, and checks it out.
@@ -14,7 +17,7 @@ func (t turn) startAt(tip *commit) error {
 	}
 	t.head = t.branch
 	t.moved(tip)
-	return t.git("switch", "-q", "-C", path.Base(t.branch), tip.id)
+	return t.git("switch", "-q", "-C", path.Base(t.branch), tip.ID)
 }
 
 // start begins the branch afresh, usually on main and now and then on top of another branch.
@@ -33,24 +36,24 @@ func (t turn) copy() error {
 // adopt takes over what was last fetched of the branch, and so has seen it.
 func (t turn) adopt() error { return t.startAt(t.refs[t.upstream()].commit) }
 
-func (m *model) newWork() work {
-	next := &m.nextFile
-	if m.nextLine.inLedger() && m.oneIn(2) {
-		next = &m.nextLine
-	}
-	*next++
-	return work{*next - 1: fmt.Sprint("written in step ", m.steps)}
-}
-
-// write commits the tip's own work.
-func (t turn) write(tip *commit, flags ...string) error {
+// write commits the tip's tree by hand, after the given commands.
+func (t turn) write(tip *commit, flags []string, first ...[]string) error {
 	if err := t.checkOut(); err != nil {
 		return err
 	}
-	for p := range tip.adds {
-		if err := os.WriteFile(t.Path(p.file()), []byte(tip.tree.content(p)), 0o644); err != nil {
-			return err
-		}
+	if err := t.everyday(t.Repo, first...); err != nil {
+		return err
+	}
+	var err error
+	for _, e := range t.tip().Tree.Entries() {
+		err = errors.Join(err, os.Remove(t.Path(e.Path)))
+	}
+	for _, e := range tip.Tree.Entries() {
+		mode := map[bool]os.FileMode{false: 0o644, true: 0o755}[e.Executable()]
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(t.Path(e.Path)), 0o755), os.WriteFile(t.Path(e.Path), []byte(e.Content), mode))
+	}
+	if err != nil {
+		return err
 	}
 	return t.move(tip, []string{"add", "-A"}, append([]string{"commit", "-qm", fmt.Sprint("step ", t.steps)}, flags...))
 }
@@ -59,85 +62,40 @@ func (t turn) commit() error {
 	if t.tip() == nil {
 		return errIdle
 	}
-	return t.write(t.tip().child(t.newWork()))
+	return t.write(oracle.NewCommit("edit", t.author.Edit(t.tip().Tree), t.tip()), nil)
 }
 
 // amend rewords the last commit, adds to it, or writes a part of it differently and so drops that work.
 func (t turn) amend() error {
 	old := t.tip()
-	if old == nil || old.parent == nil {
+	if old == nil || len(old.Parents) == 0 {
 		return errIdle
 	}
-	revised := work{pick(t.model, old.adds.places()...): fmt.Sprint("revised in step ", t.steps)}
-	return t.write(old.parent.child(old.adds.with(pick(t.model, nil, t.newWork(), revised, revised))), "--amend")
+	revised := t.author.Revise(old)
+	tree := pick(t.model, old.Tree, t.author.Edit(old.Tree), revised, revised)
+	return t.write(oracle.NewCommit("amend", tree, old.Parents...), []string{"--amend", "--allow-empty"})
 }
 
 func (t turn) reset() error {
-	if t.tip() == nil || t.tip().parent == nil {
+	if t.tip() == nil || len(t.tip().Parents) == 0 {
 		return errIdle
 	}
-	return t.move(t.tip().parent, []string{"reset", "-q", "--hard", "HEAD~"})
+	return t.move(t.tip().Parents[0], []string{"reset", "-q", "--hard", "HEAD~"})
 }
 
-// longestReplay keeps a branch that a rewritten main has left far behind from slowing the run.
-const longestReplay = 6
-
-func (t turn) rebase() error {
-	onto := t.refs[tracking+"main"].commit
-	if t.tip() == nil || t.tip().reaches(onto) {
+// revert takes back the last commit, or the one before.
+func (t turn) revert() error {
+	undone := t.tip()
+	if undone != nil && undone.Ordinary() && t.oneIn(2) {
+		undone = undone.Parents[0]
+	}
+	if undone == nil || !undone.Ordinary() {
 		return errIdle
 	}
-	picks := t.tip().beyond(onto)
-	tip := onto.replay(picks)
-	if tip == nil || len(picks) > longestReplay {
+	m := oracle.Revert(t.tip(), undone)
+	tip := t.tip().Child("revert", m.Tree)
+	if !m.Clean() || tip == t.tip() {
 		return errIdle
 	}
-	return t.move(tip, []string{"rebase", "-q", onto.id})
-}
-
-// merging returns the turn on main, and the commits of the branch that main lacks.
-func (t turn) merging() (main turn, lacking []*commit) {
-	main = turn{t.model, t.clone, trunk}
-	if t.tip() == nil || main.tip() == nil {
-		return main, nil
-	}
-	return main, t.tip().beyond(main.tip())
-}
-
-func (t turn) squash() error {
-	main, lacking := t.merging()
-	if len(lacking) == 0 || t.tip().tree.conflicts(main.tip().tree) || t.tip().tree.within(main.tip().tree) {
-		return errIdle
-	}
-	tip := main.tip().child(t.tip().tree.without(main.tip().tree))
-	return main.move(tip, []string{"merge", "-q", "--squash", t.branch}, []string{"commit", "-qm", "squash"})
-}
-
-// cherryPick takes the branch into main commit by commit, and now and then leaves one out.
-func (t turn) cherryPick() error {
-	main, picks := t.merging()
-	if len(picks) > 1 && t.oneIn(2) {
-		skipped := t.random.IntN(len(picks))
-		picks = slices.Delete(picks, skipped, skipped+1)
-	}
-	picks = slices.DeleteFunc(picks, func(c *commit) bool { return c.adds.within(main.tip().tree) })
-	if len(picks) == 0 || len(picks) > longestReplay {
-		return errIdle
-	}
-	tip, command := main.tip().replay(picks), []string{"cherry-pick"}
-	if tip == nil {
-		return errIdle
-	}
-	for _, c := range picks {
-		command = append(command, c.id)
-	}
-	return main.move(tip, command)
-}
-
-func (t turn) fastForward() error {
-	main, lacking := t.merging()
-	if len(lacking) == 0 || !t.tip().reaches(main.tip()) {
-		return errIdle
-	}
-	return main.move(t.tip(), []string{"merge", "-q", "--ff-only", t.branch})
+	return t.move(tip, []string{"revert", "--no-edit", undone.ID})
 }

@@ -38,7 +38,7 @@ func (t turn) tag() error {
 	if old := t.refs[tags+name].commit; old != nil {
 		t.letGo = append(t.letGo, old)
 	}
-	args := []string{"tag", "-f", name, v.id}
+	args := []string{"tag", "-f", name, v.ID}
 	if v.message = pick(t.model, "", "", "", "release", "release", "draft"); v.message != "" {
 		args = append(args, "-m", v.message)
 	}
@@ -89,7 +89,7 @@ func (t turn) deleteRefs(names ...string) error {
 	for _, name := range names {
 		args, want.proofs = append(args, path.Base(name)), append(want.proofs, dropProofs(lasting, t.refs[name].commit))
 	}
-	if err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !want.allowed() {
+	if allowed, err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !allowed {
 		return err
 	}
 	for _, name := range names {
@@ -108,7 +108,7 @@ func (t turn) collect() error {
 	}
 	var tips strings.Builder
 	for _, c := range t.letGo {
-		fmt.Fprintln(&tips, c.id)
+		fmt.Fprintln(&tips, c.ID)
 	}
 	if result := t.Feed(tips.String(), "git", "rev-list", "--objects", "--quiet", "--stdin"); result.Status != 0 {
 		return fmt.Errorf("%w in the clone: %s", errLost, result.Stderr)

@@ -29,11 +29,11 @@ func (t turn) push() error {
 	case !u.destructive():
 	case !slices.Equal(how, serverAlone):
 		// A fetch is not seeing: only what was once on the branch itself is excused.
-		u.leased = u.old.landedIn(u.new.commit, t.held[t.branch]...)
+		u.seen = t.held[t.branch]
 	case t.oneIn(3) && t.refs[t.upstream()].commit != nil:
 		// A script names the tip that it last fetched, which may be stale.
 		named := t.refs[t.upstream()]
-		how, u.leased = slices.Concat(how, manner{"-o", "guard.lease=" + u.ref + ":" + named.id}), named == u.old
+		how, u.named = slices.Concat(how, manner{"-o", "guard.lease=" + u.ref + ":" + named.ID}), named == u.old
 	}
 	return t.send(how, u)
 }
@@ -97,7 +97,7 @@ func (u update) refspec() string {
 	case u.new.commit == nil:
 		return ":" + u.ref
 	case strings.HasPrefix(u.ref, archives):
-		return u.new.id + ":" + u.ref
+		return u.new.ID + ":" + u.ref
 	default:
 		return u.ref
 	}
@@ -126,7 +126,7 @@ func (t turn) send(how manner, updates ...update) error {
 	for _, u := range updates {
 		want.proofs = append(want.proofs, pushProofs(lasting, u))
 	}
-	if err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !want.allowed() {
+	if allowed, err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !allowed {
 		return err
 	}
 	for _, u := range updates {

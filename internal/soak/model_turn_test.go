@@ -6,7 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"guard.example/guard/testrepos"
+	"guard.example/guard/testrepos/oracle"
 )
 
 // turn is one developer at work on one branch.
@@ -48,6 +51,14 @@ var habits = [][]step{
 	{turn.fetch, onMain(turn.archive), onMain(turn.amend), onMain(turn.push)},
 	{turn.fetch, turn.archive, turn.deleteRemotePair, turn.deleteRemote},
 	{turn.commit, turn.copy, onMain(turn.commit), turn.deleteLocalPair},
+	{turn.commit, turn.revert, turn.push},
+	{turn.fetch, turn.mergeMain, turn.commit, turn.push},
+	{turn.fetch, turn.mergeAny, turn.push},
+	{turn.fetch, onMain(turn.adopt), onMain(turn.revert), onMain(turn.push), turn.deleteRemote},
+	{turn.fetch, onMain(turn.adopt), turn.mergeIntoMain, onMain(turn.push), turn.commit, turn.deleteRemote},
+	{turn.fetch, onMain(turn.adopt), turn.start, turn.commit, onMain(turn.commit), turn.mergeMain, turn.commit, turn.squash, turn.deleteLocal},
+	{turn.fetch, onMain(turn.adopt), turn.commit, turn.cherryPick, turn.revert, turn.commit, turn.squash, turn.deleteLocal},
+	{turn.fetch, onMain(turn.adopt), turn.adopt, turn.squashPart, onMain(turn.push), turn.deleteRemote},
 	{turn.tag, turn.pushTag},
 	{turn.commit, turn.tag, turn.pushTag},
 	{turn.deleteAnyLocal, turn.deleteAnyRemote},
@@ -102,19 +113,34 @@ func (t turn) move(tip *commit, commands ...[]string) error {
 		return err
 	}
 	t.moved(tip)
+	if err := t.checkTree(tip); err != nil {
+		return err
+	}
 	var made []*commit
-	for ; tip.id == ""; tip = tip.parent {
+	for ; tip.ID == ""; tip = tip.Parents[0] {
 		made = append(made, tip)
 	}
 	if len(made) == 0 {
 		return nil
 	}
-	ids := strings.Fields(t.Git("rev-list", t.branch, "^"+tip.id))
+	ids := strings.Fields(t.Git("rev-list", "--first-parent", t.branch, "^"+tip.ID))
 	if len(ids) != len(made) {
 		return fmt.Errorf("%w: git made %d commits, want %d", errAstray, len(ids), len(made))
 	}
 	for i, c := range made {
-		c.id = ids[i]
+		c.ID = ids[i]
+	}
+	return nil
+}
+
+// checkTree compares what git has committed with the model's tree, and so holds the model's merges against git's.
+func (t turn) checkTree(tip *commit) error {
+	var want strings.Builder
+	for _, e := range tip.Tree.Entries() {
+		fmt.Fprintf(&want, "%s blob %s\t%s\n", e.Mode, plumbing.ComputeHash(plumbing.BlobObject, []byte(e.Content)), e.Path)
+	}
+	if got := t.Exits(0, "git", "ls-tree", "-r", t.branch).Stdout; got != want.String() {
+		return fmt.Errorf("%w: git has the tree\n%swant\n%s%s", errAstray, got, &want, oracle.Describe(map[string]*commit{t.branch: tip}))
 	}
 	return nil
 }

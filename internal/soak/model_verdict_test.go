@@ -18,18 +18,24 @@ type verdict struct {
 	proofs []proofs
 }
 
-func (v verdict) allowed() bool {
-	return !slices.ContainsFunc(v.proofs, func(p proofs) bool { return len(p) == 0 })
+func (v verdict) mustAllow() bool {
+	return !slices.ContainsFunc(v.proofs, func(p proofs) bool { return len(p.certain) == 0 })
+}
+
+func (v verdict) mayAllow() bool {
+	return !slices.ContainsFunc(v.proofs, func(p proofs) bool { return len(p.possible) == 0 })
 }
 
 // String names the first ref's cheapest proof, so a dearer one is counted only where all rested on it.
 func (v verdict) String() string {
 	outcome := "refused"
-	if v.allowed() {
-		outcome = v.proofs[0][0]
-		if outcome == "content" && slices.Contains(v.proofs[0], "retained") {
+	if v.mustAllow() {
+		outcome = v.proofs[0].certain[0]
+		if outcome == "content" && slices.Contains(v.proofs[0].certain, "retained") {
 			outcome = "retained"
 		}
+	} else if v.mayAllow() {
+		outcome = "either"
 	}
 	return fmt.Sprintf("%s, %s: %s", v.judge, v.change, outcome)
 }
@@ -39,29 +45,34 @@ var (
 	proofLine   = regexp.MustCompile(`guard: allowed to \w+ refs/\S+ \((\w+)\)`)
 )
 
-// judged compares what guard did with what it should have done.
-func (m *model) judged(want verdict, got testrepos.Result) error {
+// judged compares what guard did with what it should have done, and returns whether the change was made.
+func (m *model) judged(want verdict, got testrepos.Result) (allowed bool, err error) {
 	m.verdicts[want.String()]++
 	refusal := refusalLine.FindStringSubmatch(got.Stderr)
+	allowed = want.mustAllow() || want.mayAllow() && refusal == nil
 	var problem error
 	switch {
-	case want.allowed() && refusal != nil:
+	case allowed && refusal != nil:
 		problem = errRefused
-	case want.allowed() && got.Status != 0:
+	case allowed && got.Status != 0:
 		problem = errAstray
-	case want.allowed():
+	case allowed:
 		for _, claim := range proofLine.FindAllStringSubmatch(got.Stderr, -1) {
-			if !slices.Contains(want.proofs[0], claim[1]) {
+			if !slices.Contains(want.proofs[0].possible, claim[1]) {
 				problem = errAllowed
 			}
 		}
 	case got.Status == 0, refusal == nil, (refusal[1] != "") != (want.judge == "pre-receive"):
 		problem = errAllowed
 	}
-	if problem != nil {
-		return fmt.Errorf("%w: want %s %v, got:\n%s", problem, want, want.proofs, got.Output())
+	if problem == nil {
+		return allowed, nil
 	}
-	return nil
+	var why strings.Builder
+	for _, p := range want.proofs {
+		fmt.Fprintf(&why, "possible proofs: %v\n%s", p.possible, strings.Join(p.reasons, ""))
+	}
+	return false, fmt.Errorf("%w: want %s, got:\n%s%s", problem, want, got.Output(), &why)
 }
 
 // tally counts verdicts by their names.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard.example/guard/testrepos"
+	"guard.example/guard/testrepos/oracle"
 )
 
 // The ways in which guard can part from the model.
@@ -22,8 +23,8 @@ var (
 // errIdle is a step that has nothing to work on. It does not count.
 var errIdle = errors.New("idle")
 
-// model is a server and three clones, with all that is true of them. Its choices depend on the seed alone, never on
-// an object id, so a seed always takes the same steps.
+// model is a server and three clones, with all that is true of them. Its choices depend on the seed and on guard's
+// verdicts, never on an object id, so a seed always takes the same steps.
 type model struct {
 	random *rand.Rand
 	server *testrepos.Repo
@@ -33,10 +34,10 @@ type model struct {
 	remote             refs
 	published, dropped []value
 
-	steps              int
-	nextLine, nextFile place
-	commands           []string
-	verdicts           tally
+	author         *oracle.Author
+	steps, stories int
+	commands       []string
+	verdicts       tally
 }
 
 type clone struct {
@@ -49,14 +50,20 @@ type clone struct {
 	letGo []*commit
 }
 
+// rootFiles are few enough that developers often edit the same file, and enough that they seldom conflict.
+const rootFiles = 6
+
 func newModel(w *testrepos.World, seed uint64, verdicts tally) *model {
+	random := rand.New(rand.NewPCG(seed, 0))
+	author, root := oracle.NewAuthor(random, rootFiles)
 	first := w.At("first")
-	first.Write(ledger, work{}.content(0))
-	root := &commit{id: first.Sh(`git init -q; save base; git rev-parse HEAD`), tree: work{}}
+	first.Git("init", "-q")
+	oracle.Import(first, root)
+	first.Git("update-ref", trunk, root.ID)
 	tip := value{commit: root}
 	m := &model{
-		random: rand.New(rand.NewPCG(seed, 0)), server: readableServer(w, first),
-		remote: refs{trunk: tip}, published: []value{tip}, nextFile: ledgerLines, verdicts: verdicts,
+		random: random, author: author, server: readableServer(w, first),
+		remote: refs{trunk: tip}, published: []value{tip}, verdicts: verdicts,
 	}
 	m.reader = newReader(m.server.Dir)
 	for _, name := range []string{"ann", "bob", "cy"} {
@@ -72,22 +79,32 @@ func pick[T any](m *model, choices ...T) T { return choices[m.random.IntN(len(ch
 
 func (m *model) oneIn(n int) bool { return m.random.IntN(n) == 0 }
 
-// run takes steps until it has taken enough, or one goes wrong.
-func (m *model) run(steps int) error {
-	for m.steps < steps {
-		t := turn{model: m, clone: pick(m, m.clones...), branch: heads + pick(m, topics...)}
-		for _, step := range pick(m, habits...) {
-			err := step(t)
-			if errors.Is(err, errIdle) {
-				continue
-			}
-			if err == nil {
-				err = t.check()
-			}
-			if m.steps++; err != nil {
-				const shown = 40
-				return fmt.Errorf("step %d: %w\nafter:\n%s", m.steps, err, strings.Join(m.commands[max(0, len(m.commands)-shown):], "\n"))
-			}
+// run takes steps until it has taken enough, or one goes wrong. No habit comes again before all have had their turn.
+func (m *model) run(habits [][]step, steps int) error {
+	for order := []int(nil); m.steps < steps; order = order[1:] {
+		if len(order) == 0 {
+			order = m.random.Perm(len(habits))
+		}
+		if err := m.follow(habits[order[0]]); err != nil {
+			const shown = 40
+			return fmt.Errorf("step %d: %w\nafter:\n%s", m.steps, err, strings.Join(m.commands[max(0, len(m.commands)-shown):], "\n"))
+		}
+	}
+	return nil
+}
+
+func (m *model) follow(habit []step) error {
+	t := turn{model: m, clone: pick(m, m.clones...), branch: heads + pick(m, topics...)}
+	for _, step := range habit {
+		err := step(t)
+		if errors.Is(err, errIdle) {
+			continue
+		}
+		if err == nil {
+			err = t.check()
+		}
+		if m.steps++; err != nil {
+			return err
 		}
 	}
 	return nil
