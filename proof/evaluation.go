@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 
@@ -44,53 +45,64 @@ type pending struct {
 // step does one thing for every update that is still undecided, such as trying one proof.
 type step func(context.Context) error
 
-func newEvaluation(history History, side Side, updates []Update) *evaluation {
-	e := &evaluation{history: history, side: side, verdicts: make([]Verdict, len(updates))}
+// run tries the proofs in order. It returns an error only with a verdict that is undecided.
+func (e *evaluation) run(ctx context.Context, updates []Update, proofs ...step) ([]Verdict, error) {
+	e.verdicts = make([]Verdict, len(updates))
 	for i, u := range updates {
-		rule, decided := ruleByName(side.Place, u)
+		rule, decided := ruleByName(e.side.Place, u)
 		e.verdicts[i] = Verdict{Update: u, Proof: rule.granted, Reason: rule.refusal}
 		if !decided {
 			e.verdicts[i].Reason = Undecided
 			e.pending = append(e.pending, &pending{Verdict: &e.verdicts[i]})
 		}
 	}
-	return e
-}
-
-// run tries the proofs in order. It returns an error only with a verdict that is undecided.
-func (e *evaluation) run(ctx context.Context, proofs ...step) ([]Verdict, error) {
 	if len(e.pending) == 0 {
 		return e.verdicts, nil
 	}
 	ctx, cancel := withBudget(ctx, len(e.pending))
 	defer cancel()
-	if err := e.openHistory(ctx); err != nil {
-		return e.verdicts, err
+	steps := slices.Concat([]step{e.applyRules, e.findWitnesses}, proofs, []step{e.refuseTheRest})
+	failure := e.readObjects(ctx)
+	if failure == nil {
+		failure = e.take(ctx, steps)
 	}
-	defer e.graph.Close()
-	var failure, cause error
-	for _, step := range slices.Concat([]step{e.applyRules, e.findWitnesses}, proofs, []step{e.refuseTheRest}) {
-		if failure = step(ctx); failure != nil {
-			break
-		}
+	if _, isWalk := errors.AsType[graph.ReadError](failure); isWalk && e.setBrokenTipsAside(ctx) {
+		failure = cmp.Or(e.take(ctx, steps), failure)
 	}
 	for _, p := range e.pending {
 		if p.Reason == Undecided && p.fallback != "" {
 			p.grant(p.fallback, Ref{})
-		}
-		if p.Reason == Undecided {
-			cause = cmp.Or(cause, p.unfinished, failure)
+		} else if p.Reason == Undecided {
+			failure = cmp.Or(failure, p.unfinished)
 		}
 	}
-	return e.verdicts, cause
+	if !slices.ContainsFunc(e.verdicts, func(v Verdict) bool { return v.Reason == Undecided }) {
+		failure = nil
+	}
+	return e.verdicts, failure
 }
 
-// openHistory looks up every object that a verdict may rest on, and opens the graph on those that exist.
-func (e *evaluation) openHistory(ctx context.Context) error {
-	var subjects, others []ID
+// take opens the graph on the tips that exist, and takes the steps until one fails.
+func (e *evaluation) take(ctx context.Context, steps []step) error {
+	containers, updated, others := e.tips()
+	e.graph = graph.Open(ctx, e.history, e.commitIDs(slices.Concat(updated, containers)), e.commitIDs(others))
+	defer e.graph.Close()
+	e.trees = tree.NewStore(e.history)
+	e.search = search.New(e.trees)
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tips returns every object that a verdict may rest on: the default and protected branches, what the updates name,
+// and the other refs.
+func (e *evaluation) tips() (containers, updated, others []ID) {
 	for _, v := range e.verdicts {
-		if v.Reason == Undecided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
-			subjects = append(append(subjects, v.Update.Old, v.Update.New), e.side.Leases[v.Update.Ref].Held...)
+		if _, decided := ruleByName(e.side.Place, v.Update); !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
+			updated = append(append(updated, v.Update.Old, v.Update.New), e.side.Leases[v.Update.Ref].Held...)
 		}
 	}
 	defaults := e.side.DefaultBranches()
@@ -98,24 +110,23 @@ func (e *evaluation) openHistory(ctx context.Context) error {
 		switch {
 		case !e.side.canVouch(ref):
 		case slices.Contains(defaults, ref.Name), e.side.protectsBranch(ref.Name):
-			subjects = append(subjects, ref.ID)
+			containers = append(containers, ref.ID)
 		default:
 			others = append(others, ref.ID)
 		}
 	}
-	ids := list.Distinct(slices.Concat(subjects, others))
+	return containers, updated, others
+}
+
+func (e *evaluation) readObjects(ctx context.Context) error {
+	containers, updated, others := e.tips()
+	ids := list.Distinct(slices.Concat(updated, containers, others))
 	objects, err := e.history.Objects(ctx, ids)
-	if err != nil {
-		return err
-	}
 	e.objects = make(map[ID]Object, len(ids))
-	for i, id := range ids {
-		e.objects[id] = objects[i]
+	for i := 0; i < len(ids) && err == nil; i++ {
+		e.objects[ids[i]] = objects[i]
 	}
-	e.graph = graph.Open(ctx, e.history, e.commitIDs(subjects), e.commitIDs(others))
-	e.trees = tree.NewStore(e.history)
-	e.search = search.New(e.trees)
-	return nil
+	return err
 }
 
 func (e *evaluation) commitIDs(ids []ID) []ID {

@@ -41,8 +41,8 @@ func Ordinary(ctx context.Context, history History, place Place, updates []Updat
 //
 // With an error, the verdicts that it kept from being reached are refusals for the reason [Undecided].
 func Judge(ctx context.Context, history History, side Side, updates []Update) ([]Verdict, error) {
-	e := newEvaluation(history, side, updates)
-	return e.run(ctx, e.ancestor, e.retained, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried)
+	e := evaluation{history: history, side: side}
+	return e.run(ctx, updates, e.ancestor, e.retained, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried)
 }
 
 // Check returns the verdict for deleting each of the refs on its own, in order. It reports containment whenever
@@ -52,9 +52,8 @@ func Check(ctx context.Context, history History, side Side, refs []Ref) ([]Verdi
 	for i, ref := range refs {
 		updates[i] = Update{Ref: ref.Name, Old: ref.ID}
 	}
-	e := newEvaluation(history, side, updates)
-	e.separately = true
-	return e.run(ctx, e.ancestor, e.nameMerges, e.content, e.retained, e.movedTag)
+	e := evaluation{history: history, side: side, separately: true}
+	return e.run(ctx, updates, e.ancestor, e.nameMerges, e.content, e.retained, e.movedTag)
 }
 
 // The time in which the proofs of one operation must be found. A caller's own deadline may shorten it.

@@ -206,6 +206,8 @@ func TestOneHardBranchStopsNoOther(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, damage string }{
 		{"tip", "lose hard"},
+		{"parent", "lose hard~"},
+		{"tree", "lose 'hard^{tree}'"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

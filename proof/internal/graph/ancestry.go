@@ -129,8 +129,10 @@ func (g *Graph) Ancestors(n *Node) Set {
 func (g *Graph) Descendants(n *Node) Set {
 	set := make(Set, len(g.nodes))
 	set[n.index] = true
-	for _, child := range g.order {
-		set[child.index] = set[child.index] || slices.ContainsFunc(child.Parents, set.Has)
+	for _, child := range g.order[slices.Index(g.order, n)+1:] {
+		for _, parent := range child.Parents {
+			set[child.index] = set[child.index] || set[parent.index]
+		}
 	}
 	return set
 }

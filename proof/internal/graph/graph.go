@@ -94,6 +94,11 @@ func (g *Graph) Loaded() int { return g.loaded }
 // Shallow reports whether a commit has been read whose parents are cut off.
 func (g *Graph) Shallow() bool { return g.shallow }
 
+// ReadError is why history could not be read on.
+type ReadError struct{ error }
+
+func (e ReadError) Unwrap() error { return e.error }
+
 // firstRead is enough commits for most pushes.
 const firstRead = 32
 
@@ -103,7 +108,8 @@ func (g *Graph) Grow() (bool, error) {
 	var failure error
 	for range max(firstRead, g.loaded/4) {
 		commit, err, more := g.next()
-		if failure = err; err != nil {
+		if err != nil {
+			failure = ReadError{err}
 			// The source ends after its error, and that must never pass for the end of history.
 			g.next = func() (object.Commit, error, bool) { return object.Commit{}, err, true }
 		}

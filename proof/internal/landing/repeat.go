@@ -24,6 +24,30 @@ type repeat struct {
 // reference returns the version against which the file's undone work shows.
 func (f *revisedFile) reference() tree.Entry { return cmp.Or(f.final, f.base) }
 
+// dropKeptWork leaves out the revisions whose every edit is plainly still there, and notes the other edits of the rest.
+func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
+	final := f.reference()
+	var rest []revision
+	for _, work := range f.work {
+		areText := false
+		if final.Exists() && work.new.Exists() {
+			texts, ok, err := t.trees.Texts(ctx, work.old.File, work.new.File, final.File)
+			if err != nil {
+				return err
+			}
+			if areText = ok; areText {
+				work.superseded = lines.Superseded(texts[0], texts[1], texts[2])
+			}
+		}
+		renamed, remoded := work.new.Path != work.old.Path && work.new.Path != final.Path, work.new.Mode != final.Mode
+		if !areText || renamed || remoded || len(work.superseded) > 0 {
+			rest = append(rest, work)
+		}
+	}
+	f.work = rest
+	return nil
+}
+
 // repeats returns the undone work on the file that the target's revisions make too.
 // What the run's base holds is never among it: taking that out is a net change, which the replay has compared.
 func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
@@ -87,7 +111,7 @@ func (t *Target) repeatedFiles(ctx context.Context, f *revisedFile, theirs []rev
 func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
 	var found []repeat
 	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
-	changedBy := map[string][]int{}
+	changedBy := map[lines.Change][]int{}
 	for i, other := range theirs {
 		texts, areText, err := t.trees.Texts(ctx, other.old.File, other.new.File, f.reference().File)
 		if err != nil {
@@ -97,24 +121,14 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}
-		for _, line := range lines.Changed(texts[0], texts[1]) {
+		for _, line := range lines.Telling(texts[0], texts[1]) {
 			changedBy[line] = append(changedBy[line], i)
 		}
 	}
 	v := versions{t.trees, f.reference().File, map[object.ID][]lines.Edit{}}
 	for _, work := range f.work {
-		if len(changedBy) == 0 || !editsContent(work) {
-			continue
-		}
-		texts, areText, err := t.trees.Texts(ctx, work.old.File, work.new.File)
-		if err != nil {
-			return nil, err
-		}
-		if !areText {
-			continue
-		}
 		var alike []int
-		for _, line := range lines.Changed(texts[0], texts[1]) {
+		for _, line := range work.superseded {
 			alike = append(alike, changedBy[line]...)
 		}
 		slices.Sort(alike)

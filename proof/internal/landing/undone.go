@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -18,6 +19,8 @@ import (
 type revision struct {
 	commit   *graph.Node
 	old, new tree.Entry
+	// superseded holds the lines of those of its edits that the run may have taken back.
+	superseded []lines.Change
 }
 
 // revisionOf returns the revision that a change belongs to. Of the two changes in a rename, the deletion has none.
@@ -119,6 +122,12 @@ func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) 
 		changes = append(changes, c.Changes(name)...)
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return reached.Has(change.Commit) })
+	if f.landed == f.final && !slices.ContainsFunc(changes, func(change Change) bool { return change.Commit != c.commit }) {
+		return false, nil
+	}
+	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
+		return false, err
+	}
 	suspects, err := c.suspects(ctx, changes, names)
 	if err != nil {
 		return false, err

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/go-git/go-git/v5/utils/diff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
@@ -16,13 +16,30 @@ type hunk struct {
 }
 
 const (
-	// mostLines stays under the number of runes, which the diff library uses to name lines.
+	// mostLines stays under the number of runes, by which lines are named.
 	mostLines = 1_000_000
 	// diffTimeout ends the search for a short diff. A longer one is still right, and at worst conflicts.
 	diffTimeout = 2 * time.Second
 )
 
-func split(text string) []string { return slices.Collect(strings.Lines(text)) }
+func split(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// asRunes gives each distinct line a rune. The diff library's own way of doing that costs more than the diff.
+func asRunes(lines []string, runes map[string]rune) []rune {
+	const firstSurrogate, surrogates = 0xd800, 0x800
+	named := make([]rune, len(lines))
+	for i, line := range lines {
+		if named[i] = runes[line]; named[i] == 0 {
+			if named[i] = rune(len(runes) + 1); named[i] >= firstSurrogate {
+				named[i] += surrogates
+			}
+			runes[line] = named[i]
+		}
+	}
+	return named
+}
 
 // hunks returns the edits that turn base into side, in order and with at least one line between them.
 func hunks(base, side []string) []hunk {
@@ -44,8 +61,9 @@ func hunks(base, side []string) []hunk {
 	}
 	var found []hunk
 	inBase, inSide := head, head
-	for _, piece := range diff.DoWithTimeout(strings.Join(old, ""), strings.Join(new, ""), diffTimeout) {
-		h, count := hunk{start: inBase, from: inSide}, len(split(piece.Text))
+	differ, runes := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffTimeout}, make(map[string]rune, len(new))
+	for _, piece := range differ.DiffMainRunes(asRunes(old, runes), asRunes(new, runes), false) {
+		h, count := hunk{start: inBase, from: inSide}, utf8.RuneCountInString(piece.Text)
 		if piece.Type != diffmatchpatch.DiffInsert {
 			inBase += count
 		}

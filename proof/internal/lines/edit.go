@@ -84,17 +84,47 @@ func worded(lines []string) []string {
 
 func intersect[T comparable](a, b []T) bool { return len(subtract(a, b)) < len(a) }
 
-// Changed returns the lines that turning old into new adds or removes, each after a + or a -.
-func Changed(old, new string) []string {
-	var changed []string
+// Change is a line that an edit adds or removes.
+type Change struct {
+	Added bool
+	Line  string
+}
+
+func changes(removed, added []string) []Change {
+	var all []Change
+	for i, line := range slices.Concat(removed, added) {
+		all = append(all, Change{i >= len(removed), line})
+	}
+	return all
+}
+
+// Telling returns the lines by which the edits from old to new can be known again: of each edit those with words, or
+// all if it has none.
+func Telling(old, new string) []Change {
+	var all []Change
 	before, after := split(old), split(new)
 	for _, h := range hunks(before, after) {
-		for _, line := range before[h.start:h.end] {
-			changed = append(changed, "-"+line)
+		telling := changes(worded(before[h.start:h.end]), worded(after[h.from:h.to]))
+		if len(telling) == 0 {
+			telling = changes(before[h.start:h.end], after[h.from:h.to])
 		}
-		for _, line := range after[h.from:h.to] {
-			changed = append(changed, "+"+line)
+		all = append(all, telling...)
+	}
+	return all
+}
+
+// Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
+// the same lines around them, which new has nowhere else.
+func Superseded(old, new, final string) []Change {
+	const around, edge = 2, "\x00\n"
+	var all []Change
+	before, after := split(old), split(new)
+	framed, new, final := slices.Concat([]string{edge}, after, []string{edge}), edge+new+edge, edge+final+edge
+	for _, h := range hunks(before, after) {
+		passage := strings.Join(framed[max(0, h.from+1-around):min(len(framed), h.to+1+around)], "")
+		if !strings.Contains(final, passage) || strings.Count(new, passage) > 1 {
+			all = append(all, changes(before[h.start:h.end], after[h.from:h.to])...)
 		}
 	}
-	return changed
+	return all
 }

@@ -3,11 +3,9 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"hash/maphash"
-	"slices"
 	"time"
 
 	"guard.example/guard/proof/internal/landing"
@@ -40,14 +38,12 @@ var errTurnIsOver = errors.New("the turn is over")
 // One branch that is hard, or that lacks an object, does not hold up the others.
 func (s *Search) Land(ctx context.Context, target *landing.Target, branches []*landing.Branch) []error {
 	ix := newIndex(s, target)
-	// Reading ahead only saves time. What fails here fails again in the branch that needs it.
-	paths, _ := s.readDiffs(ctx, branches)
-	_ = target.Read(ctx, paths)
+	ix.readAhead(ctx, branches, ix.readTarget)
 	if len(branches) <= fewBranches {
 		// Most squashes leave some file exactly as the branch has it, and are found without the target's blobs.
-		_ = ix.inTurns(ctx, branches, (*branch).landExactly)
+		_ = ix.inTurns(ctx, branches, (*branch).landExactly) // What fails here fails again below.
 	}
-	_ = ix.readAhead(ctx, branches)
+	ix.readAhead(ctx, branches, ix.readVersions)
 	failures := ix.inTurns(ctx, branches, (*branch).land)
 	for i, b := range branches {
 		if errors.Is(failures[i], errTurnIsOver) {
@@ -55,28 +51,6 @@ func (s *Search) Land(ctx context.Context, target *landing.Target, branches []*l
 		}
 	}
 	return failures
-}
-
-// readDiffs reads the changes of all the branches in one batch, and returns their paths.
-func (s *Search) readDiffs(ctx context.Context, branches []*landing.Branch) ([]object.Path, error) {
-	changes, err := s.changes(ctx, branches)
-	paths := make([]object.Path, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths, err
-}
-
-// changes returns the changes of the branches that have not landed yet.
-func (s *Search) changes(ctx context.Context, branches []*landing.Branch) ([]object.Change, error) {
-	var pairs []tree.Pair
-	for _, b := range branches {
-		if b.Landing() == nil {
-			pairs = append(pairs, b.Diffs()...)
-		}
-	}
-	diffs, err := s.trees.Diffs(ctx, pairs, nil)
-	return slices.Concat(diffs...), err
 }
 
 // strategy is one way to search a branch.
@@ -106,26 +80,3 @@ func (ix *index) try(ctx context.Context, b *landing.Branch, land strategy) erro
 	return err
 }
 
-// readAhead reads in one batch the blobs that the search of the branches will want, in at most half of the time left.
-// It goes path by path, which is the order in which git unpacks deltas fastest.
-func (ix *index) readAhead(ctx context.Context, branches []*landing.Branch) error {
-	if deadline, limited := ctx.Deadline(); limited && len(branches) > 1 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
-	}
-	changes, err := ix.changes(ctx, branches)
-	if err != nil {
-		return err
-	}
-	changes = slices.DeleteFunc(changes, func(c object.Change) bool { return !editsLines(c) || len(ix.target.Changes(c.Path)) == 0 })
-	slices.SortStableFunc(changes, func(a, b object.Change) int { return cmp.Compare(a.Path, b.Path) })
-	var files []object.File
-	for i, change := range changes {
-		if i == 0 || change.Path != changes[i-1].Path {
-			files = append(files, versions(ix.target.Changes(change.Path))...)
-		}
-		files = append(files, change.New, change.Old)
-	}
-	return ix.readSums(ctx, files)
-}

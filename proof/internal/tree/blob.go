@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
@@ -38,15 +39,19 @@ func regularIDs(files []object.File) []object.ID {
 // Texts returns the content of each file, and reports whether all are text that can be merged by lines.
 // An absent file is empty.
 func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string, areText bool, err error) {
-	byID := map[object.ID]string{"": ""}
-	err = s.Read(ctx, regularIDs(files), func(id object.ID, content []byte) {
+	if s.textBytes > mostTextBytes {
+		s.textBytes = 0
+		clear(s.texts)
+	}
+	unread := slices.DeleteFunc(regularIDs(files), func(id object.ID) bool { return s.texts[id] != "" })
+	err = s.Read(ctx, unread, func(id object.ID, content []byte) {
 		if content != nil && lines.IsText(content) {
-			byID[id] = string(content)
+			s.texts[id], s.textBytes = string(content), s.textBytes+len(content)
 		}
 	})
 	for _, file := range files {
-		text, isText := byID[file.ID]
-		if !isText || err != nil {
+		text, isText := s.texts[file.ID]
+		if object.Exists(file) && !(isText && object.Regular(file)) || err != nil {
 			return nil, false, err
 		}
 		texts = append(texts, text)
@@ -54,8 +59,11 @@ func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string
 	return texts, true, nil
 }
 
-// mostChunks bounds the profiles that are remembered, at four bytes a chunk.
-const mostChunks = 8 << 20
+// What is remembered of blobs is bounded. A chunk takes four bytes.
+const (
+	mostTextBytes = 4 << 20
+	mostChunks    = 4 << 20
+)
 
 // Profiles returns the profile of each file. That of a link, a submodule or a blob too large to read is made of its id.
 func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Profile, error) {

@@ -14,16 +14,16 @@ import (
 func (s *Store) FollowDirectory(ctx context.Context, pair Pair, file object.Path) (object.Path, error) {
 	diff, err := s.Diff(ctx, pair)
 	for dir := path.Dir(string(file)); dir != "." && err == nil; dir = path.Dir(dir) {
-		deleted := slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return object.Exists(c.New) || !under(c.Path, dir) })
-		if len(deleted) == 0 {
-			continue
+		changes := under(diff, dir)
+		if slices.ContainsFunc(changes, func(c object.Change) bool { return object.Exists(c.New) }) {
+			break // This directory is still there, and so are those above it.
 		}
 		var to string
-		if to, err = s.newDirectory(ctx, pair, dir, deleted); to == "" {
+		if to, err = s.newDirectory(ctx, pair, dir, changes); to == "" {
 			continue
 		}
 		remaining, err := s.Diff(ctx, Pair{To: pair.To})
-		if err != nil || slices.ContainsFunc(remaining, func(c object.Change) bool { return under(c.Path, dir) }) {
+		if err != nil || len(under(remaining, dir)) > 0 {
 			return "", err
 		}
 		return object.Path(path.Join(to, string(file[len(dir):]))), nil
@@ -31,7 +31,12 @@ func (s *Store) FollowDirectory(ctx context.Context, pair Pair, file object.Path
 	return "", err
 }
 
-func under(file object.Path, dir string) bool { return strings.HasPrefix(string(file), dir+"/") }
+// under returns the part of a diff that is inside a directory. In the order of paths, "0" comes right after "/".
+func under(diff []object.Change, dir string) []object.Change {
+	start, _ := find(diff, object.Path(dir+"/"))
+	end, _ := find(diff, object.Path(dir+"0"))
+	return diff[start:end]
+}
 
 // newDirectory returns the directory that most of the deleted files went to, "." for the top, or "" if there is none.
 func (s *Store) newDirectory(ctx context.Context, pair Pair, dir string, deleted []object.Change) (string, error) {

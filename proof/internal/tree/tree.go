@@ -62,8 +62,9 @@ type Store struct {
 	diffs    map[object.Pair][]object.Change
 	renames  map[Pair]*renames
 	profiles map[object.ID]lines.Profile
-	// profiled counts the chunks in profiles.
-	profiled int
+	texts    map[object.ID]string
+	// profiled counts the chunks in profiles, and textBytes the bytes in texts.
+	profiled, textBytes int
 	// merged holds the blobs that merges have made, and gives the answers of Gives.
 	merged map[object.ID]string
 	gives  map[[4]object.ID]bool
@@ -73,7 +74,8 @@ type Store struct {
 func NewStore(source Source) *Store {
 	return &Store{
 		source: source, seed: maphash.MakeSeed(), diffs: map[object.Pair][]object.Change{}, renames: map[Pair]*renames{},
-		profiles: map[object.ID]lines.Profile{}, merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
+		profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
+		merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
 	}
 }
 
