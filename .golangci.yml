@@ -64,12 +64,17 @@ linters:
             - { pkg: os, desc: proof reads no file and no environment }
             - { pkg: guard.example/guard/internal, desc: proof is the bottom layer }
             - { pkg: guard.example/guard/proof/gitrepo, desc: proof knows only its History }
-        cli-knows-no-git:
-          files: ["**/internal/cli/*", "!$test"]
+        cli-and-action-know-no-git:
+          files: ["**/internal/cli/*", "**/internal/action/*", "!$test"]
           list-mode: lax
-          allow: [guard.example/guard/internal/exit, guard.example/guard/internal/text]
+          allow: [guard.example/guard/internal/action, guard.example/guard/internal/exit, guard.example/guard/internal/text]
           deny:
-            - { pkg: guard.example/guard, desc: cli knows nothing of git }
+            - { pkg: guard.example/guard, desc: cli and action know no git and no particular command }
+        commands-know-no-face:
+          files: ["**/internal/command/*", "**/internal/action/*", "!$test"]
+          deny:
+            - { pkg: github.com/spf13, desc: only internal/cli uses cobra and pflag }
+            - { pkg: guard.example/guard/internal/cli, desc: a command describes its text and a face prints it }
         git-knows-no-policy:
           files: ["**/internal/git/*", "**/proof/gitrepo/*", "!$test"]
           list-mode: lax
@@ -77,7 +82,7 @@ linters:
           deny:
             - { pkg: guard.example/guard, desc: imports point down }
         internal-imports-no-surface:
-          files: ["**/internal/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/command/*", "!$test"]
           deny:
             - { pkg: guard.example/guard/hooks, desc: imports point down }
             - { pkg: guard.example/guard/receive, desc: imports point down }
@@ -87,7 +92,7 @@ linters:
           deny:
             - { pkg: guard.example/guard/hooks, desc: each surface stands alone }
             - { pkg: guard.example/guard/receive, desc: each surface stands alone }
-            - { pkg: guard.example/guard/internal/cli, desc: only commands know the command layer }
+            - { pkg: guard.example/guard/internal/action, desc: only commands know the command layer }
         below-the-gate:
           files:
             - "**/internal/audit/*"
@@ -100,7 +105,7 @@ linters:
             - { pkg: guard.example/guard/internal/gate, desc: imports point down }
             - { pkg: guard.example/guard/internal/lease, desc: imports point down }
             - { pkg: guard.example/guard/internal/prune, desc: imports point down }
-            - { pkg: guard.example/guard/internal/cli, desc: imports point down }
+            - { pkg: guard.example/guard/internal/action, desc: imports point down }
   exclusions:
     presets: [std-error-handling]
     rules:

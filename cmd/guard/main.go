@@ -1,5 +1,6 @@
 //go:build !manual
 
+// Command guard refuses a ref deletion or a non-fast-forward update unless git state proves that no work is lost.
 package main
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"guard.example/guard/hooks"
 	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/command"
 	"guard.example/guard/internal/exit"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
@@ -27,11 +29,9 @@ func run() exit.Status {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends guard at once.
 	executable, _ := os.Executable()
-	s := &session{
-		git:       git.Git{Env: env},
-		console:   &cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: env.Value("NO_COLOR") == "" && env.Value("TERM") != "dumb"},
-		invokedAs: os.Args[0], executable: executable,
+	app := cli.App{
+		Program: command.Process{Git: git.Git{Env: env}, InvokedAs: os.Args[0], Executable: executable}.Program(),
+		Console: cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: env.Value("NO_COLOR") == "" && env.Value("TERM") != "dumb"},
 	}
-	defer s.close()
-	return s.app().Run(ctx, os.Args[1:])
+	return app.Run(ctx, os.Args[1:])
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/command"
 )
 
-// main writes the manual pages into the folder that it is given. The tag keeps their libraries out of the real binary.
+// main writes the manual pages into the directory that it is given. The tag keeps their libraries out of the real binary.
 func main() {
-	s := &session{console: &cli.Console{}}
+	app := cli.App{Program: command.Process{}.Program()}
 	header := &doc.GenManHeader{Section: "1", Source: "guard", Manual: "guard manual"}
-	if err := doc.GenManTree(s.app().Tree(), header, os.Args[1]); err != nil {
+	if err := doc.GenManTree(app.Tree(), header, os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -160,7 +160,7 @@ func TestPruneOnARemote(t *testing.T) {
 // codes runs a command that must work, and returns "NAME:CODE" for each ref that it skips, and for each that it cannot decide.
 func codes(r *testrepos.Repo, args ...string) (skipped, undecided string) {
 	r.T.Helper()
-	got := testrepos.Decode[skippedRefs](r, r.Guard(append(args, "--json")...))
+	got := testrepos.Decode[struct{ Skipped, Undecided []prune.Skip }](r, r.Guard(append(args, "--json")...))
 	join := func(skips []prune.Skip) string {
 		var words []string
 		for _, s := range skips {

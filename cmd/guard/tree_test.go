@@ -1,72 +1,17 @@
 package main
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
-
-	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/action"
+	"guard.example/guard/proof"
 	"guard.example/guard/testrepos"
 )
 
-func TestEveryCommandDeclaresItsDangerAndOffersNoWayRound(t *testing.T) {
-	t.Parallel()
-	wayRound := regexp.MustCompile(`force|skip|allow|no-verify|ignore|override|unsafe|yes`)
-	commands := (&session{console: &cli.Console{}}).app().Tree().Commands()
-	if len(commands) < 9 {
-		t.Fatalf("only %d commands", len(commands))
-	}
-	for _, cmd := range commands {
-		danger := cli.Danger(cmd.Annotations[cli.DangerKey])
-		has := func(name string) bool { return cmd.Flags().Lookup(name) != nil }
-		switch {
-		case !slices.Contains([]cli.Danger{cli.Safe, cli.Mutating, cli.Destructive}, danger) || cmd.HasSubCommands():
-			t.Errorf("%s has the danger level %q", cmd.Name(), danger)
-		case !has("json") || has("dry-run") != (danger != cli.Safe) || danger == cli.Destructive && !has("confirm-destructive"):
-			t.Errorf("%s lacks a flag of its level", cmd.Name())
-		case !strings.Contains(cmd.Example, "guard "+cmd.Name()):
-			t.Errorf("%s has no example", cmd.Name())
-		}
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if wayRound.MatchString(flag.Name) || flag.Shorthand == "f" {
-				t.Errorf("%s offers --%s", cmd.Name(), flag.Name)
-			}
-		})
-	}
-}
-
-func TestTheManifestComesFromTheDeclarations(t *testing.T) {
-	t.Parallel()
-	type manifest struct {
-		OK       bool
-		Commands []struct {
-			Name   string
-			Danger cli.Danger `json:"danger_level"`
-			Asks   bool       `json:"requires_confirmation"`
-			Flags  []struct{ Name string }
-		}
-		ExitCodes map[string]string `json:"exit_codes"`
-	}
-	home := testrepos.New(t).At("home")
-	m := testrepos.Decode[manifest](home, home.Guard("manifest"))
-	tree := (&session{console: &cli.Console{}}).app().Tree()
-	if !m.OK || len(m.Commands) != len(tree.Commands()) || m.ExitCodes["4"] != "busy" {
-		t.Fatalf("%+v", m)
-	}
-	for _, entry := range m.Commands {
-		cmd, _, err := tree.Find([]string{entry.Name})
-		if err != nil || string(entry.Danger) != cmd.Annotations[cli.DangerKey] || entry.Asks != (entry.Danger == cli.Destructive) {
-			t.Fatalf("%+v, %v", entry, err)
-		}
-		for _, flag := range entry.Flags {
-			if cmd.Flags().Lookup(flag.Name) == nil {
-				t.Errorf("%s has no --%s", entry.Name, flag.Name)
-			}
-		}
-	}
+type verdictEntry struct {
+	Allowed bool
+	Proof   *proof.Proof
 }
 
 // answer is what every command's --json has in common, with the lists of check, prune and push.
@@ -74,7 +19,7 @@ type answer struct {
 	OK          bool
 	Version     int
 	Effect      string
-	Error       cli.Failure
+	Error       action.Failure
 	Refs        []verdictEntry
 	Skipped     []struct{ Ref, Reason string }
 	WouldAffect struct{ Refs []verdictEntry } `json:"would_affect"`

@@ -1,3 +1,5 @@
+// Package cli is the commands' face on a terminal: the command line, prompts, progress and text.
+// It knows no git and no particular command.
 package cli
 
 import (
@@ -8,47 +10,32 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/exit"
 )
 
-// App is a program made of commands.
+// App is one run of a program on a console.
 type App struct {
-	Name, Short, Long, Version string
-	Commands                   []Command
-	Console                    *Console
-	// Operator names the user for audit.operator.
-	Operator func() string
-	// Classify gives a code to an error that is no Failure.
-	Classify func(error) Code
+	action.Program
+	Console Console
+
+	status exit.Status
 }
-
-// The flags that the layer owns.
-const (
-	jsonFlag    = "json"
-	dryRunFlag  = "dry-run"
-	confirmFlag = "confirm-destructive"
-)
-
-// DangerKey is the cobra annotation that holds a command's danger level.
-const DangerKey = "danger"
 
 // Run runs the command line and returns the exit status.
 func (a *App) Run(ctx context.Context, args []string) exit.Status {
-	status := exit.Done
-	root := a.tree(&status)
+	root := a.Tree()
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	// Commands report for themselves, so whatever cobra returns is about the command line.
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
-		usage := Usage.Fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
-		return a.finish(result{err: usage}, slices.Contains(args, "--"+jsonFlag))
+		usage := action.Usage.Fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
+		return a.Console.show(a.Name, action.Result{Failure: usage}, slices.Contains(args, "--json"))
 	}
-	return status
+	return a.status
 }
 
-// Tree returns the commands as cobra sees them, for manual pages and for tests.
-func (a *App) Tree() *cobra.Command { return a.tree(new(exit.Status)) }
-
-func (a *App) tree(status *exit.Status) *cobra.Command {
+// Tree returns the commands as cobra sees them. The manual pages are made from it too.
+func (a *App) Tree() *cobra.Command {
 	root := &cobra.Command{
 		Use: a.Name, Short: a.Short, Long: a.Long, Version: a.Version,
 		SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true, DisableSuggestions: true,
@@ -56,45 +43,64 @@ func (a *App) tree(status *exit.Status) *cobra.Command {
 	root.SetVersionTemplate(a.Name + " {{.Version}}\n")
 	root.SetOut(a.Console.Out)
 	root.SetErr(a.Console.Err)
-	for _, command := range a.declared() {
-		root.AddCommand(a.build(command, status))
+	for _, command := range a.WithManifest() {
+		root.AddCommand(a.build(command))
 	}
 	return root
 }
 
-func (a *App) declared() []Command { return append(slices.Clip(a.Commands), a.manifestCommand()) }
-
-func (a *App) build(c Command, status *exit.Status) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: c.Use, Short: c.Short, Long: c.Long, Example: c.Example,
-		Args:              c.Args,
-		Annotations:       map[string]string{DangerKey: string(c.Danger)},
-		ValidArgsFunction: c.Complete.forCobra(),
-	}
-	if c.Args == nil {
-		cmd.Args = noArguments
-	}
-	var given options
-	flags := cmd.Flags()
-	flags.BoolVar(&given.json, jsonFlag, false, "print one JSON object")
-	if c.Danger != Safe {
-		flags.BoolVar(&given.dryRun, dryRunFlag, false, "show what would change, and change nothing")
-	}
-	if c.Danger == Destructive || c.WritesWorkTree {
-		flags.BoolVar(&given.confirmed, confirmFlag, false, "give consent without a prompt; it is never proof")
-	}
-	if c.Flags != nil {
-		c.Flags(flags)
-	}
-	for name, complete := range c.CompleteFlag {
-		if err := cmd.RegisterFlagCompletionFunc(name, complete.forCobra()); err != nil {
-			panic(err) // The declaration names a flag that it lacks.
+func (a *App) build(c action.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: c.Usage(), Short: c.Short, Long: c.Long, Example: c.Example}
+	call := a.NewCall(c, a.Console)
+	var positional []action.Param
+	for _, p := range call.Params {
+		switch {
+		case p.Positional:
+			positional = append(positional, p)
+		case p.Bool != nil:
+			cmd.Flags().BoolVar(p.Bool, p.Name, false, p.Help)
+		default:
+			cmd.Flags().StringVar(p.String, p.Name, "", p.Help)
+		}
+		if !p.Positional && p.Complete != nil {
+			_ = cmd.RegisterFlagCompletionFunc(p.Name, completion(p)) // It fails only for a flag that is not there.
 		}
 	}
-	cmd.Run = func(cmd *cobra.Command, args []string) {
-		*status = a.finish(a.execute(cmd.Context(), c, args, given), given.json)
+	cmd.ValidArgsFunction = completion(positional...)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		for _, p := range call.Params {
+			call.Given[p.Name] = cmd.Flags().Changed(p.Name)
+		}
+		if err := argumentCount(positional)(cmd, args); err != nil {
+			return err
+		}
+		for i, p := range positional[:min(len(args), len(positional))] {
+			if call.Given[p.Name] = true; p.Strings != nil {
+				*p.Strings = args[i:]
+			} else {
+				*p.String = args[i]
+			}
+		}
+		return call.Validate()
+	}
+	cmd.Run = func(cmd *cobra.Command, _ []string) {
+		result := call.Run(cmd.Context())
+		a.status = a.Console.show(a.Name, result, call.JSON)
 	}
 	return cmd
+}
+
+func argumentCount(positional []action.Param) cobra.PositionalArgs {
+	switch n := len(positional); {
+	case n == 0:
+		return noArguments
+	case positional[n-1].Strings != nil:
+		return cobra.ArbitraryArgs
+	case positional[n-1].Required:
+		return cobra.ExactArgs(n)
+	default:
+		return cobra.MaximumNArgs(n)
+	}
 }
 
 func noArguments(_ *cobra.Command, args []string) error {
@@ -104,11 +110,12 @@ func noArguments(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (c Completer) forCobra() cobra.CompletionFunc {
-	if c == nil {
-		return cobra.NoFileCompletions
-	}
-	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return c(cmd.Context(), args), cobra.ShellCompDirectiveNoFileComp
+// completion completes the parameter whose turn it is, or else the last one.
+func completion(params ...action.Param) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
+		if i := min(len(args), len(params)-1); i >= 0 && params[i].Complete != nil {
+			words = params[i].Complete(cmd.Context(), args)
+		}
+		return words, cobra.ShellCompDirectiveNoFileComp
 	}
 }

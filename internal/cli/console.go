@@ -10,10 +10,12 @@ import (
 
 	"golang.org/x/term"
 
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/exit"
 	"guard.example/guard/internal/text"
 )
 
-// Console is where a command meets its user.
+// Console is the [action.Face] of a process's standard streams.
 type Console struct {
 	In       io.Reader
 	Out, Err io.Writer
@@ -21,14 +23,12 @@ type Console struct {
 	Colour bool
 }
 
-func isTerminal(file *os.File, isFile bool) bool { return isFile && term.IsTerminal(int(file.Fd())) }
-
 const defaultWidth = 80
 
 // width returns the columns of a terminal, or 0 for a pipe or a file.
 func width(w io.Writer) int {
 	file, isFile := w.(*os.File)
-	if !isTerminal(file, isFile) {
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
 		return 0
 	}
 	if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
@@ -37,27 +37,42 @@ func width(w io.Writer) int {
 	return defaultWidth
 }
 
-func (c *Console) page(w io.Writer) *Page {
-	columns := width(w)
-	return &Page{out: bufio.NewWriter(w), width: columns, colour: c.Colour && columns > 0}
-}
-
-// interactive reports whether somebody can see a question and answer it.
-func (c *Console) interactive() bool {
-	file, isFile := c.In.(*os.File)
-	return isTerminal(file, isFile) && width(c.Err) > 0
-}
-
-// ask shows a plan and returns nil only for a yes.
-func (c *Console) ask(ctx context.Context, plan Plan) error {
-	page := c.page(c.Err)
-	page.show(plan.Scope, plan.Aside)
-	for _, path := range plan.WorkTree {
-		page.Line(Plain("This writes into the work tree:"), Plain(path))
+// show prints a result and returns its exit status.
+func (c Console) show(program string, r action.Result, asJSON bool) exit.Status {
+	complain := func(message string) {
+		for line := range strings.SplitSeq(message, "\n") {
+			fmt.Fprintf(c.Err, "%s: %s\n", program, text.Escape(line))
+		}
 	}
-	fmt.Fprintf(page.out, "%s [y/N] ", text.Escape(plan.Question))
-	if err := page.out.Flush(); err != nil {
-		return err
+	var err error
+	if asJSON {
+		var object []byte
+		if object, err = r.JSON(); err == nil {
+			_, err = c.Out.Write(object)
+		}
+	} else if err = c.print(c.Out, r.Page()); r.Failure != nil {
+		complain(r.Failure.Message)
+	}
+	switch {
+	case err != nil:
+		complain("cannot write the output: " + err.Error())
+		return exit.Failed
+	case r.Failure != nil:
+		return r.Failure.Code.Exit()
+	}
+	return exit.Done
+}
+
+// CanAsk reports whether both the question and the answer would be on a terminal.
+func (c Console) CanAsk() bool {
+	in, isFile := c.In.(*os.File)
+	return isFile && width(in) > 0 && width(c.Err) > 0
+}
+
+// Ask prompts on standard error.
+func (c Console) Ask(ctx context.Context, page action.Page, question string) (bool, error) {
+	if err := c.print(c.Err, append(page, action.Block{Document: []byte(text.Escape(question) + " [y/N] ")})); err != nil {
+		return false, err
 	}
 	answers := make(chan string, 1)
 	go func() {
@@ -66,15 +81,11 @@ func (c *Console) ask(ctx context.Context, plan Plan) error {
 	}()
 	select {
 	case <-ctx.Done():
-		fmt.Fprintln(c.Err)
-		return Interrupted.Fail("interrupted: nothing was changed")
 	case answer := <-answers:
-		word := strings.ToLower(strings.TrimSpace(answer))
-		if !strings.HasSuffix(answer, "\n") {
-			fmt.Fprintln(c.Err)
-		} else if word == "y" || word == "yes" {
-			return nil
+		if word := strings.ToLower(strings.TrimSpace(answer)); strings.HasSuffix(answer, "\n") {
+			return word == "y" || word == "yes", nil
 		}
-		return Declined.Fail("declined: nothing was changed")
 	}
+	fmt.Fprintln(c.Err)
+	return false, ctx.Err()
 }

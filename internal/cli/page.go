@@ -2,67 +2,52 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
+	"io"
 	"strings"
 	"unicode/utf8"
 
+	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/text"
 )
 
-// Page renders reports for people. On a terminal tables are aligned, fitted and coloured. In a pipe a row is its cells
-// with tabs between them, and has no header. Control characters are always escaped.
-type Page struct {
+// printer lays out a page. On a terminal tables are aligned, fitted and coloured. In a pipe a row is its cells with
+// tabs between them, and has no header.
+type printer struct {
 	out    *bufio.Writer
 	width  int
 	colour bool
 }
 
-// Cell is a piece of text with a style.
-type Cell struct {
-	text, style string
-	// whole, if set, takes the place of text in a pipe.
-	whole string
-}
-
-// Plain is text without a style.
-func Plain(s string) Cell { return Cell{text: text.Escape(s)} }
-
-// Good is text in green.
-func Good(s string) Cell { return Cell{text: text.Escape(s), style: "32"} }
-
-// Bad is text in red.
-func Bad(s string) Cell { return Cell{text: text.Escape(s), style: "31"} }
-
-// Dim is faint text.
-func Dim(s string) Cell { return Cell{text: text.Escape(s), style: "2"} }
-
-// Abbreviates returns a cell whose text is short for something that a pipe gets whole.
-func (c Cell) Abbreviates(whole string) Cell {
-	c.whole = text.Escape(whole)
-	return c
-}
-
-func (p *Page) show(reports ...Report) {
-	for _, report := range reports {
-		if report != nil {
-			report.Print(p)
+func (c Console) print(w io.Writer, page action.Page) error {
+	p := printer{out: bufio.NewWriter(w), width: width(w), colour: c.Colour}
+	for _, block := range page {
+		if block.Line != nil {
+			p.join(block.Line, " ")
 		}
+		p.table(block.Header, block.Rows)
+		p.write(string(block.Document))
 	}
+	return p.out.Flush()
 }
 
 // write leaves its errors to the final Flush, which reports the first of them.
-func (p *Page) write(s string) { _, _ = p.out.WriteString(s) }
+func (p printer) write(s string) { _, _ = p.out.WriteString(s) }
 
-func (p *Page) cell(c Cell) {
-	if p.width == 0 && c.whole != "" {
-		c.text = c.whole
+var colours = [...]string{action.GoodStyle: "\x1b[32m", action.BadStyle: "\x1b[31m", action.DimStyle: "\x1b[2m"}
+
+func (p printer) cell(c action.Cell) {
+	switch {
+	case p.width == 0:
+		p.write(cmp.Or(c.Whole, c.Text))
+	case p.colour && c.Style != 0 && c.Text != "":
+		p.write(colours[c.Style] + c.Text + "\x1b[0m")
+	default:
+		p.write(c.Text)
 	}
-	if p.colour && c.style != "" && c.text != "" {
-		c.text = "\x1b[" + c.style + "m" + c.text + "\x1b[0m"
-	}
-	p.write(c.text)
 }
 
-func (p *Page) join(cells []Cell, separator string) {
+func (p printer) join(cells []action.Cell, separator string) {
 	for i, c := range cells {
 		if i > 0 {
 			p.write(separator)
@@ -72,36 +57,29 @@ func (p *Page) join(cells []Cell, separator string) {
 	p.write("\n")
 }
 
-// Line prints cells with spaces between them.
-func (p *Page) Line(cells ...Cell) { p.join(cells, " ") }
-
-// Document prints a document in another format, such as XML, as it is.
-func (p *Page) Document(content []byte) { p.write(string(content)) }
-
-// Table prints rows, each as long as the header. It prints nothing if there are none.
-func (p *Page) Table(header []string, rows [][]Cell) {
+func (p printer) table(header []string, rows [][]action.Cell) {
 	if p.width == 0 || len(rows) == 0 {
 		for _, row := range rows {
 			p.join(row, "\t")
 		}
 		return
 	}
-	titles := make([]Cell, len(header))
+	titles := make([]action.Cell, len(header))
 	for i, title := range header {
-		titles[i] = Dim(title)
+		titles[i] = action.Dim(title)
 	}
-	rows = append([][]Cell{titles}, rows...)
+	rows = append([][]action.Cell{titles}, rows...)
 	widths := p.fit(rows)
 	for _, row := range rows {
 		padding := ""
 		for i, c := range row {
-			if c.text != "" {
+			if c.Text != "" {
 				p.write(padding)
 				padding = ""
 			}
-			c.text = text.Clip(c.text, widths[i])
+			c.Text = text.Clip(c.Text, widths[i])
 			p.cell(c)
-			padding += strings.Repeat(" ", widths[i]-utf8.RuneCountInString(c.text)+gutter)
+			padding += strings.Repeat(" ", widths[i]-utf8.RuneCountInString(c.Text)+gutter)
 		}
 		p.write("\n")
 	}
@@ -114,11 +92,11 @@ const (
 )
 
 // fit returns the width of each column, taking from the widest until the table fits the terminal.
-func (p *Page) fit(rows [][]Cell) []int {
+func (p printer) fit(rows [][]action.Cell) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(c.text), p.width))
+			widths[i] = max(widths[i], min(utf8.RuneCountInString(c.Text), p.width))
 		}
 	}
 	for {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spf13/cobra"
-
+	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
@@ -18,56 +16,57 @@ import (
 	"guard.example/guard/proof"
 )
 
-func (s *session) pushCommand() cli.Command {
-	return cli.Command{
-		Use:   "push [REMOTE [BRANCH]]",
+func (p Process) push() action.Command {
+	return action.Command{
+		Name: "push", Synopsis: "[REMOTE [BRANCH]]",
 		Short: "Push a rewritten branch under a proven, exact lease",
 		Long: `Prove that replacing the remote's branch loses no work, and then push only if it
 is still at that very tip. BRANCH is by default the current one, and REMOTE the
 one that git push would use. The branch goes where git push would send it.`,
 		Example:    "  guard push --dry-run\n  guard push origin fix-login",
-		Danger:     cli.Destructive,
+		Danger:     action.Destructive,
 		Reversible: true,
-		Args:       cobra.MaximumNArgs(2),
-		Complete: func(ctx context.Context, args []string) []string {
-			if len(args) == 0 {
-				return s.remotes(ctx, args)
-			}
-			return s.refs(proof.Branch)(ctx, args)
-		},
-		Plan: func(ctx context.Context, args []string) (cli.Plan, error) {
-			args = append(args, "", "")
-			return s.planPush(ctx, args[0], args[1])
-		},
+		New:        func(c *action.Call) action.Request { return &pushRequest{session: p.session(c)} },
 	}
 }
 
-func (s *session) planPush(ctx context.Context, remote, name string) (cli.Plan, error) {
-	g, err := s.gate(ctx, audit.Push)
-	if err != nil {
-		return cli.Plan{}, err
+type pushRequest struct {
+	*session
+	remote, branch string
+}
+
+func (r *pushRequest) Params() []action.Param {
+	return []action.Param{
+		{Name: "remote", Positional: true, String: &r.remote, Complete: r.remotes},
+		{Name: "branch", Positional: true, String: &r.branch, Complete: r.refs(proof.Branch)},
 	}
-	branch, err := localBranch(ctx, g.Repo, cmp.Or(name, string(git.Head)))
+}
+
+func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
+	g, err := r.gate(ctx, audit.Push)
 	if err != nil {
-		return cli.Plan{}, err
+		return action.Plan{}, err
 	}
-	if g.Remote, err = destination(ctx, g.Repo, cmp.Or(remote, pushRemote(g.Repo.Config, branch.Name))); err != nil {
-		return cli.Plan{}, err
-	}
-	to, err := pushesTo(ctx, g.Repo, g.Remote, branch.Name, name)
+	branch, err := localBranch(ctx, g.Repo, cmp.Or(r.branch, string(git.Head)))
 	if err != nil {
-		return cli.Plan{}, err
+		return action.Plan{}, err
+	}
+	if g.Remote, err = destination(ctx, g.Repo, cmp.Or(r.remote, pushRemote(g.Repo.Config, branch.Name))); err != nil {
+		return action.Plan{}, err
+	}
+	to, err := pushesTo(ctx, g.Repo, g.Remote, branch.Name, r.branch)
+	if err != nil {
+		return action.Plan{}, err
 	}
 	push := lease.Push{Gate: g, Branch: branch.Name, Update: proof.Update{Ref: to, New: branch.ID}}
 	d, err := push.Prove(ctx)
 	if err != nil {
-		return cli.Plan{}, err
+		return action.Plan{}, err
 	}
-	plan := cli.Plan{
-		Effect: cli.Update,
-		Target: g.Remote.String(),
-		Scope:  newPushReport("Would push", g.Remote, d),
-		Apply: func(ctx context.Context) (cli.Report, error) {
+	plan := action.Plan{
+		Effect: action.Update, Target: g.Remote.String(), Operator: string(g.Operator),
+		Scope: newPushReport("Would push", g.Remote, d),
+		Apply: func(ctx context.Context) (action.Report, error) {
 			d, err := push.Send(ctx)
 			if err != nil {
 				return nil, err
@@ -83,14 +82,14 @@ func (s *session) planPush(ctx context.Context, remote, name string) (cli.Plan, 
 
 func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, error) {
 	refs, err := namedRefs(ctx, repo, []string{name})
-	if _, unknown := errors.AsType[*cli.Failure](err); unknown && name == string(git.Head) {
-		return proof.Ref{}, cli.Usage.Fail("HEAD is on no branch; name the remote and the branch to push")
+	if _, unknown := errors.AsType[*action.Failure](err); unknown && name == string(git.Head) {
+		return proof.Ref{}, action.Usage.Fail("HEAD is on no branch; name the remote and the branch to push")
 	}
 	if err != nil {
 		return proof.Ref{}, err
 	}
 	if refs[0].Name.Kind() != proof.Branch {
-		return proof.Ref{}, cli.Usage.Fail(text.Escape(name) + " is not a local branch")
+		return proof.Ref{}, action.Usage.Fail(text.Escape(name) + " is not a local branch")
 	}
 	return refs[0], nil
 }
@@ -123,7 +122,7 @@ func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch pro
 	}
 	mappings = slices.DeleteFunc(mappings, func(m git.PushMapping) bool { return m.From != branch && m.From != git.Head })
 	if len(mappings) != 1 {
-		return "", cli.Usage.Fail(text.Escape(fmt.Sprintf("git push would send %s to %s of %s; name the remote and the branch to push",
+		return "", action.Usage.Fail(text.Escape(fmt.Sprintf("git push would send %s to %s of %s; name the remote and the branch to push",
 			branch.Short(), text.Count(len(mappings), "ref", "refs"), remote)))
 	}
 	return mappings[0].To, nil
@@ -140,12 +139,12 @@ func newPushReport(verb string, remote git.Remote, d gate.Decision) pushReport {
 	return pushReport{Remote: remote.String(), Refs: verdictEntries(d.Wording(), changes), verb: verb}
 }
 
-func (p pushReport) Print(page *cli.Page) {
+func (p pushReport) Describe(page *action.Page) {
 	for _, e := range p.Refs {
-		page.Line(cli.Plain(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, cmp.Or(e.Old.Short(), "(new)"), e.New.Short())))
-		page.Line(cli.Plain("Proof:"), proofCell(e.Proof), cli.Plain("("+e.Evidence+")"))
+		page.Line(action.Plain(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, cmp.Or(e.Old.Short(), "(new)"), e.New.Short())))
+		page.Line(action.Plain("Proof:"), proofCell(e.Proof), action.Plain("("+e.Evidence+")"))
 	}
 	if len(p.Refs) == 0 {
-		page.Line(cli.Plain(p.Remote + " is up to date."))
+		page.Line(action.Plain(p.Remote + " is up to date."))
 	}
 }

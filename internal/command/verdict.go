@@ -1,7 +1,7 @@
-package main
+package command
 
 import (
-	"guard.example/guard/internal/cli"
+	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -35,17 +35,17 @@ func verdictEntries(words gate.Wording, verdicts []proof.Verdict) []verdictEntry
 	return entries
 }
 
-func printVerdicts(page *cli.Page, entries []verdictEntry) {
-	rows := make([][]cli.Cell, len(entries))
+func describeVerdicts(page *action.Page, entries []verdictEntry) {
+	rows := make([][]action.Cell, len(entries))
 	for i, e := range entries {
-		rows[i] = []cli.Cell{cli.Plain(shortName(e.Ref)), proofCell(e.Proof), cli.Plain(e.Evidence)}
+		rows[i] = []action.Cell{action.Plain(shortName(e.Ref)), proofCell(e.Proof), action.Plain(e.Evidence)}
 	}
 	page.Table([]string{"REF", "PROOF", "EVIDENCE"}, rows)
 }
 
-func proofCell(p *proof.Proof) cli.Cell {
+func proofCell(p *proof.Proof) action.Cell {
 	if p == nil {
-		return cli.Bad("refused")
+		return action.Bad("refused")
 	}
-	return cli.Good(string(*p))
+	return action.Good(string(*p))
 }

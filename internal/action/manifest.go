@@ -1,9 +1,10 @@
-package cli
+package action
 
 import (
 	"context"
-
-	"github.com/spf13/pflag"
+	"maps"
+	"slices"
+	"strings"
 
 	"guard.example/guard/internal/exit"
 )
@@ -33,36 +34,50 @@ type manifestFlag struct {
 	Description string `json:"description"`
 }
 
-// Print has nothing to do: a manifest is always JSON.
-func (manifest) Print(*Page) {}
+// Describe has nothing to do: a manifest is always JSON.
+func (manifest) Describe(*Page) {}
 
-func (a *App) manifestCommand() Command {
-	return Command{
-		Use:     "manifest",
+// WithManifest returns the program's commands, and the one that describes them.
+func (p Program) WithManifest() []Command {
+	return append(slices.Clip(p.Commands), Command{
+		Name:    "manifest",
 		Short:   "Describe every command as JSON, for programs and agents",
-		Example: "  " + a.Name + " manifest",
+		Example: "  " + p.Name + " manifest",
 		Danger:  Safe,
-		Look:    func(context.Context, []string) (Report, error) { return a.manifest(), nil },
-	}
+		New:     func(c *Call) Request { return manifestRequest{p, c} },
+	})
 }
 
-func (a *App) manifest() manifest {
-	m := manifest{Program: a.Name, Release: a.Version, ExitCodes: map[exit.Status]string{
+type manifestRequest struct {
+	program Program
+	call    *Call
+}
+
+func (manifestRequest) Params() []Param { return nil }
+
+func (r manifestRequest) Look(context.Context) (Report, error) {
+	r.call.JSON = true
+	m := manifest{Program: r.program.Name, Release: r.program.Version, ExitCodes: map[exit.Status]string{
 		exit.Done: "done", exit.Refused: "refused, or not covered", exit.Usage: "usage, or consent needed",
 		exit.Failed: "could not look or act", exit.Busy: "busy",
 	}}
-	for _, c := range a.declared() {
-		cmd := a.build(c, nil)
+	for _, c := range r.program.WithManifest() {
 		entry := manifestCommand{
-			Name: cmd.Name(), Usage: c.Use, Summary: c.Short, DangerLevel: c.Danger,
+			Name: c.Name, Usage: c.Usage(), Summary: c.Short, DangerLevel: c.Danger,
 			Reversible: c.Reversible || c.Danger == Safe, RequiresConfirmation: c.Danger == Destructive,
-			ExitCodes: []exit.Status{exit.Done, exit.Refused, exit.Usage, exit.Failed, exit.Busy},
+			ExitCodes: slices.Sorted(maps.Keys(m.ExitCodes)),
 		}
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			_, description := pflag.UnquoteUsage(flag)
-			entry.Flags = append(entry.Flags, manifestFlag{flag.Name, flag.Value.Type(), description})
-		})
+		for _, p := range r.program.NewCall(c, r.call.Face).Params {
+			flag := manifestFlag{p.Name, "string", strings.ReplaceAll(p.Help, "`", "")}
+			if p.Bool != nil {
+				flag.Type = "bool"
+			}
+			if !p.Positional {
+				entry.Flags = append(entry.Flags, flag)
+			}
+		}
+		slices.SortFunc(entry.Flags, func(a, b manifestFlag) int { return strings.Compare(a.Name, b.Name) })
 		m.Commands = append(m.Commands, entry)
 	}
-	return m
+	return m, nil
 }

@@ -1,12 +1,8 @@
-package cli
+package action
 
-import (
-	"fmt"
+import "guard.example/guard/internal/exit"
 
-	"guard.example/guard/internal/exit"
-)
-
-// Code is error.code in --json.
+// Code is error.code in JSON.
 type Code string
 
 // The error codes.
@@ -35,7 +31,7 @@ func (c Code) Exit() exit.Status {
 	}
 }
 
-// Failure is an error that names its code. Each line of its message is printed after "guard: ".
+// Failure is an error that names its code. Its message may have several lines.
 type Failure struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
@@ -44,7 +40,4 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Message }
 
 // Fail returns a Failure with this code.
-func (c Code) Fail(message string) error { return &Failure{Code: c, Message: message} }
-
-// Wrap returns a Failure with this code and the message of err.
-func (c Code) Wrap(err error) error { return c.Fail(fmt.Sprint(err)) }
+func (c Code) Fail(message string) *Failure { return &Failure{Code: c, Message: message} }

@@ -1,0 +1,39 @@
+package command_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/command"
+)
+
+func TestEveryCommandDeclaresItsDangerAndOffersNoWayRound(t *testing.T) {
+	t.Parallel()
+	wayRound := regexp.MustCompile(`force|skip|allow|no-verify|ignore|override|unsafe|yes`)
+	program := command.Process{}.Program()
+	if len(program.WithManifest()) < 9 {
+		t.Fatalf("only %d commands", len(program.WithManifest()))
+	}
+	for _, c := range program.WithManifest() {
+		call, has := program.NewCall(c, nil), map[string]bool{}
+		for _, p := range call.Params {
+			if wayRound.MatchString(p.Name) || has[p.Name] {
+				t.Errorf("%s offers a way round, or one name twice: %s", c.Name, p.Name)
+			}
+			has[p.Name] = true
+		}
+		_, looks := c.New(call).(action.Looker)
+		_, plans := c.New(call).(action.Planner)
+		switch safe := c.Danger == action.Safe; {
+		case !slices.Contains([]action.Danger{action.Safe, action.Mutating, action.Destructive}, c.Danger) || looks != safe || plans == safe:
+			t.Errorf("%s has the danger level %q; it looks: %t; it plans: %t", c.Name, c.Danger, looks, plans)
+		case !has["json"] || has["dry-run"] == safe || c.Danger == action.Destructive && !has["confirm-destructive"]:
+			t.Errorf("%s lacks a flag of its level", c.Name)
+		case !strings.Contains(c.Example, "guard "+c.Name):
+			t.Errorf("%s has no example", c.Name)
+		}
+	}
+}

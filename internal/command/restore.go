@@ -1,0 +1,174 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/keep"
+	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
+)
+
+func (p Process) restore() action.Command {
+	return action.Command{
+		Name: "restore", Synopsis: "ID|REF",
+		Short: "Bring back a branch or tag that guard let go",
+		Long: `Recreate a branch or tag from a kept tip or an archive: the newest tip that REF
+had here, or else on a remote, or the tip with the given ID. Other tips of that
+ref are named if they hold more. Tips are kept for 30 days, and no existing ref
+is ever overwritten.`,
+		Example:    "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase",
+		Danger:     action.Mutating,
+		Reversible: true,
+		New:        func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
+	}
+}
+
+type restoreRequest struct {
+	*session
+	refOrID, as string
+}
+
+func (r *restoreRequest) Params() []action.Param {
+	return []action.Param{
+		{Name: "ref", Positional: true, Required: true, String: &r.refOrID, Complete: r.restorableRefs},
+		{Name: "as", String: &r.as, Help: "restore under this `NAME`"},
+	}
+}
+
+func (r *restoreRequest) Plan(ctx context.Context) (action.Plan, error) {
+	announce, err := r.enterForge(ctx)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	repo, err := r.open(ctx)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	restore, err := keep.PlanRestore(ctx, repo, unescaped(r.refOrID), unescaped(r.as))
+	if err != nil {
+		return action.Plan{}, err
+	}
+	refs := []restoredRef{{Ref: restore.Update.Ref, sourceEntry: newSourceEntry(restore.From), Others: []otherTip{}}}
+	for _, other := range restore.Others {
+		refs[0].Others = append(refs[0].Others, otherTip{newSourceEntry(other.Source), other.Commits})
+	}
+	return action.Plan{
+		Effect: action.Create, Target: repo.CommonDir, Operator: string(r.operator()),
+		Scope: restoreReport{Refs: refs, verb: "Would restore"},
+		Apply: func(ctx context.Context) (action.Report, error) {
+			if err := restore.Apply(ctx); err != nil {
+				return nil, err
+			}
+			unlogged := gate.Gate{Repo: repo, Surface: audit.Restore, Operator: r.operator()}.RecordFree(ctx, restore.Update)
+			return restoreReport{Refs: refs, verb: "Restored"}, errors.Join(unlogged, announce(ctx, restore.Update))
+		},
+	}, nil
+}
+
+// enterForge goes on as the forge's user and with the forge's git, if the working directory is a forge's repository.
+// It has to come before git is first run: git refuses root a repository that is somebody else's.
+// announce tells the forge, if there is one, of a ref that has been created.
+func (s *session) enterForge(ctx context.Context) (announce func(context.Context, proof.Update) error, err error) {
+	dir, _ := filepath.Abs(s.Git.Dir) // git will have more to say of a working directory that is gone.
+	if !forge.Holds(dir) {
+		return func(context.Context, proof.Update) error { return nil }, nil
+	}
+	s.admin = s.operator()
+	instance, repository, err := forge.Enter(dir, s.Git.Env)
+	if err != nil {
+		return nil, err
+	}
+	g, err := instance.Git(ctx, s.Git.Env)
+	s.Git = g.In(dir).With("GIT_DIR=" + dir) // Under safe.bareRepository=explicit, git does not find it by itself.
+	return func(ctx context.Context, created proof.Update) error {
+		if err := g.Announce(ctx, repository, created.Ref, created.New); err != nil {
+			return fmt.Errorf("the forge has not heard of %s, and will list it after the next push to it: %w", created.Ref, err)
+		}
+		return nil
+	}, err
+}
+
+// restorableRefs completes the name of a ref that has a kept tip or an archive.
+func (s *session) restorableRefs(ctx context.Context, args []string) []string {
+	repo, err := s.open(ctx)
+	if err != nil || len(args) > 0 {
+		return nil
+	}
+	kept, _ := keep.Names(ctx, repo) // A completion has no way to complain.
+	names := s.refs(proof.Archive)(ctx, nil)
+	for _, name := range kept {
+		names = append(names, shortName(name))
+	}
+	return names
+}
+
+type restoreReport struct {
+	Refs []restoredRef `json:"refs"`
+	verb string
+}
+
+type restoredRef struct {
+	Ref proof.RefName `json:"ref"`
+	sourceEntry
+	Others []otherTip `json:"others"`
+}
+
+type otherTip struct {
+	sourceEntry
+	Commits int `json:"commits"`
+}
+
+// sourceEntry says where a tip comes from.
+type sourceEntry struct {
+	Tip     proof.ID      `json:"tip"`
+	From    proof.RefName `json:"from"`
+	Remote  string        `json:"remote,omitempty"`
+	Earlier bool          `json:"earlier,omitempty"`
+	Archive proof.RefName `json:"archive,omitempty"`
+	KeptAt  time.Time     `json:"kept_at,omitzero"`
+}
+
+func newSourceEntry(s keep.Source) sourceEntry {
+	e := sourceEntry{Tip: s.ID, From: s.Ref, Remote: s.Remote, Earlier: s.Earlier, Archive: s.Archive}
+	if s.Archive == "" {
+		e.KeptAt = s.Time
+	}
+	return e
+}
+
+func (e sourceEntry) origin() string {
+	kept := "kept " + e.KeptAt.Local().Format(shortTime)
+	switch {
+	case e.Archive != "":
+		return "the archive " + string(e.Archive)
+	case e.From == "":
+		return "a tip " + kept
+	case e.Remote != "":
+		return fmt.Sprintf("the tip of %s on %s, %s", shortName(e.From), e.Remote, kept)
+	case e.Earlier:
+		return fmt.Sprintf("an earlier tip of %s, %s", shortName(e.From), kept)
+	default:
+		return fmt.Sprintf("the tip of %s in this repository, %s", shortName(e.From), kept)
+	}
+}
+
+func (r restoreReport) Describe(page *action.Page) {
+	for _, ref := range r.Refs {
+		page.Line(action.Plain(r.verb), action.Good(string(ref.Ref)), action.Plain("at"), idCell(ref.Tip))
+		page.Line(action.Plain("It is " + ref.origin() + "."))
+		if len(ref.Others) > 0 {
+			page.Line(action.Plain("Other tips hold commits that it lacks. guard restore ID --as NAME brings one back:"))
+		}
+		for _, other := range ref.Others {
+			page.Line(action.Plain(" "), idCell(other.Tip), action.Plain(text.Count(other.Commits, "commit", "commits")+" in "+other.origin()))
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/git"
+)
+
+// session is what one call knows beside its request. Every request embeds one.
+type session struct {
+	Process
+	call *action.Call
+	// config is that of the repository last opened.
+	config git.Config
+	// admin is who started guard, once it has become a forge's user.
+	admin audit.Operator
+	// count moves the progress that was last started.
+	count func(done, total int)
+}
+
+func (p Process) session(c *action.Call) *session { return &session{Process: p, call: c} }
+
+// during shows that slow work is going on, and returns the function that ends it.
+func (s *session) during(label string) (stop func()) {
+	s.count, stop = s.call.Face.Progress(label)
+	return stop
+}
+
+// open finds the repository of the working directory.
+func (s *session) open(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Open(ctx, s.Git)
+	if err == nil {
+		s.config = repo.Config
+	}
+	return repo, err
+}
+
+const forgeHelp = "every repository of the Gitea or Forgejo whose config file is `APP_INI`"
+
+// openForge finds an instance, and goes on as the forge's user.
+func (s *session) openForge(appINI string) (*forge.Instance, error) {
+	instance, err := forge.Find(appINI, s.Git.Env)
+	if err != nil {
+		return nil, err
+	}
+	s.admin = s.operator()
+	return instance, instance.AssumeUser()
+}
+
+func (s *session) operator() audit.Operator {
+	return cmp.Or(s.admin, audit.Developer(s.Git.Env, s.config))
+}
+
+// gate opens the repository for an operation of one of guard's own commands.
+func (s *session) gate(ctx context.Context, surface audit.Surface) (gate.Gate, error) {
+	repo, err := s.open(ctx)
+	if err != nil {
+		return gate.Gate{}, err
+	}
+	g := gate.Gate{Repo: repo, Surface: surface, Operator: s.operator(), Operation: gate.NewOperation(), DryRun: s.call.DryRun}
+	repo.Git = repo.With(g.Operation.Variable())
+	if g.DryRun {
+		// What a dry run fetches must not stay in the repository.
+		scratch, err := os.MkdirTemp("", "guard-dry-run")
+		if err != nil {
+			return gate.Gate{}, err
+		}
+		s.call.Cleanup(func() { _ = os.RemoveAll(scratch) })
+		repo.Git = repo.WritingObjectsTo(scratch)
+	}
+	return g, nil
+}
+
+// destination returns the one place to which a remote pushes.
+func destination(ctx context.Context, repo *git.Repo, name string) (git.Remote, error) {
+	remotes, err := repo.Destinations(ctx, name)
+	if err != nil {
+		return git.Remote{}, err
+	}
+	if len(remotes) != 1 {
+		return git.Remote{}, action.Usage.Fail(name + " pushes to several URLs; name one of them instead")
+	}
+	return remotes[0], nil
+}

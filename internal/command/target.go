@@ -1,0 +1,57 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"guard.example/guard/install"
+	"guard.example/guard/internal/action"
+)
+
+// targetUsage is how install, uninstall and verify are told what to act on.
+const targetUsage = "--global [DIR] | --server PATH | --forge APP_INI"
+
+// targetRequest chooses a target. With none of its flags, that is the clone of the working directory.
+type targetRequest struct {
+	*session
+	global        bool
+	server, forge string
+	// dirs holds the DIR of --global. It is an argument, because a flag's optional value cannot follow a space.
+	dirs []string
+}
+
+func (r *targetRequest) Params() []action.Param {
+	return []action.Param{
+		{Name: "dir", Positional: true, Strings: &r.dirs},
+		{Name: "global", Target: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
+		{Name: "server", Target: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
+		{Name: "forge", Target: true, String: &r.forge, Help: forgeHelp},
+	}
+}
+
+func (r *targetRequest) Validate() error {
+	switch n := len(r.dirs); {
+	case n > 1 || n == 1 && !r.global:
+		return errors.New("unexpected argument " + r.dirs[n-1])
+	case n == 1 && r.dirs[0] == "": // A script's variable that was never set must not mean every clone.
+		return errors.New("the folder after --global is empty")
+	}
+	return nil
+}
+
+func (r *targetRequest) target(ctx context.Context) (install.Target, error) {
+	host := install.Host{Git: r.Git, InvokedAs: r.InvokedAs, Executable: r.Executable, Progress: func(done, total int) { r.count(done, total) }}
+	switch {
+	case r.global:
+		return install.Global{Host: host, Under: strings.Join(r.dirs, "")}, nil
+	case r.server != "":
+		return install.Server{Host: host, Path: r.server}, nil
+	case r.forge != "":
+		instance, err := r.openForge(r.forge)
+		return install.Forge{Host: host, Instance: instance}, err
+	default:
+		repo, err := r.open(ctx)
+		return install.Clone{Host: host, Repo: repo}, err
+	}
+}

@@ -1,0 +1,115 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"guard.example/guard/install"
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/text"
+)
+
+func (p Process) verify() action.Command {
+	return action.Command{
+		Name: "verify", Synopsis: "[" + targetUsage + " | --remote NAME]",
+		Short: "Prove that git runs guard's hooks, and name each gap",
+		Long: "Have git run the hooks on the deletion of a branch that does not exist, and see\n" +
+			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.",
+		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --remote origin --junit >guard.xml",
+		Danger:  action.Safe,
+		New: func(c *action.Call) action.Request {
+			return &verifyRequest{targetRequest: targetRequest{session: p.session(c)}}
+		},
+	}
+}
+
+type verifyRequest struct {
+	targetRequest
+	remote string
+	junit  bool
+}
+
+func (r *verifyRequest) Params() []action.Param {
+	return append(r.targetRequest.Params(),
+		action.Param{Name: "remote", Target: true, String: &r.remote, Help: "the server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
+		action.Param{Name: "junit", Bool: &r.junit, Help: "print JUnit XML"})
+}
+
+func (r *verifyRequest) Validate() error {
+	if r.junit && r.call.Given["json"] {
+		return errors.New("--junit and --json do not go together")
+	}
+	return r.targetRequest.Validate()
+}
+
+func (r *verifyRequest) Look(ctx context.Context) (action.Report, error) {
+	coverage, err := r.coverage(ctx)
+	if len(coverage) == 0 && err != nil {
+		return nil, err
+	}
+	if gaps := notCovered(coverage); gaps != nil && ctx.Err() == nil {
+		err = gaps
+	}
+	if !r.junit {
+		return coverageReport{Checks: coverage}, err
+	}
+	document, malformed := coverage.JUnit()
+	return coverageReport{Checks: coverage, junit: document}, errors.Join(err, malformed)
+}
+
+func (r *verifyRequest) coverage(ctx context.Context) (install.Coverage, error) {
+	if r.remote != "" {
+		repo, err := r.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer r.during("Asking " + r.remote)()
+		return install.Remote{Repo: repo, Name: r.remote}.Verify(ctx)
+	}
+	target, err := r.target(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.during("Verifying")()
+	return target.Verify(ctx)
+}
+
+// notCovered returns the failure that goes with gaps, or nil if there are none.
+func notCovered(coverage install.Coverage) error {
+	if gaps := len(coverage.Gaps()); gaps > 0 {
+		return action.NotCovered.Fail("not covered: " + text.Count(gaps, "gap", "gaps"))
+	}
+	return nil
+}
+
+type coverageReport struct {
+	Checks install.Coverage `json:"checks"`
+	// junit, if set, takes the place of the text.
+	junit []byte
+}
+
+func (r coverageReport) Describe(page *action.Page) {
+	if r.junit != nil {
+		*page = append(*page, action.Block{Document: r.junit})
+		return
+	}
+	for _, checks := range r.Checks.BySubject() {
+		subject, gaps := action.Plain(checks[0].Subject), checks.Gaps()
+		if len(gaps) == 0 {
+			var aspects []string
+			for _, check := range checks {
+				aspects = append(aspects, string(check.Aspect))
+			}
+			page.Line(action.Good("ok "), subject, action.Dim("("+strings.Join(aspects, ", ")+")"))
+			continue
+		}
+		page.Line(action.Bad("GAP"), subject)
+		for i, check := range gaps {
+			page.Line(action.Plain("    " + string(check.Aspect) + ": " + check.Gap.Problem))
+			if i+1 == len(gaps) || gaps[i+1].Gap.Repair != check.Gap.Repair {
+				page.Line(action.Plain("    repair: " + check.Gap.Repair))
+			}
+		}
+	}
+}
