@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/hook"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/proof"
 )
@@ -18,20 +19,23 @@ type pushCommand struct {
 }
 
 // mirrors reports whether the push deletes whatever the clone lacks.
-func (p push) mirrors() bool {
-	if p.command.config.Bool("remote." + p.command.remote.Name + ".mirror") {
+func (c pushCommand) mirrors(call hook.Call, sources map[proof.RefName]string) bool {
+	if c.config.Bool("remote." + c.remote.Name + ".mirror") {
 		return true
 	}
 	// Only a push runs this hook, however it was spelt. But a hook manager that is itself a git command may stand between.
-	for caller := range p.call.Git.Callers(p.call.Parent) {
+	for caller := range call.Git.Callers(call.Parent) {
 		if mirrors := caller.MayHave("mirror", ""); mirrors || caller.Command == "push" {
 			return mirrors
 		}
 	}
 	// Where the process list is hidden, one sign is left: hardly any other push sends tracking refs under their own names.
-	return p.command.caller.ID == "" && slices.ContainsFunc(p.updates, func(u proof.Update) bool {
-		return u.Ref.Kind() == proof.Tracking && p.sources[u.Ref] == string(u.Ref)
-	})
+	for ref, source := range sources {
+		if ref.Kind() == proof.Tracking && source == string(ref) {
+			return c.caller.ID == ""
+		}
+	}
+	return false
 }
 
 // flag is an option of the command line, by its whole name.
@@ -63,7 +67,7 @@ func (c pushCommand) flags() []flag {
 		default:
 			continue
 		}
-		if !hasValue && slices.Contains(takeValue, name) && len(args) > 1 {
+		if !hasValue && slices.Contains(valueFlags, name) && len(args) > 1 {
 			value, args = args[1], args[1:]
 		}
 		flags = append(flags, flag{name, value})
@@ -73,7 +77,7 @@ func (c pushCommand) flags() []flag {
 
 // unabbreviated returns the flag that starts with the given letters. Had there been two, git would not have run.
 func unabbreviated(name string) string {
-	known := slices.Concat(harmless, forcing)
+	known := slices.Concat(harmlessFlags, forceFlags)
 	if i := slices.IndexFunc(known, func(whole string) bool { return strings.HasPrefix(whole, name) }); i >= 0 && !slices.Contains(known, name) {
 		return known[i]
 	}
@@ -92,20 +96,20 @@ func (c pushCommand) values(names ...string) []string {
 }
 
 var (
-	takeValue = []string{"--push-option", "--recurse-submodules", "--receive-pack", "--exec", "--repo"}
-	// harmless flags neither force a push nor turn a dry run off.
-	harmless = slices.Concat(takeValue, []string{
+	valueFlags = []string{"--push-option", "--recurse-submodules", "--receive-pack", "--exec", "--repo"}
+	// harmlessFlags neither force a push nor turn a dry run off.
+	harmlessFlags = slices.Concat(valueFlags, []string{
 		"-q", "--quiet", "-v", "--verbose", "-u", "--set-upstream", "--porcelain", "--progress", "--no-progress", "--all", "--branches",
 		"--tags", "--follow-tags", "--no-follow-tags", "--atomic", "-d", "--delete", "--prune", "-n", "--dry-run", "--signed",
 		"--thin", "--no-thin", "-4", "-6", "--ipv4", "--ipv6", "--verify", "--no-signed", "--no-atomic", "--no-recurse-submodules",
 	})
-	forcing = []string{"-f", "--force", "--force-with-lease", "--force-if-includes", "--mirror"}
+	forceFlags = []string{"-f", "--force", "--force-with-lease", "--force-if-includes", "--mirror"}
 )
 
 // onlyHas reports whether this is a git push whose every flag is harmless or one of those given.
 func (c pushCommand) onlyHas(others ...string) bool {
 	return c.caller.Command == "push" && !slices.ContainsFunc(c.flags(), func(f flag) bool {
-		return !slices.Contains(harmless, f.name) && !slices.Contains(others, f.name)
+		return !slices.Contains(harmlessFlags, f.name) && !slices.Contains(others, f.name)
 	})
 }
 
@@ -119,7 +123,7 @@ func (c pushCommand) unforced() bool {
 }
 
 func (c pushCommand) dryRun() bool {
-	return len(c.values("-n", "--dry-run")) > 0 && c.onlyHas(forcing...)
+	return len(c.values("-n", "--dry-run")) > 0 && c.onlyHas(forceFlags...)
 }
 
 // receivePack returns the program that the command line names for the other end, or "".

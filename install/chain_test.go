@@ -108,7 +108,7 @@ func (s scene) steps(release git.Version) []Step {
 		s.T.Fatal(err)
 	}
 	change := plan.Changes()[0]
-	if err := change.repository.MakeFolder("."); err != nil {
+	if err := change.repository.MakeDir("."); err != nil {
 		s.T.Fatal(err)
 	}
 	return change.Steps

@@ -42,7 +42,7 @@ func (c Change) apply(ctx context.Context, operator audit.Operator) (applied boo
 	}
 	logged := c.repository != ""
 	if logged {
-		if err := c.repository.MakeFolder("."); err != nil {
+		if err := c.repository.MakeDir("."); err != nil {
 			return false, err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/proof"
@@ -33,7 +33,7 @@ func note(store lease.Store, leased []proof.Update) error {
 	if err := store.Note(leased); err != nil {
 		return fmt.Errorf("cannot note the lease: %w", err)
 	}
-	return &gate.Refusal{Lines: []string{"lease noted"}}
+	return &explain.Refusal{Lines: []string{"lease noted"}}
 }
 
 // leases returns the leases of a push, from its options and from earlier notices. A lease may name a ref as the

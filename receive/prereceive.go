@@ -2,12 +2,15 @@ package receive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/hook"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/internal/state"
@@ -23,99 +26,84 @@ func parseLine(line string) (proof.Update, bool, error) {
 	return u, true, err
 }
 
-func preReceive(ctx context.Context, call gate.Call) error {
+func preReceive(ctx context.Context, call hook.Call) error {
 	claimed, err := input.Read(call.In, parseLine)
 	if err != nil {
 		return err
 	}
-	// An ordinary push pays for two runs of git, so they run side by side.
-	ordinary := make(chan bool, 1)
-	go func() { ordinary <- gate.Ordinary(ctx, call.Git, proof.Server, claimed) }()
+	precheck := gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
 	namespace := namespaceOf(call.Git.Env)
-	updates, untrue, err := resolve(ctx, call.Git, namespace, claimed)
-	if err == nil && untrue == nil {
+	updates, err := resolve(ctx, call.Git, namespace, claimed)
+	if err == nil {
 		err = call.AnswerProbe(updates)
 	}
-	isOrdinary := <-ordinary && untrue == nil
-	if isOrdinary && !slices.Equal(updates, claimed) {
-		isOrdinary = gate.Ordinary(ctx, call.Git, proof.Server, updates)
+	mismatch, isMismatch := errors.AsType[*gate.Mismatch](err)
+	if (precheck.Ordinary(ctx, updates) || err != nil) && !isMismatch {
+		return err // Nearly every push ends here.
 	}
-	if isOrdinary || err != nil {
-		return err
-	}
-	g, err := call.Open(ctx, call.Git.FindCaller(call.Parent))
+
+	g, err := call.Open(ctx, call.Git.FindCaller(call.Parent), nil)
 	if err != nil {
 		return err
 	}
 	g.Namespace = namespace
-	if untrue != nil {
-		return g.Pass(ctx, gate.Contradicted(untrue.Update, untrue.Problem))
+	if isMismatch {
+		return g.Refuse(ctx, claimed, mismatch)
 	}
 	store := lease.Store{Dir: state.In(g.Repo.CommonDir), Namespace: namespace}
 	if leased := notices(claimed); leased != nil {
 		return note(store, leased)
 	}
-	side, err := g.OwnSide(ctx, proof.Server)
-	if err == nil {
-		side.Leases, err = leases(call.Git.Env, store, claimed, updates)
-	}
+	found, err := leases(call.Git.Env, store, claimed, updates)
 	if err != nil {
-		return g.Pass(ctx, gate.Undecided(side, updates, err))
+		return g.Refuse(ctx, updates, err)
 	}
-	d := g.Decide(ctx, side, updates)
-	if err := g.Pass(ctx, d); err != nil {
-		return err
+	d, err := g.Run(ctx, gate.Request{Place: proof.Server, Updates: updates, Precheck: precheck, Leases: found})
+	if err == nil {
+		call.Say(explain.Notice(d))
 	}
-	call.Say(d.Notice())
-	return nil
-}
-
-// falsehood is an update that is not what the client says it is.
-type falsehood struct {
-	proof.Update
-	Problem string
+	return err
 }
 
 // resolve returns the updates as git would carry them out: on the refs that symbolic refs lead to.
 // An old value is only the client's claim, and git does not check that of every deletion.
-func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.Update) ([]proof.Update, *falsehood, error) {
+func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.Update) ([]proof.Update, error) {
 	names := make([]proof.RefName, len(claimed))
 	for i, u := range claimed {
 		names[i] = proof.RefName(namespace) + u.Ref
 	}
-	refs, err := current(ctx, g, names, claimed)
+	refs, err := currentRefs(ctx, g, names, claimed)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	updates := slices.Clone(claimed)
 	for i, u := range claimed {
 		ref := refs[names[i]]
 		if ref.Name != "" && ref.Name != names[i] {
 			u.Old = ref.ID
-			return nil, &falsehood{u, fmt.Sprintf("a file system may take it for %s", strings.TrimPrefix(string(ref.Name), namespace))}, nil
+			return nil, &gate.Mismatch{Update: u, Problem: fmt.Sprintf("a file system may take it for %s", strings.TrimPrefix(string(ref.Name), namespace))}
 		}
 		if ref.Target != "" {
 			inside, found := strings.CutPrefix(string(ref.Target), namespace)
 			if !found {
-				return nil, &falsehood{u, "it leads out of its namespace"}, nil
+				return nil, &gate.Mismatch{Update: u, Problem: "it leads out of its namespace"}
 			}
 			updates[i].Ref = proof.RefName(inside)
 		}
 		// The forge's own refs move while its pushes are under way.
 		if kind := updates[i].Ref.Kind(); ref.ID != u.Old && kind != proof.Pull && kind != proof.Review {
 			updates[i].Old = ref.ID
-			return nil, &falsehood{updates[i], fmt.Sprintf("it is %s, and the push expects it %s; fetch and try again", at(ref.ID), at(u.Old))}, nil
+			return nil, &gate.Mismatch{Update: updates[i], Problem: fmt.Sprintf("it is %s, and the push expects it %s; fetch and try again", at(ref.ID), at(u.Old))}
 		}
 	}
-	return updates, nil, nil
+	return updates, nil
 }
 
-// current returns what git may find under each name. Where the file system ignores case, that can be a ref of another
+// currentRefs returns what git may find under each name. Where the file system ignores case, that can be a ref of another
 // spelling. git sends the deletion of a ref that it was not shown unchecked, and such a deletion is of no use anywhere else.
-func current(ctx context.Context, g git.Git, names []proof.RefName, claimed []proof.Update) (map[proof.RefName]proof.Ref, error) {
-	unchecked := func(u proof.Update) bool { return u.Old == "" && u.Deletes() && u.Ref.Kind() != proof.Reserved }
+func currentRefs(ctx context.Context, g git.Git, names []proof.RefName, claimed []proof.Update) (map[proof.RefName]proof.Ref, error) {
 	mayHide := g.PacksIgnoringCase()
-	if !mayHide && !slices.ContainsFunc(claimed, unchecked) {
+	if !mayHide && !slices.ContainsFunc(claimed, gate.DeletesUnlisted) {
 		return g.Resolve(ctx, names...)
 	}
 	all, err := g.Refs(ctx)
@@ -128,9 +116,9 @@ func current(ctx context.Context, g git.Git, names []proof.RefName, claimed []pr
 		_, listed := refs[name]
 		switch others := spellings[git.Fold(name)]; {
 		case listed:
-		case len(others) > 0 && (mayHide || unchecked(claimed[i])):
+		case len(others) > 0 && (mayHide || gate.DeletesUnlisted(claimed[i])):
 			refs[name] = others[0]
-		case unchecked(claimed[i]):
+		case gate.DeletesUnlisted(claimed[i]):
 			unlisted = append(unlisted, name)
 		}
 	}

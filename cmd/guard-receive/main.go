@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/hook"
 	"guard.example/guard/internal/release"
 	"guard.example/guard/receive"
 )
@@ -26,7 +26,7 @@ func main() {
 	case slices.Equal(args, []string{"--help"}), slices.Equal(args, []string{"-h"}):
 		fmt.Print(usage)
 	default:
-		call := gate.Call{Git: git.Git{Env: os.Environ()}, Args: args, In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()}
+		call := hook.Call{Git: git.Git{Env: os.Environ()}, Args: args, In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()}
 		os.Exit(int(receive.Run(context.Background(), call)))
 	}
 }

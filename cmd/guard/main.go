@@ -13,8 +13,8 @@ import (
 	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/command"
 	"guard.example/guard/internal/exit"
-	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/hook"
 )
 
 func main() { os.Exit(int(run())) }
@@ -23,7 +23,7 @@ func run() exit.Status {
 	env := git.Env(os.Environ())
 	// The shims call guard hook NAME. It is no command for people, and runs far too often to pay for being one.
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
-		return hooks.Run(context.Background(), gate.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()})
+		return hooks.Run(context.Background(), hook.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()})
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

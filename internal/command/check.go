@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
@@ -57,9 +58,9 @@ func (r *checkRequest) Look(ctx context.Context) (action.Report, error) {
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	report := checkReport{Refs: verdictEntries(d.Wording(), d.Verdicts), Undecided: prune.Undecided(d)}
+	report := checkReport{Refs: verdictEntries(explain.WordingOf(d), d.Verdicts), Undecided: prune.Undecided(d)}
 	if len(r.names) > 0 && !d.Allowed() {
-		return report, g.Refusal(ctx, d)
+		return report, explain.Refused(ctx, g, d)
 	}
 	return report, nil
 }

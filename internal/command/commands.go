@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"guard.example/guard/internal/action"
-	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/release"
@@ -35,7 +35,7 @@ func (p Process) Program() action.Program {
 }
 
 func classify(err error) action.Code {
-	refusal, isRefusal := errors.AsType[*gate.Refusal](err)
+	refusal, isRefusal := errors.AsType[*explain.Refusal](err)
 	switch {
 	case errors.Is(err, git.ErrBusy):
 		return action.Busy

@@ -8,8 +8,8 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/forge"
-	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/internal/text"
@@ -143,7 +143,7 @@ func logRows(r audit.Record) [][]action.Cell {
 	ref, who := action.Plain(name), action.Abbreviated(r.Operator.Short(), string(r.Operator))
 	change, tip, verdict := string(r.Surface), r.New, action.Plain("")
 	if r.Ref != "" && (r.Proof == nil || *r.Proof != proof.Free) {
-		change, tip, verdict = gate.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
+		change, tip, verdict = explain.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
 	}
 	rows := [][]action.Cell{{when, action.Plain(change), ref, idCell(tip), verdict, who}}
 	for _, id := range r.Kept {

@@ -6,7 +6,7 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/pattern"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
@@ -66,11 +66,11 @@ func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 	}
 	plan := action.Plan{
 		Effect: action.Delete, Target: target, Operator: string(g.Operator),
-		Scope: prunedRefs{verdictEntries(gate.Wording{}, planned.Deleted)},
+		Scope: prunedRefs{verdictEntries(explain.Wording{}, planned.Deleted)},
 		Aside: leftAlone(planned),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			done, err := pruner.Apply(ctx, planned)
-			return pruneReport{verdictEntries(gate.Wording{}, done.Deleted), leftAlone(done), where}, err
+			return pruneReport{verdictEntries(explain.Wording{}, done.Deleted), leftAlone(done), where}, err
 		},
 	}
 	if len(planned.Deleted) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
@@ -136,7 +137,7 @@ type pushReport struct {
 
 func newPushReport(verb string, remote git.Remote, d gate.Decision) pushReport {
 	changes := slices.DeleteFunc(slices.Clone(d.Verdicts), func(v proof.Verdict) bool { return v.Update.Old == v.Update.New })
-	return pushReport{Remote: remote.String(), Refs: verdictEntries(d.Wording(), changes), verb: verb}
+	return pushReport{Remote: remote.String(), Refs: verdictEntries(explain.WordingOf(d), changes), verb: verb}
 }
 
 func (p pushReport) Describe(page *action.Page) {

@@ -2,7 +2,7 @@ package command
 
 import (
 	"guard.example/guard/internal/action"
-	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
@@ -21,7 +21,7 @@ type verdictEntry struct {
 	Evidence string `json:"evidence"`
 }
 
-func verdictEntries(words gate.Wording, verdicts []proof.Verdict) []verdictEntry {
+func verdictEntries(words explain.Wording, verdicts []proof.Verdict) []verdictEntry {
 	entries := make([]verdictEntry, len(verdicts))
 	for i, v := range verdicts {
 		entries[i] = verdictEntry{

@@ -42,12 +42,10 @@ func ForClone(repo *git.Repo) (Settings, error) {
 			paths = append(paths, filepath.Join(dir, "guard", "config.toml"))
 		}
 	}
-	if repo.WorkTree != "" {
-		paths = append(paths, filepath.Join(repo.WorkTree, ".guard.toml"))
-	}
-	// Given --git-dir, git takes the working directory for the work tree.
-	if filepath.Base(repo.GitDir) == ".git" {
-		paths = append(paths, filepath.Join(filepath.Dir(repo.GitDir), ".guard.toml"))
+	for _, dir := range repo.PossibleWorkTrees() {
+		if dir != "" {
+			paths = append(paths, filepath.Join(dir, ".guard.toml"))
+		}
 	}
 	return load(slices.Compact(paths), 0)
 }

@@ -1,13 +1,12 @@
-// Package gate is the one sequence under every hook and command: decide, keep, record, and word the outcome.
-// It never overrules a verdict.
+// Package gate is the one sequence under every hook and command: decide, keep, record.
+// It never overrules a verdict, and returns a refusal as data, for package explain to put into words.
 package gate
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/config"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 	"guard.example/guard/proof/gitrepo"
@@ -28,102 +27,106 @@ type Gate struct {
 	DryRun bool
 }
 
-// Decision is the verdicts on one operation.
-type Decision struct {
-	Side     proof.Side
-	Verdicts []proof.Verdict
-	// Cause is why some verdicts are undecided, or why an object is missing.
-	Cause error
+// Request is what a hook was told, with the evidence that only the hook has. The gate gathers the rest.
+type Request struct {
+	Place   proof.Place
+	Updates []proof.Update
+	// Precheck is set if the hook has begun one.
+	Precheck *Precheck
+	// Leases are those that a push brings to a server.
+	Leases map[proof.RefName]proof.Lease
+	// Sources holds, in a push to a remote, the left side of each update's refspec.
+	Sources map[proof.RefName]string
+	// Unforced says that git itself will reject every update of such a push that is no fast-forward.
+	Unforced bool
 }
 
-// Allowed reports whether the whole operation may go on.
-func (d Decision) Allowed() bool { return len(d.refused()) == 0 }
-
-func (d Decision) refused() []proof.Verdict {
-	return slices.DeleteFunc(slices.Clone(d.Verdicts), proof.Verdict.Allowed)
+// Run takes a request from its verdicts to the log. The change may go on only if the error is nil.
+func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
+	if r.Precheck == nil {
+		r.Precheck = StartPrecheck(ctx, g.Repo.Git, r.Place, r.Updates)
+	}
+	if r.Place != proof.Remote {
+		d := g.decideOwn(ctx, r)
+		return d, g.Enforce(ctx, d)
+	}
+	d, err := g.decidePush(ctx, r)
+	if err != nil {
+		return d, err
+	}
+	return d, g.Enforce(ctx, d)
 }
 
-// destructive returns the verdicts that are worth a record.
-func (d Decision) destructive() []proof.Verdict {
-	return slices.DeleteFunc(slices.Clone(d.Verdicts), func(v proof.Verdict) bool { return v.Proof == proof.Free })
-}
-
-// Ordinary reports, with one run of git at most, whether the updates need no gate.
-func Ordinary(ctx context.Context, g git.Git, place proof.Place, updates []proof.Update) bool {
-	history := gitrepo.Open(g.Dir, g.Env)
-	defer history.Close()
-	return proof.Ordinary(ctx, history, place, updates)
-}
-
-// Decide judges the updates of one operation, under the repository's settings.
-func (g Gate) Decide(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
-	side, err := g.configure(side)
+// decideOwn judges updates of the repository's own refs.
+func (g Gate) decideOwn(ctx context.Context, r Request) Decision {
+	if r.Precheck.Ordinary(ctx, r.Updates) {
+		return Decision{}
+	}
+	side, err := g.OwnSide(ctx, r.Place)
 	if err == nil {
-		updates, err = g.withOtherSpellings(ctx, side, updates)
+		side, err = g.withSettings(side)
+	}
+	if err == nil {
+		r.Updates, err = g.withOtherSpellings(ctx, side, r.Updates)
 	}
 	if err != nil {
-		return Undecided(side, updates, err)
+		return unjudged(r.Updates, err)
 	}
-	history := gitrepo.Open(g.Repo.Dir, g.Repo.Env)
+	side.Leases = r.Leases
+	return g.judge(ctx, side, r.Updates)
+}
+
+func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
+	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
 	defer history.Close()
 	verdicts, err := proof.Judge(ctx, history, side, updates)
 	return Decision{Side: side, Verdicts: verdicts, Cause: err}
 }
 
-// Check judges the deletion of each ref on its own, under the repository's settings. It writes nothing.
+// Check judges the deletion of each ref on its own. It writes nothing.
 func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Decision, error) {
-	side, err := g.configure(side)
+	side, err := g.withSettings(side)
 	if err != nil {
 		return Decision{}, err
 	}
-	history := gitrepo.Open(g.Repo.Dir, g.Repo.Env)
+	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
 	defer history.Close()
 	verdicts, err := proof.Check(ctx, history, side, refs)
 	return Decision{Side: side, Verdicts: verdicts, Cause: err}, nil
 }
 
-// unreadable is a failure that came before any proof, and that keeping the work would not get round.
-type unreadable struct{ error }
-
-func (u unreadable) Unwrap() error { return u.error }
-
-// Undecided returns the refusal of updates that could not be judged at all.
-func Undecided(side proof.Side, updates []proof.Update, cause error) Decision {
-	d := Decision{Side: side, Cause: unreadable{cause}}
-	for _, u := range updates {
-		v := proof.Verdict{Update: u, Reason: proof.Undecided}
-		if u.Old == "" && u.Ref.Kind() != proof.Reserved {
-			v = proof.Verdict{Update: u, Proof: proof.Free}
-		}
-		d.Verdicts = append(d.Verdicts, v)
+func (g Gate) withSettings(side proof.Side) (proof.Side, error) {
+	side.InitBranch = g.Repo.Config.Stored().Value("init.defaultbranch")
+	if side.Place == proof.KeepOnly {
+		return side, nil // No setting bears on it, so a broken file does not stop a rename.
 	}
-	return d
+	read := config.ForClone
+	if side.Place == proof.Server {
+		read = config.ForServer
+	}
+	settings, err := read(g.Repo)
+	side.Protected, side.Withheld = settings.Protects, settings.Withheld
+	return side, err
 }
 
-// Contradicted returns the refusal of an update that is not what its sender says it is.
-func Contradicted(u proof.Update, problem string) Decision {
-	return Decision{Verdicts: []proof.Verdict{{Update: u, Reason: proof.Undecided}}, Cause: unreadable{errors.New(problem)}}
-}
-
-// Pass acts on a decision. It records a refusal and returns it as a *Refusal. Otherwise it keeps the old tips and
+// Enforce acts on a decision. It records a refusal and returns it as a *Refusal. Otherwise it keeps the old tips and
 // records that, and the change may go on only if both worked.
-func (g Gate) Pass(ctx context.Context, d Decision) error {
-	verdicts := d.destructive()
-	if !d.Allowed() {
-		if !g.DryRun {
-			_ = g.recordRefusal(ctx, d, verdicts) // The change is refused whether or not that can be recorded.
+func (g Gate) Enforce(ctx context.Context, d Decision) error {
+	if d.Allowed() && !g.DryRun {
+		if err := g.keepAndRecord(ctx, d); err != nil {
+			d = unjudged(Updates(d.Destructive()), err)
 		}
-		return g.Refusal(ctx, d)
 	}
-	if g.DryRun || len(verdicts) == 0 {
+	if d.Allowed() {
 		return nil
 	}
-	if err := g.keepAndRecord(ctx, d.Side.Place, verdicts); err != nil {
-		failed := Undecided(d.Side, nil, err)
-		for _, v := range verdicts {
-			failed.Verdicts = append(failed.Verdicts, proof.Verdict{Update: v.Update, Reason: proof.Undecided})
-		}
-		return g.Pass(ctx, failed)
+	if !g.DryRun {
+		_ = g.recordRefusal(ctx, d) // The change is refused whether or not that can be recorded.
 	}
-	return nil
+	return &Refusal{Gate: g, Decision: d}
+}
+
+// Refuse records and returns the refusal of updates whose hook has met a failure or a [Mismatch].
+func (g Gate) Refuse(ctx context.Context, updates []proof.Update, cause error) error {
+	return g.Enforce(ctx, unjudged(updates, cause))
 }

@@ -53,8 +53,8 @@ func keyOf(ref proof.RefName, old proof.ID) (k key) {
 }
 
 const (
-	operationsFolder = "operations"
-	operationLife    = time.Hour
+	operationsDir = "operations"
+	operationLife = time.Hour
 )
 
 // seen is the file of the sorted keys that an operation has kept and logged. Older git runs a hook for each ref of a
@@ -71,7 +71,7 @@ func (o Operation) seen(dir state.Dir) *seen {
 	if o == "" {
 		return s
 	}
-	s.name = operationsFolder + "/" + state.Name(string(o))
+	s.name = operationsDir + "/" + state.Name(string(o))
 	if !dir.Fresh(s.name, operationLife) {
 		return s
 	}
@@ -118,7 +118,7 @@ func (s *seen) add(keys []key) {
 	for _, k := range keys {
 		content = append(content, k[:]...)
 	}
-	s.dir.Sweep(operationsFolder, operationLife)
+	s.dir.Sweep(operationsDir, operationLife)
 	_ = s.dir.Write(s.name, content)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/explain/reason"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/internal/text"
@@ -16,14 +17,14 @@ func (g Gate) state() state.Dir { return state.In(g.Repo.CommonDir) }
 func (g Gate) record(u proof.Update) audit.Record {
 	return audit.Record{
 		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(),
-		Ref: proof.RefName(g.Namespace) + u.Ref, Old: u.Old, New: u.New,
+		Ref: g.fullName(u), Old: u.Old, New: u.New,
 	}
 }
 
 // RecordFailure records that a change which had been allowed did not happen.
-func (g Gate) RecordFailure(ctx context.Context, u proof.Update, reason string) error {
+func (g Gate) RecordFailure(ctx context.Context, u proof.Update, why string) error {
 	record := g.record(u)
-	record.Reason = reason
+	record.Reason = why
 	return audit.Append(ctx, g.state(), record)
 }
 
@@ -34,30 +35,35 @@ func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
 	return audit.Append(ctx, g.state(), record)
 }
 
-func (g Gate) recordRefusal(ctx context.Context, d Decision, verdicts []proof.Verdict) error {
-	words := d.Wording()
+func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
+	verdicts, reasons := d.Destructive(), reason.For(d.Side, d.Cause)
 	records := make([]audit.Record, len(verdicts))
 	for i, v := range verdicts {
 		records[i] = g.record(v.Update)
 		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
-			records[i].Reason = text.Escape(words.Why(v))
+			records[i].Reason = text.Escape(reasons.Why(v))
 		}
 	}
 	return audit.Append(ctx, g.state(), records...)
 }
 
-// keepAndRecord does so for the verdicts that no earlier hook of the operation has seen.
-func (g Gate) keepAndRecord(ctx context.Context, place proof.Place, verdicts []proof.Verdict) error {
-	seen := g.Operation.seen(g.state())
-	defer seen.close()
-	verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(v proof.Verdict) bool { return seen.has(g.key(v.Update)) })
+// keepAndRecord keeps the old tips and then writes the log, for the verdicts that no earlier hook of the operation has seen.
+func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
+	verdicts := d.Destructive()
 	if len(verdicts) == 0 {
 		return nil
 	}
+	seen := g.Operation.seen(g.state())
+	defer seen.close()
+	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool { return seen.has(g.key(v.Update)) })
+	if len(verdicts) == 0 {
+		return nil
+	}
+	// A reflog goes with its ref, and may hold tips that nothing else does.
 	var deleted []proof.Ref
 	for _, v := range verdicts {
-		if u := v.Update; u.Deletes() && u.Ref.Kind() != proof.Tag && place != proof.Remote {
-			deleted = append(deleted, proof.Ref{Name: proof.RefName(g.Namespace) + u.Ref, ID: u.Old})
+		if u := v.Update; u.Deletes() && u.Ref.Kind() != proof.Tag && d.Side.Place != proof.Remote {
+			deleted = append(deleted, proof.Ref{Name: g.fullName(u), ID: u.Old})
 		}
 	}
 	earlier, err := keep.Earlier(ctx, g.Repo, deleted)
@@ -89,4 +95,6 @@ func (g Gate) keepAndRecord(ctx context.Context, place proof.Place, verdicts []p
 	return nil
 }
 
-func (g Gate) key(u proof.Update) key { return keyOf(proof.RefName(g.Namespace)+u.Ref, u.Old) }
+func (g Gate) key(u proof.Update) key { return keyOf(g.fullName(u), u.Old) }
+
+func (g Gate) fullName(u proof.Update) proof.RefName { return proof.RefName(g.Namespace) + u.Ref }

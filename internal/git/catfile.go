@@ -34,6 +34,16 @@ func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, err
 	return types, nil
 }
 
+// Missing tells which of the objects the repository lacks.
+func (g Git) Missing(ctx context.Context, ids []proof.ID) (map[proof.ID]bool, error) {
+	types, err := g.Types(ctx, ids)
+	missing := make(map[proof.ID]bool, len(types))
+	for i, kind := range types {
+		missing[ids[i]] = kind == ""
+	}
+	return missing, err
+}
+
 // ReadObjects returns each named object, or the zero Object if there is none. A name may be TREE:PATH.
 func (g Git) ReadObjects(ctx context.Context, names ...string) ([]Object, error) {
 	if len(names) == 0 {

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// ErrBusy matches an error whose cause is a lock that another process holds.
-var ErrBusy = errors.New("another process holds a lock")
+// Causes that git tells only in words. An [Error] matches them.
+var (
+	ErrBusy          = errors.New("another process holds a lock")
+	ErrNoPushOptions = errors.New("the remote takes no push options")
+)
 
 // Error is a run of git that failed.
 type Error struct {
@@ -41,11 +44,12 @@ func (e *Error) Cause() string {
 	return Redact(cause)
 }
 
-// Is makes a held lock match ErrBusy.
+// Is recognises a cause by git's words.
 func (e *Error) Is(target error) bool {
-	return target == ErrBusy && (strings.Contains(e.Stderr, ".lock': File exists") ||
-		strings.Contains(e.Stderr, "cannot lock references") || // reftable
-		strings.Contains(e.Stderr, "could not lock config file") && strings.Contains(e.Stderr, "File exists"))
+	says := func(words string) bool { return strings.Contains(e.Stderr, words) }
+	locked := says(".lock': File exists") || says("could not lock config file") && says("File exists") ||
+		says("cannot lock references") // reftable
+	return target == ErrBusy && locked || target == ErrNoPushOptions && says("does not support push options")
 }
 
 // ExitedWith reports whether err is a run of git that ended with the given status.

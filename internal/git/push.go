@@ -12,9 +12,25 @@ import (
 // Pushed is how a push ended.
 type Pushed struct {
 	// Rejected holds git's reason for each ref that is not as the push wanted it.
-	Rejected map[proof.RefName]string
+	Rejected map[proof.RefName]Rejection
 	// Said is what git and the hooks at both ends wrote for the user.
 	Said string
+}
+
+// Rejection is git's summary of a ref that was not pushed.
+type Rejection string
+
+// Stale reports whether the remote's ref was not at the old value.
+func (r Rejection) Stale() bool { return strings.Contains(string(r), "stale info") }
+
+// RemoteLines returns the lines that came from the other end.
+func (p Pushed) RemoteLines() (lines []string) {
+	for line := range strings.Lines(p.Said) {
+		if strings.HasPrefix(line, "remote: ") {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
 }
 
 // Push sends exactly the updates to one destination, each only if its ref is still at the old value.
@@ -38,7 +54,7 @@ func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, optio
 	g, target := r.Git, m.Name
 	if key := "remote." + m.Name; r.Config.Bool(key+".mirror") || r.Config.Value("remotes."+m.Name) != "" ||
 		len(r.Config.Values(key+".pushurl")) > 1 || len(r.Config.Values(key+".url")) > 1 {
-		g, target = g.exactly(m, r.Config)
+		g, target = r.pinned(m)
 	}
 	out, err := g.Feed(ctx, nil, slices.Concat(args, []string{"--", target}, refspecs)...)
 	pushed := Pushed{Rejected: parseRejected(string(out.Stdout)), Said: Redact(string(out.Stderr))}
@@ -92,11 +108,11 @@ func parseStatuses(out string) []pushStatus {
 	return statuses
 }
 
-func parseRejected(out string) map[proof.RefName]string {
-	rejected := map[proof.RefName]string{}
+func parseRejected(out string) map[proof.RefName]Rejection {
+	rejected := map[proof.RefName]Rejection{}
 	for _, status := range parseStatuses(out) {
 		if status.rejected {
-			rejected[status.To] = status.summary
+			rejected[status.To] = Rejection(status.summary)
 		}
 	}
 	return rejected

@@ -62,13 +62,33 @@ func ByName(refs []proof.Ref) map[proof.RefName]proof.Ref {
 	return byName
 }
 
+// IDs returns the values of refs.
+func IDs(refs []proof.Ref) []proof.ID {
+	ids := make([]proof.ID, len(refs))
+	for i, ref := range refs {
+		ids[i] = ref.ID
+	}
+	return ids
+}
+
 // SymbolicRef returns the ref that name leads to, whether or not that exists, or "" if name is not symbolic.
 func (g Git) SymbolicRef(ctx context.Context, name proof.RefName) (proof.RefName, error) {
-	out, err := g.Run(ctx, "symbolic-ref", "--quiet", string(name))
+	out, err := g.query(ctx, "symbolic-ref", "--quiet", string(name))
+	return proof.RefName(out), err
+}
+
+// RevParse returns what the revision in the last argument stands for, or "" if there is no such thing.
+func (g Git) RevParse(ctx context.Context, args ...string) (string, error) {
+	return g.query(ctx, append([]string{"rev-parse", "--quiet", "--verify"}, args...)...)
+}
+
+// query runs a command whose exit status 1 means "none".
+func (g Git) query(ctx context.Context, args ...string) (string, error) {
+	out, err := g.Run(ctx, args...)
 	if ExitedWith(err, 1) {
 		return "", nil
 	}
-	return proof.RefName(out), err
+	return out, err
 }
 
 // UpdateRefs applies the updates as one transaction. It fails unless every ref is at its old value.
@@ -87,8 +107,27 @@ func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...proof.Upd
 	// Without start and commit, git would apply whatever part of the input it had when guard was killed.
 	input = fmt.Appendf(nil, "start\x00%scommit\x00", input)
 	_, err := g.Feed(ctx, input, "update-ref", "--no-deref", "-m", reason, "-z", "--stdin")
+	if err == nil {
+		return nil
+	}
+	words := err.Error()
+	for _, u := range updates {
+		if strings.Contains(words, "ref '"+string(u.Ref)+"'") {
+			return &RefError{err, u.Ref, strings.Contains(words, "but expected") || strings.Contains(words, "unable to resolve")}
+		}
+	}
 	return err
 }
+
+// RefError is a transaction that failed on one of its refs.
+type RefError struct {
+	error
+	Ref proof.RefName
+	// Moved says that the ref was gone, or not at its old value.
+	Moved bool
+}
+
+func (e *RefError) Unwrap() error { return e.error }
 
 // Lines joins ids or names into git's usual input, one to a line, each after the given prefix.
 func Lines[T ~string](prefix string, items []T) []byte {

@@ -60,13 +60,13 @@ func temporaryName() string { return "guard-" + rand.Text() }
 // connectionSettings are the settings of a remote that say how to reach it.
 var connectionSettings = []string{"uploadpack", "receivepack", "proxy", "proxyauthmethod", "serveroption", "vcs"}
 
-// exactly returns a Git that has one more remote, which leads to the destination's URL and nowhere else, and its name.
+// pinned returns a Git that has one more remote, which leads to the destination's URL and nowhere else, and its name.
 // Given the URL itself, git would rewrite it a second time. So the new remote's URL is one that git rewrites into it.
-func (g Git) exactly(m Remote, config Config) (Git, string) {
+func (r *Repo) pinned(m Remote) (Git, string) {
 	name := temporaryName()
-	g = g.withSetting("remote."+name+".url", name).withSetting("url."+m.URL+".insteadOf", name).withSetting("url."+m.URL+".pushInsteadOf", name)
+	g := r.withSetting("remote."+name+".url", name).withSetting("url."+m.URL+".insteadOf", name).withSetting("url."+m.URL+".pushInsteadOf", name)
 	for _, key := range connectionSettings {
-		for _, value := range config.Values("remote." + m.Name + "." + key) {
+		for _, value := range r.Config.Values("remote." + m.Name + "." + key) {
 			g = g.withSetting("remote."+name+"."+key, value)
 		}
 	}
@@ -74,28 +74,23 @@ func (g Git) exactly(m Remote, config Config) (Git, string) {
 }
 
 // source returns how to fetch from a destination: by its name, unless that would fetch from somewhere else.
-func (g Git) source(ctx context.Context, m Remote) (Git, string, error) {
-	url, err := g.Run(ctx, "ls-remote", "--get-url", "--", m.Name)
+func (r *Repo) source(ctx context.Context, m Remote) (Git, string) {
+	url, err := r.Run(ctx, "ls-remote", "--get-url", "--", m.Name)
 	if err == nil && url == m.URL {
-		return g, m.Name, nil
+		return r.Git, m.Name
 	}
-	config, err := g.ReadConfig(ctx)
-	g, name := g.exactly(m, config)
-	return g, name, err
+	return r.pinned(m) // That is right whatever the name leads to, and so also after a failure.
 }
 
 // FetchesFrom reports whether a fetch by the destination's name reads the repository that a push writes.
-func (g Git) FetchesFrom(ctx context.Context, m Remote) (bool, error) {
-	_, name, err := g.source(ctx, m)
-	return name == m.Name, err
+func (r *Repo) FetchesFrom(ctx context.Context, m Remote) bool {
+	_, name := r.source(ctx, m)
+	return name == m.Name
 }
 
 // RemoteRefs asks a remote for its refs, HEAD among them.
-func (g Git) RemoteRefs(ctx context.Context, m Remote) ([]proof.Ref, error) {
-	g, source, err := g.source(ctx, m)
-	if err != nil {
-		return nil, err
-	}
+func (r *Repo) RemoteRefs(ctx context.Context, m Remote) ([]proof.Ref, error) {
+	g, source := r.source(ctx, m)
 	// The older protocol marks no symbolic ref but HEAD.
 	out, err := g.Configured("protocol.version=2").Run(ctx, "ls-remote", "--symref", "--", source)
 	if err != nil {
@@ -127,13 +122,10 @@ func parseRemoteRefs(out string) ([]proof.Ref, error) {
 
 // FetchObjects fetches the history of a remote's refs and writes no ref. A moved tracking ref would renew the user's
 // own --force-with-lease.
-func (g Git) FetchObjects(ctx context.Context, m Remote, names []proof.RefName) error {
-	g, source, err := g.source(ctx, m)
-	if err != nil {
-		return err
-	}
+func (r *Repo) FetchObjects(ctx context.Context, m Remote, names []proof.RefName) error {
+	g, source := r.source(ctx, m)
 	// Each flag overrules a setting by which a fetch does more. fetch.pruneTags adds a refspec for all tags.
-	_, err = g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
+	_, err := g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
 		"--no-write-fetch-head", "--no-prune", "--no-prune-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",
 		"--", source)
 	return err

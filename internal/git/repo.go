@@ -22,7 +22,10 @@ type Repo struct {
 }
 
 // Open finds the repository that g runs in and reads its config.
-func Open(ctx context.Context, g Git) (*Repo, error) {
+func Open(ctx context.Context, g Git) (*Repo, error) { return OpenWith(ctx, g, nil) }
+
+// OpenWith is Open for a caller that may have read the config already.
+func OpenWith(ctx context.Context, g Git, config Config) (*Repo, error) {
 	release, err := g.Version(ctx)
 	if err != nil {
 		return nil, err
@@ -40,18 +43,32 @@ func Open(ctx context.Context, g Git) (*Repo, error) {
 	case err != nil:
 		return nil, err
 	case len(lines) != 4:
-		return nil, fmt.Errorf("cannot tell the repository's folders apart in %q", out)
+		return nil, fmt.Errorf("cannot tell the repository's directories apart in %q", out)
 	}
-	repo := &Repo{Git: g, GitDir: lines[0], CommonDir: lines[1], Hash: Hash(lines[2]), WorkTree: lines[3], Release: release}
-	if repo.Config, err = g.ReadConfig(ctx); err != nil {
-		return nil, err
+	repo := &Repo{Git: g, GitDir: lines[0], CommonDir: lines[1], Hash: Hash(lines[2]), WorkTree: lines[3], Release: release, Config: config}
+	if config == nil {
+		if repo.Config, err = g.ReadConfig(ctx); err != nil {
+			return nil, err
+		}
 	}
 	// Under receive-pack, and in a shell inside .git, git takes the git directory for the work tree or sees none.
-	if (repo.WorkTree == "" || repo.WorkTree == repo.GitDir) && !repo.Bare() && filepath.Base(repo.GitDir) == ".git" {
-		repo.WorkTree = filepath.Dir(repo.GitDir)
+	if (repo.WorkTree == "" || repo.WorkTree == repo.GitDir) && !repo.Bare() {
+		repo.WorkTree = cmp.Or(workTreeAround(repo.GitDir), repo.WorkTree)
 	}
 	return repo, nil
 }
+
+// workTreeAround returns the work tree that a git directory named .git is in, or "" for any other.
+func workTreeAround(gitDir string) string {
+	if filepath.Base(gitDir) != ".git" {
+		return ""
+	}
+	return filepath.Dir(gitDir)
+}
+
+// PossibleWorkTrees returns WorkTree and the directory around .git, either of which may be "". They differ under
+// --git-dir, where git takes the working directory for the work tree.
+func (r *Repo) PossibleWorkTrees() []string { return []string{r.WorkTree, workTreeAround(r.GitDir)} }
 
 // Bare reports whether the repository has no main work tree.
 func (r *Repo) Bare() bool { return r.Config.Bool("core.bare") }
@@ -84,7 +101,7 @@ func (r *Repo) refStorage() (format, dir string) {
 // Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.
 func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir) }
 
-// WritingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another folder.
+// WritingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another directory.
 func (r *Repo) WritingObjectsTo(dir string) Git {
 	// In double quotes, a path may hold the colon that separates alternates.
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.CommonDir, "objects")) + `"`

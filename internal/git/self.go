@@ -1,10 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,17 +60,11 @@ func (r *Repo) localPaths(address string) []string {
 	case first == "~":
 		return []string{r.Env.Value("HOME") + "/" + rest}
 	}
-	tops := []string{r.GitDir}
-	if r.WorkTree != "" {
-		tops = []string{r.WorkTree}
+	paths := []string{cmp.Or(r.WorkTree, r.GitDir) + "/" + address}
+	if main := workTreeAround(r.CommonDir); main != "" {
+		paths = append(paths, main+"/"+address)
 	}
-	if filepath.Base(r.CommonDir) == ".git" {
-		tops = append(tops, filepath.Dir(r.CommonDir))
-	}
-	for i := range tops {
-		tops[i] += "/" + address
-	}
-	return tops
+	return paths
 }
 
 // isAt reports whether a fetch from a path would reach this repository, through any of its work trees.

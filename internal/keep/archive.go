@@ -30,12 +30,13 @@ func listArchives(ctx context.Context, repo *git.Repo) ([]Source, error) {
 	return archives, err
 }
 
-// archivedRef returns the ref that an archive stands for. Refs that were archived together are in a directory that is
-// named by the time, under heads/ or tags/.
+// ArchiveTimeLayout names the directory of refs that were archived together. In it they are under heads/ or tags/.
+const ArchiveTimeLayout = "2006-01-02-150405"
+
+// archivedRef returns the ref that an archive stands for.
 func archivedRef(archive proof.RefName, holds proof.ObjectType) proof.RefName {
 	dir, rest, _ := strings.Cut(archive.Short(), "/")
-	const layout = "2006-01-02-150405"
-	_, err := time.Parse(layout, dir[:min(len(dir), len(layout))])
+	_, err := time.Parse(ArchiveTimeLayout, dir[:min(len(dir), len(ArchiveTimeLayout))])
 	switch ref := proof.RefName("refs/" + rest); {
 	case err == nil && (ref.Kind() == proof.Branch || ref.Kind() == proof.Tag):
 		return ref

@@ -133,7 +133,7 @@ func (h health) inTheWay(path, problem string) Fault {
 		if err := root.Rename(name, name+suffix); err != nil {
 			return err
 		}
-		return state.In(h.repo.CommonDir).MakeFolder(".")
+		return state.In(h.repo.CommonDir).MakeDir(".")
 	})
 }
 

@@ -1,12 +1,12 @@
 package lease
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -26,19 +26,12 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	ref := git.ByName(side.Refs)[p.Update.Ref]
-	p.Update.Old = ref.ID
-	judged := proof.Update{Ref: cmp.Or(ref.Target, p.Update.Ref), Old: ref.ID, New: p.Update.New}
-	held, err := Held(ctx, p.Gate.Repo, string(p.Branch), p.Update)
-	if err != nil {
-		return gate.Decision{}, err
+	p.Update.Old = git.ByName(side.Refs)[p.Update.Ref].ID
+	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, map[proof.RefName]string{p.Update.Ref: string(p.Branch)})
+	if err == nil && !d.Allowed() {
+		err = explain.Error(ctx, p.Gate.Enforce(ctx, d))
 	}
-	side.Leases = map[proof.RefName]proof.Lease{judged.Ref: held}
-	d := p.Gate.DecideRemote(ctx, side, []proof.Update{judged})
-	if !d.Allowed() {
-		return d, p.Gate.Pass(ctx, d)
-	}
-	return d, nil
+	return d, err
 }
 
 // Send proves the update again and pushes it, unless the remote has moved since Prove.
@@ -49,15 +42,15 @@ func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 	case err != nil || p.Update.Old == p.Update.New:
 		return d, err
 	case p.Update != proven:
-		return d, &gate.Refusal{Lines: []string{fmt.Sprintf("refused to push %s: it has moved on %s since the proof", proven.Ref, p.Gate.Remote)}}
+		return d, &explain.Refusal{Lines: []string{fmt.Sprintf("refused to push %s: it has moved on %s since the proof", proven.Ref, p.Gate.Remote)}}
 	}
-	if err := p.Gate.Pass(ctx, d); err != nil {
-		return d, err
+	if err := p.Gate.Enforce(ctx, d); err != nil {
+		return d, explain.Error(ctx, err)
 	}
 	rewrites := d.Verdicts[0].Proof != proof.Free
 	pushed, err := p.push(ctx, rewrites)
 	if err == nil && len(pushed.Rejected) > 0 {
-		err = p.Gate.Rejection(proven, pushed)
+		err = explain.Rejection(p.Gate.Remote, proven, pushed)
 	}
 	if err == nil && !rewrites {
 		err = p.Gate.RecordFree(ctx, p.Update)
@@ -78,7 +71,7 @@ func (p Push) push(ctx context.Context, rewrites bool) (git.Pushed, error) {
 			flags = append(flags, "--push-option="+option)
 		}
 		pushed, err := repo.Push(ctx, p.Gate.Remote, updates, flags...)
-		if failed, isGit := errors.AsType[*git.Error](err); !isGit || !strings.Contains(failed.Stderr, "does not support push options") {
+		if !errors.Is(err, git.ErrNoPushOptions) {
 			return pushed, err
 		}
 		// Such a remote is rarely guarded, and if it is, its refusal says what is wrong.

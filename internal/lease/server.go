@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	leasesFolder = "leases"
-	// life is how long a notice waits for its push, which may have a large pack to send first.
-	life = 10 * time.Minute
+	leasesDir = "leases"
+	// noticeLifetime is how long a notice waits for its push, which may have a large pack to send first.
+	noticeLifetime = 10 * time.Minute
 )
 
 // Store holds the leases of which a server has been told. Each is an empty file named for its update.
@@ -21,12 +21,12 @@ type Store struct {
 }
 
 func (s Store) file(u proof.Update) string {
-	return leasesFolder + "/" + state.Name(s.Namespace, string(u.Ref), string(u.Old), string(u.New))
+	return leasesDir + "/" + state.Name(s.Namespace, string(u.Ref), string(u.Old), string(u.New))
 }
 
 // Note stores a lease on each update.
 func (s Store) Note(updates []proof.Update) error {
-	s.Dir.Sweep(leasesFolder, life)
+	s.Dir.Sweep(leasesDir, noticeLifetime)
 	for _, u := range updates {
 		if err := s.Dir.Write(s.file(u), nil); err != nil {
 			return err
@@ -37,6 +37,6 @@ func (s Store) Note(updates []proof.Update) error {
 
 // Take reports whether there is a lease on exactly this update, and uses it up. Of two takers, only one gets it.
 func (s Store) Take(u proof.Update) bool {
-	fresh := s.Dir.Fresh(s.file(u), life)
+	fresh := s.Dir.Fresh(s.file(u), noticeLifetime)
 	return os.Remove(s.Dir.Path(s.file(u))) == nil && fresh
 }

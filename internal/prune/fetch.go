@@ -8,31 +8,29 @@ import (
 	"guard.example/guard/proof"
 )
 
-// mostFailedFetches ends the search for the refs that a remote cannot send.
-const mostFailedFetches = 16
+// maxFailedFetches ends the search for the refs that a remote cannot send.
+const maxFailedFetches = 16
 
 // fetch gets the remote's tips that the clone lacks. One ref that the remote cannot send fails a whole fetch, so the
 // others are then fetched in halves. unsent is why some are still lacking. Without the default branch nothing can be
 // decided, and that is the error.
 func (p Pruner) fetch(ctx context.Context, side proof.Side) (unsent, err error) {
-	only := func(refs []proof.Ref) error {
-		part := side
-		part.Refs = refs
-		_, err := p.Gate.FetchLacking(ctx, part, nil)
+	fetch := func(refs []proof.Ref) error {
+		_, err := p.Gate.FetchMissing(ctx, refs, nil)
 		return err
 	}
-	if unsent = only(side.Refs); unsent == nil {
+	if unsent = fetch(side.Refs); unsent == nil {
 		return nil, nil
 	}
 	defaults := side.DefaultBranches()
-	if err := only(slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
+	if err := fetch(slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	failed := [][]proof.Ref{side.Refs}
-	for i := 0; i < min(len(failed), mostFailedFetches); i++ {
+	for i := 0; i < min(len(failed), maxFailedFetches); i++ {
 		if refs := failed[i]; len(refs) > 1 {
 			for half := range slices.Chunk(refs, (len(refs)+1)/2) {
-				if only(half) != nil {
+				if fetch(half) != nil {
 					failed = append(failed, half)
 				}
 			}

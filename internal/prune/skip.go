@@ -5,6 +5,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
@@ -56,7 +57,7 @@ func (r *Result) skip(name proof.RefName, code Code) {
 
 // Undecided lists the refs for which a decision has neither a proof nor a finding that work would be lost.
 func Undecided(d gate.Decision) []Skip {
-	undecided, words := []Skip{}, d.Wording()
+	undecided, words := []Skip{}, explain.WordingOf(d)
 	for _, v := range d.Verdicts {
 		if v.Reason == proof.Undecided || v.Reason == proof.MissingObject {
 			undecided = append(undecided, Skip{v.Update.Ref, Code(v.Reason), text.Escape(words.Why(v))})

@@ -39,7 +39,7 @@ func (d Dir) Open(name string) (*os.File, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
-	if err := d.MakeFolder(filepath.Dir(name)); err != nil {
+	if err := d.MakeDir(filepath.Dir(name)); err != nil {
 		return nil, err
 	}
 	if file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW, 0o600); err != nil {
@@ -61,10 +61,10 @@ func (d Dir) Write(name string, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// MakeFolder makes a folder and those above it. "." is the state's own.
-func (d Dir) MakeFolder(name string) error {
+// MakeDir makes a folder and those above it. "." is the state's own.
+func (d Dir) MakeDir(name string) error {
 	if name != "." {
-		if err := d.MakeFolder(filepath.Dir(name)); err != nil {
+		if err := d.MakeDir(filepath.Dir(name)); err != nil {
 			return err
 		}
 	}

@@ -13,22 +13,24 @@ import (
 // Repo is the history of one repository. It is not safe for concurrent use.
 type Repo struct {
 	git git.Git
+	// config is nil until it is needed.
+	config git.Config
 
 	contents, changes, renames server
 	trees                      treeCache
-	// partial says whether this is a partial clone, once that is known.
-	partial *bool
 }
 
 var _ proof.History = (*Repo)(nil)
 
 // Open returns the history of the repository that git finds from dir with the environment env, such as os.Environ().
 // It starts no process before one is needed.
-func Open(dir string, env []string) *Repo {
-	g := git.Git{Dir: dir, Env: git.Env(env).Without(
-		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH",
-	)}
-	r := &Repo{git: g}
+func Open(dir string, env []string) *Repo { return Using(git.Git{Dir: dir, Env: env}, nil) }
+
+// Using is Open for guard's own packages, which have chosen a git binary and an owner. config is nil unless they have
+// read git's config already.
+func Using(g git.Git, config git.Config) *Repo {
+	g.Env = g.Env.Without("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH")
+	r := &Repo{git: g, config: config}
 	r.contents = server{git: g, args: []string{"cat-file", "--batch"}}
 	r.changes = diffTree(g, "--no-renames")
 	r.renames = diffTree(g, "--find-renames", "-l0", "--diff-filter=R")

@@ -86,15 +86,14 @@ func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
 	if len(ids) < worthwhile {
 		return nil
 	}
-	if r.partial == nil {
-		config, err := r.git.ReadConfig(ctx)
-		if err != nil {
+	if r.config == nil {
+		var err error
+		if r.config, err = r.git.ReadConfig(ctx); err != nil {
 			return err
 		}
-		r.partial = new(config.Value("extensions.partialclone") != "" ||
-			slices.ContainsFunc(config.Remotes(), func(name string) bool { return config.Bool("remote." + name + ".promisor") }))
 	}
-	if !*r.partial {
+	isPromisor := func(remote string) bool { return r.config.Bool("remote." + remote + ".promisor") }
+	if r.config.Value("extensions.partialclone") == "" && !slices.ContainsFunc(r.config.Remotes(), isPromisor) {
 		return nil
 	}
 	// pack-objects is the plumbing that fetches in a batch. The pack itself is of no use.

@@ -1,4 +1,4 @@
-package gate
+package explain
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -31,29 +32,35 @@ const (
 	authorWidth  = 24
 )
 
-// Refusal words a decision that is not allowed: what is refused and why, what is at stake, and how to keep it.
-func (g Gate) Refusal(ctx context.Context, d Decision) *Refusal {
-	refused, words := d.refused(), d.Wording()
+// Error puts a refusal by the gate into words, and returns any other error as it is.
+func Error(ctx context.Context, err error) error {
+	if r, isRefusal := errors.AsType[*gate.Refusal](err); isRefusal {
+		return Refused(ctx, r.Gate, r.Decision)
+	}
+	return err
+}
+
+// Refused words a decision that is not allowed: what is refused and why, what is at stake, and how to keep it.
+func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
+	refused, words := d.Refused(), WordingOf(d)
 	r := &Refusal{}
-	undecided := func(v proof.Verdict) bool { return v.Reason == proof.Undecided || v.Reason == proof.MissingObject }
-	if !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return !undecided(v) }) {
+	if !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return v.Reason != proof.Undecided && v.Reason != proof.MissingObject }) {
 		r.Cause = cmp.Or(d.Cause, errors.New(words.Why(refused[0])))
 	}
-	_, isUnreadable := errors.AsType[unreadable](d.Cause)
 	switch first := refused[0]; {
 	case len(refused) == 1:
 		r.Lines = []string{fmt.Sprintf("refused to %s %s: %s", Verb(first.Update), first.Update.Ref, words.Why(first))}
-		r.Lines = append(r.Lines, g.commitLines(ctx, first.Newest, first.AtStake)...)
-	case isUnreadable:
+		r.Lines = append(r.Lines, commitLines(ctx, g.Repo, first.Newest, first.AtStake)...)
+	case d.Unjudged:
 		r.Lines = []string{fmt.Sprintf("refused to %s %d refs: %s", commonVerb(refused), len(refused), d.Cause)}
 	default:
-		r.Lines = g.listLines(ctx, words, refused)
+		r.Lines = listLines(ctx, g.Repo, words, refused)
 	}
 	keepable := slices.DeleteFunc(refused, func(v proof.Verdict) bool {
-		return isUnreadable || v.Reason == proof.MissingObject || v.Reason == proof.ReservedName
+		return d.Unjudged || v.Reason == proof.MissingObject || v.Reason == proof.ReservedName
 	})
 	if len(keepable) > 0 {
-		r.Lines = append(append(r.Lines, advice(d.Side, keepable)...), "  "+g.hint(ctx, d.Side, keepable))
+		r.Lines = append(append(r.Lines, cure(d.Side, keepable)...), "  "+archiveCommand(ctx, g, d.Side, keepable))
 	}
 	for i, line := range r.Lines {
 		r.Lines[i] = text.Escape(line)
@@ -61,11 +68,11 @@ func (g Gate) Refusal(ctx context.Context, d Decision) *Refusal {
 	return r
 }
 
-func (g Gate) listLines(ctx context.Context, words Wording, refused []proof.Verdict) []string {
+func listLines(ctx context.Context, repo *git.Repo, words Wording, refused []proof.Verdict) []string {
 	lines := []string{fmt.Sprintf("refused to %s %d refs:", commonVerb(refused), len(refused))}
 	for _, v := range refused[:min(len(refused), shownRefs)] {
 		lines = append(lines, fmt.Sprintf("  %s: %s", v.Update.Ref, words.Why(v)))
-		for _, line := range g.commitLines(ctx, v.Newest[:min(len(v.Newest), 1)], 0) {
+		for _, line := range commitLines(ctx, repo, v.Newest[:min(len(v.Newest), 1)], 0) {
 			lines = append(lines, "  "+line)
 		}
 	}
@@ -75,8 +82,8 @@ func (g Gate) listLines(ctx context.Context, words Wording, refused []proof.Verd
 	return lines
 }
 
-func (g Gate) commitLines(ctx context.Context, ids []proof.ID, total int) []string {
-	summaries, _ := g.Repo.Summaries(ctx, ids) // Without them, the ids still say what is at stake.
+func commitLines(ctx context.Context, repo *git.Repo, ids []proof.ID, total int) []string {
+	summaries, _ := repo.Summaries(ctx, ids) // Without them, the ids still say what is at stake.
 	var lines []string
 	for _, id := range ids {
 		line := "  " + id.Short()
@@ -92,18 +99,13 @@ func (g Gate) commitLines(ctx context.Context, ids []proof.ID, total int) []stri
 }
 
 // Rejection words a push that guard allowed here and that the remote did not take.
-func (g Gate) Rejection(u proof.Update, pushed git.Pushed) *Refusal {
-	r := &Refusal{Lines: []string{fmt.Sprintf("%s refused to %s %s: %s", g.Remote, Verb(u), u.Ref, pushed.Rejected[u.Ref])}}
-	for line := range strings.Lines(pushed.Said) {
-		if strings.HasPrefix(line, "remote: ") {
-			r.Lines = append(r.Lines, strings.TrimSpace(line))
-		}
-	}
-	return r
+func Rejection(remote git.Remote, u proof.Update, pushed git.Pushed) *Refusal {
+	first := fmt.Sprintf("%s refused to %s %s: %s", remote, Verb(u), u.Ref, pushed.Rejected[u.Ref])
+	return &Refusal{Lines: append([]string{first}, pushed.RemoteLines()...)}
 }
 
-// advice leads up to the hint.
-func advice(side proof.Side, refused []proof.Verdict) []string {
+// cure names the nearest way to a proof. Its last line leads up to the command that archives the work.
+func cure(side proof.Side, refused []proof.Verdict) []string {
 	rewrites := slices.ContainsFunc(refused, func(v proof.Verdict) bool {
 		return v.Reason == proof.Unproven && v.Update.Ref.Kind() == proof.Branch && !v.Update.Deletes()
 	})

@@ -1,9 +1,11 @@
-package gate
+package hook
 
 import (
 	"context"
 	"slices"
 
+	"guard.example/guard/internal/explain"
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/keep"
@@ -14,13 +16,14 @@ import (
 
 // Transaction is the reference-transaction hook, at either end. Its arguments are the state, and then any lines that
 // the shim has read.
-func (c Call) Transaction(ctx context.Context) error {
+func Transaction(ctx context.Context, c Call) error {
 	switch {
 	case len(c.Args) == 0:
 		return &input.Error{Problem: "reference-transaction was called without a state"}
 	case c.Args[0] == reftx.Prepared:
 		return c.prepared(ctx)
 	case c.Args[0] == reftx.Committed:
+		// On reftable no ref can be written before now, so the old tips wait in a journal.
 		repo, err := git.Open(ctx, c.Git)
 		if err == nil {
 			err = keep.Play(ctx, repo)
@@ -32,6 +35,7 @@ func (c Call) Transaction(ctx context.Context) error {
 	return nil
 }
 
+// prepared runs while git holds its locks, before any ref has changed. An error vetoes the transaction.
 func (c Call) prepared(ctx context.Context) error {
 	lines, err := reftx.Read(c.Args[1:], c.In)
 	if err != nil || !slices.ContainsFunc(lines, reftx.Line.MayDrop) {
@@ -41,7 +45,7 @@ func (c Call) prepared(ctx context.Context) error {
 	if c.keptByPreReceive(caller, lines) {
 		return nil
 	}
-	g, err := c.Open(ctx, caller)
+	g, err := c.Open(ctx, caller, nil)
 	if err != nil {
 		return err
 	}
@@ -49,32 +53,28 @@ func (c Call) prepared(ctx context.Context) error {
 	if err == nil {
 		err = c.AnswerProbe(tx.Updates)
 	}
-	place := proof.Clone
-	if c.onServer() || tx.Renaming || isMirror(g.Repo) {
-		place = proof.KeepOnly
-	}
-	if err == nil && !Ordinary(ctx, c.Git, place, tx.Updates) {
-		err = g.passOwn(ctx, place, tx.Updates)
+	if err == nil {
+		_, err = g.Run(ctx, gate.Request{Place: c.place(g.Repo, tx), Updates: tx.Updates})
 	}
 	if err != nil && tx.TooLate {
-		c.Say("the branch that this rename overwrites may not be kept: " + err.Error())
+		c.Say("the branch that this rename overwrites may not be kept: " + explain.Error(ctx, err).Error())
 		return nil
 	}
 	return err
 }
 
-func (g Gate) passOwn(ctx context.Context, place proof.Place, updates []proof.Update) error {
-	side, err := g.OwnSide(ctx, place)
-	if err != nil {
-		return g.Pass(ctx, Undecided(side, updates, err))
+// place picks the rules for a transaction. Where a veto would wreck the operation, the old tips are only kept.
+func (c Call) place(repo *git.Repo, tx reftx.Transaction) proof.Place {
+	if c.onServer() || tx.Renaming || isMirror(repo) {
+		return proof.KeepOnly
 	}
-	return g.Pass(ctx, g.Decide(ctx, side, updates))
+	return proof.Clone
 }
 
 // keptByPreReceive spares a push the work of keeping each ref again. receive-pack runs in the git directory, and
 // changes a ref only if it is still at the value that pre-receive saw.
 func (c Call) keptByPreReceive(caller git.Caller, lines []reftx.Line) bool {
-	operation := OperationOf(c.Git.Env, caller)
+	operation := gate.OperationOf(c.Git.Env, caller)
 	return c.onServer() && caller.Command == "receive-pack" && !slices.ContainsFunc(lines, func(line reftx.Line) bool {
 		return line.MayDrop() && !operation.HasKept(state.In(c.Git.Dir), line.Ref)
 	})

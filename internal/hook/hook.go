@@ -1,4 +1,6 @@
-package gate
+// Package hook is what all of guard's hooks share: one call from git, the probe's answer, the "guard: " before each
+// line, the exit status, and reference-transaction, which both ends run. It decides nothing.
+package hook
 
 import (
 	"context"
@@ -9,6 +11,8 @@ import (
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/exit"
+	"guard.example/guard/internal/explain"
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/probe"
@@ -29,6 +33,23 @@ type Call struct {
 	Parent int
 }
 
+// Handlers holds the hooks of one program. A handler's error refuses the change.
+type Handlers map[shim.Hook]func(context.Context, Call) error
+
+// Run runs the hook that the call's first argument names, and prints how it ended.
+func (h Handlers) Run(ctx context.Context, program string, c Call) exit.Status {
+	var event string
+	if len(c.Args) > 0 {
+		event, c.Args = c.Args[0], c.Args[1:]
+	}
+	for hook, handle := range h {
+		if c.Hook = hook; hook.Event() == event {
+			return c.end(explain.Error(ctx, handle(ctx, c)))
+		}
+	}
+	return c.end(&input.Error{Problem: fmt.Sprintf("%s has no hook %q", program, event)})
+}
+
 // Say prints a message, if there is one, with "guard: " before each line.
 func (c Call) Say(message string) {
 	var out strings.Builder
@@ -38,9 +59,8 @@ func (c Call) Say(message string) {
 	fmt.Fprint(c.Out, out.String())
 }
 
-// End prints how the hook ended, and returns its exit status.
-func (c Call) End(err error) exit.Status {
-	refusal, isRefusal := errors.AsType[*Refusal](err)
+func (c Call) end(err error) exit.Status {
+	refusal, isRefusal := errors.AsType[*explain.Refusal](err)
 	_, isInput := errors.AsType[*input.Error](err)
 	switch {
 	case err == nil:
@@ -62,13 +82,13 @@ func (c Call) End(err error) exit.Status {
 	}
 }
 
-// Open returns the gate for the repository that the hook runs in.
-func (c Call) Open(ctx context.Context, caller git.Caller) (Gate, error) {
-	repo, err := git.Open(ctx, c.Git)
+// Open returns the gate for the repository that the hook runs in. config is nil unless the hook has read it already.
+func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (gate.Gate, error) {
+	repo, err := git.OpenWith(ctx, c.Git, config)
 	if err != nil {
-		return Gate{}, err
+		return gate.Gate{}, err
 	}
-	g := Gate{Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operation: OperationOf(c.Git.Env, caller)}
+	g := gate.Gate{Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operation: gate.OperationOf(c.Git.Env, caller)}
 	if c.onServer() {
 		g.Operator = audit.Pusher(c.Git.Env)
 	} else {
@@ -83,7 +103,7 @@ func (c Call) onServer() bool { return c.Hook == shim.PreReceive || c.Hook == sh
 func (c Call) AnswerProbe(updates []proof.Update) error {
 	for _, u := range updates {
 		if p, isProbe := probe.In(u); isProbe {
-			return &Refusal{Lines: []string{p.Answer(c.Hook)}}
+			return &explain.Refusal{Lines: []string{p.Answer(c.Hook)}}
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package gate
+package explain
 
 import (
 	"context"
@@ -11,25 +11,34 @@ import (
 	"sync"
 	"time"
 
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
-// hint returns one line of plain git that archives the tip of every refused ref. Some hosts take only branches and tags.
-// So unless the remote has an archive already, the line falls back on a branch, or for a tag on a tag.
-func (g Gate) hint(ctx context.Context, side proof.Side, refused []proof.Verdict) string {
+// archiver builds commands for the person whom a gate has refused.
+type archiver struct {
+	gate.Gate
+	place proof.Place
+	names refNames
+}
+
+// archiveCommand returns one line of plain git that archives the tip of every refused ref. Some hosts take only branches
+// and tags. So unless the remote has an archive already, the line falls back on a branch, or for a tag on a tag.
+func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused []proof.Verdict) string {
 	taken := side.Refs
 	if side.Place == proof.Remote {
 		local, _ := g.Repo.Refs(ctx, string(proof.Archive)) // If a name is taken after all, git says so.
 		taken = slices.Concat(taken, local)
 	}
-	names := newRefNames(taken)
+	a := archiver{g, side.Place, newRefNames(taken)}
 	var line, fallback string
 	if len(refused) > shownRefs {
-		line, fallback = g.bulkHint(ctx, side.Place, refused, names)
+		line, fallback = a.byPattern(ctx, refused)
 	} else {
-		line, fallback = g.shortHint(side.Place, refused, names)
+		line, fallback = a.byName(refused)
 	}
 	if fallback == "" || slices.ContainsFunc(side.Refs, func(ref proof.Ref) bool { return ref.Name.Kind() == proof.Archive }) {
 		return line
@@ -37,7 +46,8 @@ func (g Gate) hint(ctx context.Context, side proof.Side, refused []proof.Verdict
 	return line + " || " + fallback
 }
 
-func (g Gate) shortHint(place proof.Place, refused []proof.Verdict, names refNames) (line, fallback string) {
+// byName archives each ref under its own name.
+func (a archiver) byName(refused []proof.Verdict) (line, fallback string) {
 	var sources []string
 	var archives, substitutes []proof.Ref
 	for _, v := range refused {
@@ -47,32 +57,32 @@ func (g Gate) shortHint(place proof.Place, refused []proof.Verdict, names refNam
 			source = string(u.Old)
 		}
 		sources = append(sources, source)
-		archives = append(archives, proof.Ref{Name: names.free(proof.Archive, wanted), ID: u.Old})
-		substitutes = append(substitutes, proof.Ref{Name: names.substitute(u.Ref.Kind(), wanted), ID: u.Old})
+		archives = append(archives, proof.Ref{Name: a.names.free(proof.Archive, wanted), ID: u.Old})
+		substitutes = append(substitutes, proof.Ref{Name: a.names.substitute(u.Ref.Kind(), wanted), ID: u.Old})
 	}
 	switch {
-	case place == proof.Server:
+	case a.place == proof.Server:
 		// The pusher may lack the tips. Without --refmap= the fetch would renew their lease on the tracking ref.
-		return command(append([]string{"fetch", "origin", "--refmap="}, sources...)...) + " && " + g.pushing(archives), g.pushing(substitutes)
-	case g.Mirror:
+		return command(append([]string{"fetch", "origin", "--refmap="}, sources...)...) + " && " + a.pushCommand(archives), a.pushCommand(substitutes)
+	case a.Mirror:
 		// The next mirror push would delete an archive that the clone lacks.
-		return g.pushing(archives) + " && " + creating(archives), "(" + g.pushing(substitutes) + " && " + creating(substitutes) + ")"
-	case place == proof.Remote:
-		return g.pushing(archives), g.pushing(substitutes)
+		return a.pushCommand(archives) + " && " + createCommand(archives), "(" + a.pushCommand(substitutes) + " && " + createCommand(substitutes) + ")"
+	case a.place == proof.Remote:
+		return a.pushCommand(archives), a.pushCommand(substitutes)
 	default:
-		return creating(archives), ""
+		return createCommand(archives), ""
 	}
 }
 
-func (g Gate) pushing(refs []proof.Ref) string {
-	args := []string{"push", g.pushTarget()}
+func (a archiver) pushCommand(refs []proof.Ref) string {
+	args := []string{"push", a.pushTarget()}
 	for _, ref := range refs {
 		args = append(args, fmt.Sprintf("%s:%s", ref.ID, ref.Name))
 	}
 	return command(args...)
 }
 
-func creating(refs []proof.Ref) string {
+func createCommand(refs []proof.Ref) string {
 	var commands []string
 	for _, ref := range refs {
 		commands = append(commands, command("update-ref", string(ref.Name), string(ref.ID)))
@@ -80,10 +90,10 @@ func creating(refs []proof.Ref) string {
 	return strings.Join(commands, " && ")
 }
 
-// bulkHint archives, under one folder, every ref in the folders that the refused refs share.
-func (g Gate) bulkHint(ctx context.Context, place proof.Place, refused []proof.Verdict, names refNames) (line, fallback string) {
-	now := time.Now().UTC().Format("2006-01-02-150405")
-	folder := names.free(proof.Archive, now)
+// byPattern archives, under one directory, every ref in the directories that the refused refs share.
+func (a archiver) byPattern(ctx context.Context, refused []proof.Verdict) (line, fallback string) {
+	now := time.Now().UTC().Format(keep.ArchiveTimeLayout)
+	dir := a.names.free(proof.Archive, now)
 	shared := map[string]string{}
 	for _, v := range refused {
 		name := strings.TrimPrefix(string(v.Update.Ref), "refs/")
@@ -92,48 +102,46 @@ func (g Gate) bulkHint(ctx context.Context, place proof.Place, refused []proof.V
 		if !found {
 			prefix = name
 		}
-		// A prefix ends in a slash, so that it is a whole folder and holds nothing that would be escaped.
+		// A prefix ends in a slash, so that it is a whole directory and holds nothing that would be escaped.
 		for prefix != "" && (!strings.HasSuffix(prefix, "/") || !strings.HasPrefix(name, prefix) || text.Escape(prefix) != prefix) {
 			prefix = prefix[:len(prefix)-1]
 		}
 		shared[kind] = prefix
 	}
-	fetch := []string{"fetch", g.fetchSource(ctx, place), "--refmap=", "--no-tags", "--no-prune"}
-	substitutes := []string{"push", g.pushTarget()}
+	fetch := []string{"fetch", a.fetchSource(ctx), "--refmap=", "--no-tags", "--no-prune"}
+	substitutes := []string{"push", a.pushTarget()}
 	for _, prefix := range slices.Compact(slices.Sorted(maps.Values(shared))) {
-		fetch = append(fetch, fmt.Sprintf("refs/%s*:%s/%s*", prefix, folder, prefix))
-		substitute := names.substitute(proof.RefName("refs/"+prefix).Kind(), now)
-		substitutes = append(substitutes, fmt.Sprintf("%[1]s/%[2]s*:%[3]s/%[2]s*", folder, prefix, substitute))
+		fetch = append(fetch, fmt.Sprintf("refs/%s*:%s/%s*", prefix, dir, prefix))
+		substitute := a.names.substitute(proof.RefName("refs/"+prefix).Kind(), now)
+		substitutes = append(substitutes, fmt.Sprintf("%[1]s/%[2]s*:%[3]s/%[2]s*", dir, prefix, substitute))
 	}
-	if place == proof.Clone {
+	if a.place == proof.Clone {
 		return command(fetch...), ""
 	}
-	return command(fetch...) + " && " + command("push", g.pushTarget(), fmt.Sprintf("%[1]s/*:%[1]s/*", folder)), command(substitutes...)
+	return command(fetch...) + " && " + command("push", a.pushTarget(), fmt.Sprintf("%[1]s/*:%[1]s/*", dir)), command(substitutes...)
 }
 
-// fetchSource names, in a hint, the repository that has the refused refs.
-func (g Gate) fetchSource(ctx context.Context, place proof.Place) string {
-	switch place {
-	case proof.Clone:
-		return "."
-	case proof.Remote:
-		if same, _ := g.Repo.FetchesFrom(ctx, g.Remote); !same { // The URL will do in any case.
-			return git.Redact(g.Remote.URL)
-		}
-	default:
-	}
-	return g.pushTarget()
-}
-
-// pushTarget names the remote in a hint. A server cannot know what its pushers call it.
-func (g Gate) pushTarget() string {
+// fetchSource names the repository that has the refused refs.
+func (a archiver) fetchSource(ctx context.Context) string {
 	switch {
-	case g.Remote.Name == "":
-		return "origin"
-	case g.Repo.Config.Bool("remote." + g.Remote.Name + ".mirror"):
-		return git.Redact(g.Remote.URL) // Such a remote takes no refspec.
+	case a.place == proof.Clone:
+		return "."
+	case a.place == proof.Remote && !a.Repo.FetchesFrom(ctx, a.Remote):
+		return git.Redact(a.Remote.URL)
 	default:
-		return g.Remote.String()
+		return a.pushTarget()
+	}
+}
+
+// pushTarget names the remote. A server cannot know what its pushers call it.
+func (a archiver) pushTarget() string {
+	switch {
+	case a.Remote.Name == "":
+		return "origin"
+	case a.Repo.Config.Bool("remote." + a.Remote.Name + ".mirror"):
+		return git.Redact(a.Remote.URL) // Such a remote takes no refspec.
+	default:
+		return a.Remote.String()
 	}
 }
 

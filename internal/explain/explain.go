@@ -1,0 +1,90 @@
+// Package explain puts the gate's decisions into words: the evidence, the refusal, the nearest cure, and the command
+// that keeps the work. It never changes a verdict.
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/explain/reason"
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/proof"
+)
+
+// Wording puts the verdicts of one decision into words. The zero value serves for those that are allowed.
+type Wording struct{ reasons reason.Reasons }
+
+// WordingOf returns the words for a decision's verdicts.
+func WordingOf(d gate.Decision) Wording { return Wording{reason.For(d.Side, d.Cause)} }
+
+// Why says what a change's proof rests on, or why it has none.
+func (w Wording) Why(v proof.Verdict) string {
+	if !v.Allowed() {
+		return w.reasons.Why(v)
+	}
+	witness := v.Witness.Name.Short()
+	switch v.Proof {
+	case proof.Ancestor:
+		if v.Landing != "" && v.Landing != v.Update.Old {
+			return fmt.Sprintf("merged into %s by %s", witness, v.Landing.Short())
+		}
+		return "its tip is in " + witness
+	case proof.Content:
+		return fmt.Sprintf("landed in %s as %s", witness, v.Landing.Short())
+	case proof.Retained:
+		return "its tip is on " + string(v.Witness.Name)
+	case proof.Carried:
+		return "the new tip holds every change"
+	case proof.Leased:
+		return "whoever rewrites it has seen the old tip"
+	case proof.Kept:
+		return "the old tip is kept"
+	default:
+		return "it drops nothing"
+	}
+}
+
+// Notice returns the one line that an allowed push prints, or "" if it needed no proof.
+func Notice(d gate.Decision) string {
+	proven := slices.DeleteFunc(d.Destructive(), func(v proof.Verdict) bool { return v.Proof == proof.Kept })
+	switch len(proven) {
+	case 0:
+		return ""
+	case 1:
+		v := proven[0]
+		return fmt.Sprintf("allowed to %s %s (%s): %s", Verb(v.Update), v.Update.Ref, v.Proof, Wording{}.Why(v))
+	}
+	counts := map[proof.Proof]int{}
+	for _, v := range proven {
+		counts[v.Proof]++
+	}
+	var parts []string
+	for _, p := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[p], p))
+	}
+	return fmt.Sprintf("allowed to %s %d refs (%s)", commonVerb(proven), len(proven), strings.Join(parts, ", "))
+}
+
+// Verb names what an update does to its ref.
+func Verb(u proof.Update) string {
+	switch {
+	case u.Deletes():
+		return "delete"
+	case u.Old == "":
+		return "create"
+	case u.Ref.Kind() == proof.Tag:
+		return "move"
+	default:
+		return "rewrite"
+	}
+}
+
+func commonVerb(verdicts []proof.Verdict) string {
+	first := Verb(verdicts[0].Update)
+	if slices.ContainsFunc(verdicts, func(v proof.Verdict) bool { return Verb(v.Update) != first }) {
+		return "change"
+	}
+	return first
+}

@@ -1,0 +1,44 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+	"guard.example/guard/proof/gitrepo"
+)
+
+// Precheck tells ordinary updates, such as creations and fast-forwards, from those that must be judged. It needs
+// neither the repository's refs nor its settings, and remembers its walk through history.
+type Precheck struct {
+	git      git.Git
+	place    proof.Place
+	updates  []proof.Update
+	ordinary func() bool
+}
+
+// StartPrecheck walks in the background, so that an ordinary push runs its two gits side by side.
+func StartPrecheck(ctx context.Context, g git.Git, place proof.Place, updates []proof.Update) *Precheck {
+	ordinary := sync.OnceValue(func() bool {
+		history := gitrepo.Using(g, nil)
+		defer history.Close()
+		return proof.Ordinary(ctx, history, place, updates)
+	})
+	go ordinary()
+	return &Precheck{g, place, updates, ordinary}
+}
+
+// Ordinary reports whether the updates need no verdict. They may differ from those that it started with.
+func (p *Precheck) Ordinary(ctx context.Context, updates []proof.Update) bool {
+	switch ordinary, n := p.ordinary(), len(p.updates); {
+	case len(updates) < n:
+	case !ordinary:
+		return false // No update has been left out, and judging too much is safe.
+	case slices.Equal(updates[:n], p.updates):
+		return len(updates) == n || StartPrecheck(ctx, p.git, p.place, updates[n:]).ordinary()
+	}
+	*p = *StartPrecheck(ctx, p.git, p.place, updates)
+	return p.ordinary()
+}
