@@ -1,6 +1,7 @@
 package proof_test
 
 import (
+	"strings"
 	"testing"
 
 	"guard.example/guard/proof"
@@ -79,6 +80,9 @@ var histories = []struct {
 		echo own >own; edit 5 idea`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
+	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
+		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/prod/f`, proof.Content},
+	{"squashed after an empty false start, beside an empty file of main", `topic; touch oops; add a a; drop oops; on main; touch other; save other; squash`, proof.Content},
 	{"picked into an older branch that main merged", `git branch old; add m m; topic; edit 5 a; on old; pick t; on main; merge old; git branch -qD old`, proof.Content},
 
 	{"unmerged", `unmerged`, ""},
@@ -108,6 +112,19 @@ var histories = []struct {
 	{"picked, and its deletion then taken back", `topic; drop app.txt; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
 	{"picked, and a binary edit then taken back", `printf '\0a' >bin; save bin; topic; printf '\0b' >bin; save edit; undo HEAD; add b b; on main; add m m; pick t~2 t`, ""},
 	{"picked under a name that it then gave up", `topic; add a a; git mv a b; save move; on main; add m m; pick t~1; add b a`, ""},
+	{"picked under a name that it gave up, and edited under the other", `topic; cp app.txt a; save a; git mv a b; save move
+		on main; add m m; pick t~1; squash; edit 5 later b`, ""},
+	{"taken back, picked into a file that moves, and another file deleted there", `topic; edit 5 debug; undo HEAD; add b b; squash; pick t~2
+		git mv app.txt moved; save move; add app.txt other; drop app.txt`, ""},
+	{"restoring a line of its own file, whose deletion is picked after the squash", `topic; seq 20 >n; save n; seq 19 >n; save cut; undo HEAD; squash; pick t~1`, ""},
+	{"deleting a file that main moved onto a name that it had freed", `add old old; topic; drop app.txt; on main; drop old; git mv app.txt old; save move`, ""},
+	{"deleting a file that main moved over another", `add old old; topic; drop app.txt; on main; git mv -f app.txt old; save move`, ""},
+	{"deleting a new file that main has in a renamed directory, and changed", `add d/a a; topic; add d/x idea; git rm -q d/x; add b b
+		on main; git mv d e; save move; pick t~1; add e/x 'grown since'; add b b`, ""},
+	{"editing a file and copying it, where main moves it", `topic; echo more >>app.txt; cp app.txt copy; save both
+		on main; git mv app.txt copy; echo more >>copy; save move`, ""},
+	{"editing one of two identical files, where main edits the other", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
+		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/dev/f`, ""},
 	{"edited and deleted, and brought back with the edit", `topic; edit 5 debug; drop app.txt; squash; git checkout -q t~1 -- app.txt; save back`, ""},
 	{"unmerged far below main", `unmerged; far 1900000000`, ""},
 	{"extended after its squash", `topic; edit 5 a; squash; on t; edit 20 b`, ""},
@@ -187,6 +204,27 @@ func TestTheEdgeOfAShallowCloneIsNoRoot(t *testing.T) {
 	clone.Sh(`git fetch -q origin u:u; git branch -qdr origin/u`)
 	src.Sh(`squash u`)
 	clone.Allows(clone, "git fetch -q origin main; git branch -D u")
+}
+
+func TestAShallowCloneHidesNoAncestor(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	// The edit is in reach of main through the side branch, but the way there from main~3 is cut off.
+	src.Sh(words + `edit 5 a; git branch side; undo HEAD; add f f; on side; add s s; on main; add m 1; add m 2; merge side`)
+	clone := w.At("clone")
+	clone.Sh(`git clone -q --depth 4 file://` + src.Dir + ` .; git switch -qc t main~3; edit 5 a; on main`)
+	clone.Guarded().Refuses(clone, "git branch -D t")
+}
+
+// One branch is searched in less of history than several.
+func TestOtherBranchesChangeNoVerdict(t *testing.T) {
+	t.Parallel()
+	src := testrepos.New(t).Init("src")
+	src.Sh(`git branch old; add f 1; git mv f g; save move; drop g; add f 2; topic; drop f; on main; add g 3; squash; on old; add o o; on main`)
+	if alone, among := checked(src, "t"), src.Try("guard", "check", "t", "old").Stdout; alone != proof.Content || !strings.HasPrefix(among, "t\tcontent") {
+		t.Fatalf("alone the proof is %q, and among others:\n%s", alone, among)
+	}
 }
 
 func TestAPartialCloneFetchesBlobsInOneGo(t *testing.T) {

@@ -17,7 +17,7 @@ type History interface {
 	// Changes returns, for each pair of commits, the files that differ. Given paths, it may leave out the others.
 	Changes(ctx context.Context, pairs []Pair, paths []Path) ([][]Change, error)
 	// Renames maps the old path of each file that was renamed between two commits to its new one.
-	// The proofs do not call it: they find renames themselves, also in merges that no commit holds.
+	// It stays for importers. The proofs find renames themselves, also in merges that no commit holds.
 	Renames(ctx context.Context, pair Pair) (map[Path]Path, error)
 	// File returns what a commit holds at a path. A directory is no file.
 	File(ctx context.Context, commit ID, path Path) (File, error)

@@ -58,17 +58,19 @@ func (t *Target) newBranch(tip *graph.Node) (*Branch, error) {
 // line returns the tip's own line of commits, newest first, and the commit of the target that it starts from.
 // Where the target has a merge's first parent and lacks another, the line goes on through that one.
 func (t *Target) line(tip *graph.Node) (line []*graph.Node, fork *graph.Node, err error) {
-	for parents := []*graph.Node{tip}; len(parents) > 0; parents = line[len(line)-1].Parents {
-		lacks, err := list.Any(parents, func(n *graph.Node) (bool, error) {
-			has, err := t.has.Has(n)
-			if !has {
-				line = append(line, n)
+	for parents := []*graph.Node{tip}; len(parents) > 0; {
+		var lacking *graph.Node
+		for _, parent := range slices.Backward(parents) {
+			if has, err := t.has.Has(parent); err != nil {
+				return nil, nil, err
+			} else if !has {
+				lacking = parent
 			}
-			return !has, err
-		})
-		if !lacks {
-			return line, parents[0], err
 		}
+		if lacking == nil {
+			return line, parents[0], nil
+		}
+		line, parents = append(line, lacking), lacking.Parents
 	}
 	return line, nil, nil
 }

@@ -41,7 +41,9 @@ func (c *comparison) holds(ctx context.Context) (bool, error) {
 // if the run makes the same change again after a revert.
 func (c *comparison) outOfReach(context.Context) (bool, error) {
 	reaches, err := c.graph.Reaches(c.run.last, c.commit)
-	return !reaches, err
+	// A shallow clone may have cut off the way there. Only a commit that comes after the run's base is surely out of reach.
+	unsure := c.graph.Shallow() && (len(c.run.mergeBases) == 0 || !c.buildsOn(c.commit.FirstParent(), c.run.mergeBases))
+	return !reaches && !unsure && err == nil, err
 }
 
 // changesATouchedPath is the second: the commit changes a path that the run touches. Otherwise a run whose changes
@@ -55,14 +57,27 @@ func (c *comparison) holdsTheReplay(ctx context.Context) (bool, error) {
 	if same, err := c.matches(ctx, c.files); !same {
 		return false, err
 	}
-	if moved, err := list.Any(c.files, func(f replayed) (bool, error) { return c.onlyMoved(ctx, f) }); moved || err != nil {
+	if deletes, err := c.deletesForGood(ctx); !deletes {
 		return false, err
 	}
-	// A replay passes over a change that is in effect already. On a line of history that lacks the run's base, such as
-	// an older release branch, a revert may seem so because what it reverts never came. There the commit must make every
-	// change itself, and then replaying the run backwards gives the commit's parent.
-	parent := c.commit.FirstParent()
-	if c.buildsOn(parent, c.run.mergeBases) {
+	return c.makesWhatItHolds(ctx)
+}
+
+// deletesForGood is part of the third: a file that the target only moved has not been deleted.
+func (c *comparison) deletesForGood(ctx context.Context) (bool, error) {
+	placed := map[object.Path]bool{}
+	for _, f := range c.files {
+		placed[f.after.Path] = placed[f.after.Path] || object.Exists(f.Theirs)
+	}
+	moved, err := list.Any(c.files, func(f replayed) (bool, error) { return c.movedInstead(ctx, f, placed) })
+	return !moved && err == nil, err
+}
+
+// makesWhatItHolds is part of the third. A replay passes over a change that is in effect already. On a line of history
+// that lacks the run's base, such as an older release branch, a revert may seem so because what it reverts never came.
+// There the commit must make every change itself, and then replaying the run backwards gives the commit's parent.
+func (c *comparison) makesWhatItHolds(ctx context.Context) (bool, error) {
+	if c.buildsOn(c.commit.FirstParent(), c.run.mergeBases) {
 		return true, nil
 	}
 	backwards, err := c.replay(ctx, c.run.net.Reversed(), nil, tree.Own(c.commit).Reversed())
@@ -70,25 +85,6 @@ func (c *comparison) holdsTheReplay(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	return c.matches(ctx, backwards)
-}
-
-// onlyMoved reports whether the run deletes a file that the commit has under another name. The target may have moved
-// it in steps, changed it beyond recognition in between, or moved it in this very commit.
-func (c *comparison) onlyMoved(ctx context.Context, deleted replayed) (bool, error) {
-	if !object.Exists(deleted.Base) || !deleted.Deletes() {
-		return false, nil
-	}
-	names, err := c.Names(ctx, deleted.Path)
-	if err != nil {
-		return false, err
-	}
-	return list.Any(names[1:], func(name object.Path) (bool, error) {
-		if slices.ContainsFunc(c.files, func(f replayed) bool { return f.after.Path == name && object.Exists(f.Theirs) }) {
-			return false, nil // The run has put it there.
-		}
-		inBase, inCommit, err := c.trees.Across(ctx, tree.Pair{From: c.run.net.From, To: tree.Of(c.commit)}, name)
-		return !object.Exists(inBase) && object.Exists(inCommit), err
-	})
 }
 
 // lacksUndoneWork is the fourth: nothing that the run did and took back is in the target without its undo. Work and
@@ -99,7 +95,7 @@ func (c *comparison) lacksUndoneWork(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	stranded, err := list.Any(files, func(f *revisedFile) (bool, error) { return c.strands(ctx, f) })
-	return !stranded, err
+	return !stranded && err == nil, err
 }
 
 // comesInOrder holds if the commit comes after the landing of each earlier run that touches one of the same files.

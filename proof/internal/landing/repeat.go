@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -13,11 +12,8 @@ import (
 
 // repeat is a piece of a run's undone work that a revision of the target makes too.
 type repeat struct {
-	// commit is nil for what the landing holds, which no later commit takes back in time.
-	commit *graph.Node
-	// deletes says that the piece is the deletion of the file.
-	deletes bool
-	// goneFrom reports whether a later version of the file has the undo.
+	by revision
+	// goneFrom reports whether a later version of the file, or its absence, has the undo.
 	goneFrom func(tree.Entry) (bool, error)
 }
 
@@ -49,7 +45,7 @@ func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 }
 
 // repeats returns the undone work on the file that the target's revisions make too.
-// What the run's base holds is never among it: taking that out is a net change, which the replay has compared.
+// Going back to what the run's base holds is never among it: that is a revert, which does not undo a landing.
 func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
 	if !f.reference().Exists() {
 		return t.repeatedFiles(ctx, f, theirs)
@@ -58,7 +54,7 @@ func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision)
 	for _, other := range theirs {
 		deletes := func(r revision) bool { return !r.new.Exists() }
 		if deletes(other) && f.base.Exists() && f.final.Exists() && slices.ContainsFunc(f.work, deletes) {
-			found = append(found, repeat{other.commit, true, func(tree.Entry) (bool, error) { return true, nil }})
+			found = append(found, repeat{other, func(e tree.Entry) (bool, error) { return e.Exists(), nil }})
 		}
 		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Path { return e.Path })...)
 		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Mode { return e.Mode })...)
@@ -76,7 +72,7 @@ func repeatedValue[T comparable](f *revisedFile, other revision, of func(tree.En
 	if value == final || value == of(f.base) || !sets(other) || !slices.ContainsFunc(f.work, sets) {
 		return nil
 	}
-	return []repeat{{commit: other.commit, goneFrom: func(e tree.Entry) (bool, error) { return of(e) == final, nil }}}
+	return []repeat{{other, func(e tree.Entry) (bool, error) { return !e.Exists() || of(e) == final, nil }}}
 }
 
 // repeatedFiles is for a file that the run added and deleted again. The target repeats that if it adds a file like it.
@@ -90,7 +86,7 @@ func (t *Target) repeatedFiles(ctx context.Context, f *revisedFile, theirs []rev
 			return e.Exists(), nil
 		}
 		profiles, err := t.trees.Profiles(ctx, append([]object.File{e.File}, versions...))
-		return slices.ContainsFunc(profiles[1:], func(p lines.Profile) bool { return p.Similarity(profiles[0]) >= tree.Similar }), err
+		return len(lines.NewCatalog(profiles[1:]).Like(profiles[0], tree.Similar)) > 0, err
 	}
 	var found []repeat
 	for _, other := range theirs {
@@ -101,7 +97,7 @@ func (t *Target) repeatedFiles(ctx context.Context, f *revisedFile, theirs []rev
 		if is, err := isLike(other.new); err != nil {
 			return nil, err
 		} else if is && !was {
-			found = append(found, repeat{commit: other.commit, goneFrom: func(tree.Entry) (bool, error) { return false, nil }})
+			found = append(found, repeat{other, func(e tree.Entry) (bool, error) { return !e.Exists(), nil }})
 		}
 	}
 	return found, nil
@@ -166,31 +162,24 @@ func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error)
 	return v.known[e.ID], nil
 }
 
-// brings returns the edits that a version has and none of the earlier ones does.
-func (v versions) brings(ctx context.Context, version tree.Entry, earlier ...tree.Entry) ([]lines.Edit, error) {
-	edits, err := v.edits(ctx, version)
-	for i := 0; i < len(earlier) && len(edits) > 0 && err == nil; i++ {
-		var others []lines.Edit
-		others, err = v.edits(ctx, earlier[i])
-		edits = lines.Without(edits, others)
-	}
-	return edits, err
-}
-
 func (v versions) repeatedEdits(ctx context.Context, work, other revision, base tree.Entry) ([]repeat, error) {
-	undone, err := v.brings(ctx, work.new, work.old, base)
-	if len(undone) == 0 || err != nil {
-		return nil, err
+	edits := map[tree.Entry][]lines.Edit{}
+	for _, version := range [...]tree.Entry{work.old, work.new, other.old, other.new, base} {
+		var err error
+		if edits[version], err = v.edits(ctx, version); err != nil {
+			return nil, err
+		}
 	}
-	made, err := v.brings(ctx, other.new, other.old)
+	beyondBase := slices.DeleteFunc(slices.Clone(edits[other.new]), func(e lines.Edit) bool { return slices.ContainsFunc(edits[base], e.Equal) })
+	made := lines.Without(beyondBase, edits[other.old])
 	var found []repeat
-	for _, edit := range undone {
-		if slices.ContainsFunc(made, edit.RepeatedBy) {
-			found = append(found, repeat{commit: other.commit, goneFrom: func(e tree.Entry) (bool, error) {
+	for _, undone := range lines.Without(edits[work.new], edits[work.old]) {
+		if slices.ContainsFunc(made, undone.RepeatedBy) {
+			found = append(found, repeat{other, func(e tree.Entry) (bool, error) {
 				edits, err := v.edits(ctx, e)
-				return !edit.MeetsAny(edits), err
+				return err == nil && (!e.Exists() || !undone.MeetsAny(edits)), err
 			}})
 		}
 	}
-	return found, err
+	return found, nil
 }

@@ -24,7 +24,12 @@ func (t *Target) replay(ctx context.Context, net tree.Pair, touched []object.Pat
 	if err != nil {
 		return nil, err
 	}
-	files := make([]replayed, len(merges))
+	// If the run itself takes files out of a directory, their move says nothing of where its new files there belong.
+	left := map[string]bool{}
+	for _, m := range merges {
+		left[path.Dir(string(m.Path))] = left[path.Dir(string(m.Path))] || object.Exists(m.Base) && m.Deletes()
+	}
+	files, claimed := make([]replayed, len(merges)), map[object.Path]bool{}
 	for i, m := range merges {
 		f := &files[i]
 		f.FileMerge, f.after.Path = m, m.Path
@@ -35,21 +40,18 @@ func (t *Target) replay(ctx context.Context, net tree.Pair, touched []object.Pat
 		case f.after.Exists() || m.Deletes():
 		case object.Exists(f.before):
 			f.after, err = t.trees.Follow(ctx, commit, m.Path)
-		case !leavesDirectory(merges, m.Path):
+		case !left[path.Dir(string(m.Path))]:
 			err = t.followDirectory(ctx, f, net.From, commit)
 		}
 		if err != nil {
 			return nil, err
 		}
+		// One file of the commit cannot stand for two of the run.
+		if f.after.Exists() && !m.Deletes() {
+			f.Conflict, claimed[f.after.Path] = f.Conflict || claimed[f.after.Path], true
+		}
 	}
 	return files, nil
-}
-
-// leavesDirectory reports whether the run itself takes a file out of the directory of the given one.
-func leavesDirectory(merges []tree.FileMerge, file object.Path) bool {
-	return slices.ContainsFunc(merges, func(m tree.FileMerge) bool {
-		return object.Exists(m.Base) && m.Deletes() && path.Dir(string(m.Path)) == path.Dir(string(file))
-	})
 }
 
 // followDirectory looks for a new file of the run in the directory to which the target has renamed the file's own.

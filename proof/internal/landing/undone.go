@@ -99,15 +99,28 @@ func (c *comparison) newRevisedFile(ctx context.Context, holder tree.Tree, path 
 	if f.base, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: c.run.net.From}, path); err != nil {
 		return nil, err
 	}
-	var today tree.Entry
 	if final.Exists() {
 		holder, path = c.run.net.To, final.Path // That version is the most like the target's.
-	} else if today, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.tip)}, path); err != nil {
+	} else if f.names, err = c.namesToday(ctx, holder, path); err != nil {
 		return nil, err
 	}
-	f.landed, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.commit)}, path)
-	f.names = []object.Path{f.base.Path, final.Path, f.landed.Path, today.Path}
-	return f, err
+	if f.landed, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.commit)}, path); err != nil {
+		return nil, err
+	}
+	f.names = append(f.names, f.base.Path, final.Path, f.landed.Path)
+	return f, nil
+}
+
+// namesToday returns where the target's tip may have a file that the run no longer has: the file that is most like it,
+// and its place in a renamed directory.
+func (t *Target) namesToday(ctx context.Context, holder tree.Tree, path object.Path) ([]object.Path, error) {
+	since := tree.Pair{From: holder, To: tree.Of(t.tip)}
+	like, err := t.trees.Follow(ctx, since, path)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := t.trees.FollowDirectory(ctx, since, path)
+	return []object.Path{like.Path, moved}, err
 }
 
 // strands reports whether the target has some of the file's undone work, and not the undo.
@@ -128,22 +141,20 @@ func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) 
 	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
 		return false, err
 	}
+	// What the commit holds on top of the run is there at the landing, however it came.
+	if held, err := c.repeats(ctx, f, []revision{{old: f.final, new: f.landed}}); len(held) > 0 || err != nil {
+		return err == nil, err
+	}
 	suspects, err := c.suspects(ctx, changes, names)
 	if err != nil {
 		return false, err
-	}
-	// Whatever the commit holds on top of the run is there at the landing, however it came.
-	if f.landed != f.final {
-		suspects = append(suspects, revision{old: f.final, new: f.landed})
 	}
 	repeats, err := c.repeats(ctx, f, suspects)
 	if err != nil {
 		return false, err
 	}
-	return list.Any(repeats, func(r repeat) (bool, error) {
-		undone, err := c.undoneLater(ctx, r, changes)
-		return !undone, err
-	})
+	undone, err := list.All(repeats, func(r repeat) (bool, error) { return c.undoneLater(ctx, r, changes) })
+	return !undone && err == nil, err
 }
 
 // suspects returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
@@ -163,21 +174,27 @@ func (c *comparison) suspects(ctx context.Context, changes []Change, names []obj
 	return c.revisions(ctx, changes, func(commit *graph.Node) bool { return !after.Has(commit) || slices.Contains(picks, commit) })
 }
 
-// undoneLater reports whether one of the changes comes after a repeat, and takes it back.
-func (c *comparison) undoneLater(ctx context.Context, r repeat, changes []Change) (bool, error) {
-	if r.commit == nil {
-		return false, nil
+// undoneLater reports whether one of the changes comes after a repeat, in the same file, and takes it back.
+func (t *Target) undoneLater(ctx context.Context, r repeat, changes []Change) (bool, error) {
+	after, firstParents := t.graph.Descendants(r.by.commit), map[*graph.Node]bool{}
+	for n := t.tip; n != nil && after.Has(n); n = n.FirstParent() {
+		firstParents[n] = true
 	}
-	after := c.graph.Descendants(r.commit)
-	later, err := c.revisions(ctx, changes, func(commit *graph.Node) bool { return after.Has(commit) && commit != r.commit })
+	// A merge may throw away the undo on a side branch. If it brings the undo in, it is a revision that undoes.
+	later, err := t.revisions(ctx, changes, func(commit *graph.Node) bool {
+		return commit != r.by.commit && after.Has(commit) && (firstParents[commit] || !firstParents[r.by.commit])
+	})
 	if err != nil {
 		return false, err
 	}
-	return list.Any(later, func(undo revision) (bool, error) {
-		if !undo.old.Exists() || !undo.new.Exists() {
-			return undo.new.Exists() == r.deletes, nil
+	slices.SortStableFunc(later, func(a, b revision) int { return graph.OldestFirst(a.commit, b.commit) })
+	path := cmp.Or(r.by.new.Path, r.by.old.Path)
+	return list.Any(later, func(next revision) (bool, error) {
+		if cmp.Or(next.old.Path, next.new.Path) != path {
+			return false, nil
 		}
-		return r.goneFrom(undo.new)
+		path = cmp.Or(next.new.Path, path)
+		return r.goneFrom(next.new)
 	})
 }
 

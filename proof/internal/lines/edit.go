@@ -60,6 +60,11 @@ func subtract[T comparable](items, others []T) []T {
 
 func (e Edit) meets(other Edit) bool { return e.start <= other.end && other.start <= e.end }
 
+// Equal reports whether two edits that Edits returned are the same.
+func (e Edit) Equal(other Edit) bool {
+	return e.start == other.start && e.end == other.end && slices.Equal(e.added, other.added)
+}
+
 // MeetsAny reports whether one of the others overlaps or adjoins the edit's place.
 func (e Edit) MeetsAny(others []Edit) bool { return slices.ContainsFunc(others, e.meets) }
 

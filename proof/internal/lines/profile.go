@@ -49,9 +49,55 @@ func (p Profile) Compare(other Profile, visit func(c Chunk, side int)) {
 	}
 }
 
-// Similarity returns the percentage of the larger blob that both hold, which is how git scores a rename.
-func (p Profile) Similarity(other Profile) int {
-	var sizes [3]int
-	p.Compare(other, func(c Chunk, side int) { sizes[side+1] += c.size() })
-	return 100 * sizes[1] / max(1, sizes[1]+max(sizes[0], sizes[2]))
+// counts yields each distinct chunk, with how often the profile has it.
+func (p Profile) counts(yield func(Chunk, int) bool) {
+	for len(p) > 0 {
+		n := 1
+		for n < len(p) && p[n] == p[0] {
+			n++
+		}
+		if !yield(p[0], n) {
+			return
+		}
+		p = p[n:]
+	}
+}
+
+// Catalog compares a profile with many others at once, in a time that depends on what they share.
+type Catalog struct {
+	sizes   []int
+	holders map[Chunk][]holder
+}
+
+type holder struct{ position, count int }
+
+// NewCatalog returns a catalog of the profiles.
+func NewCatalog(profiles []Profile) Catalog {
+	c := Catalog{make([]int, len(profiles)), map[Chunk][]holder{}}
+	for i, profile := range profiles {
+		for chunk, count := range profile.counts {
+			c.sizes[i] += count * chunk.size()
+			c.holders[chunk] = append(c.holders[chunk], holder{i, count})
+		}
+	}
+	return c
+}
+
+// Like returns, by their positions, the profiles that are at least so similar to the given one, with their similarity.
+// That is the percentage of the larger blob that both hold, which is how git scores a rename.
+func (c Catalog) Like(profile Profile, least int) map[int]int {
+	shared, size := make([]int, len(c.sizes)), 0
+	for chunk, count := range profile.counts {
+		size += count * chunk.size()
+		for _, h := range c.holders[chunk] {
+			shared[h.position] += min(count, h.count) * chunk.size()
+		}
+	}
+	like := map[int]int{}
+	for i, bytes := range shared {
+		if larger := max(1, size, c.sizes[i]); 100*bytes >= least*larger {
+			like[i] = 100 * bytes / larger
+		}
+	}
+	return like
 }

@@ -79,4 +79,3 @@ func (ix *index) try(ctx context.Context, b *landing.Branch, land strategy) erro
 	}
 	return err
 }
-

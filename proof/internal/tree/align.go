@@ -13,7 +13,7 @@ import (
 // from ours, and for the other paths given, in order. The versions of a file that either side has renamed meet under
 // the new name.
 func (s *Store) Align(ctx context.Context, base, ours, theirs Tree, others ...object.Path) ([]FileMerge, error) {
-	diff, err := s.Diff(ctx, Pair{base, theirs})
+	diff, err := s.Diff(ctx, Pair{From: base, To: theirs})
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +60,11 @@ type alignment struct {
 
 // followRenames moves a file's merge to the name that one side has given it.
 func (a alignment) followRenames(ctx context.Context, m FileMerge) error {
-	ours, err := a.store.Follow(ctx, Pair{a.base, a.ours}, m.Path)
+	ours, err := a.store.Follow(ctx, Pair{From: a.base, To: a.ours}, m.Path)
 	if err != nil {
 		return err
 	}
-	theirs, err := a.store.Follow(ctx, Pair{a.base, a.theirs}, m.Path)
+	theirs, err := a.store.Follow(ctx, Pair{From: a.base, To: a.theirs}, m.Path)
 	if err != nil {
 		return err
 	}

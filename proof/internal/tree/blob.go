@@ -92,14 +92,12 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 	return profiles, err
 }
 
-// write stores a merged text in memory, under the id that git would give it. like is any id of the repository.
-func (s *Store) write(text string, like object.ID) object.ID {
+// blobID returns the id that git would give a text. like is any id of the repository.
+func blobID(text string, like object.ID) object.ID {
 	digest := sha1.New()
 	if len(like) == hex.EncodedLen(sha256.Size) {
 		digest = sha256.New()
 	}
 	fmt.Fprintf(digest, "blob %d\x00%s", len(text), text)
-	id := object.ID(hex.EncodeToString(digest.Sum(nil)))
-	s.merged[id] = text
-	return id
+	return object.ID(hex.EncodeToString(digest.Sum(nil)))
 }

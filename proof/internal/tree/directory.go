@@ -12,23 +12,44 @@ import (
 // FollowDirectory returns where a new file belongs if its directory was renamed between two trees, and otherwise "".
 // As in git, a directory is renamed if it is gone, and to wherever more of its files went than anywhere else.
 func (s *Store) FollowDirectory(ctx context.Context, pair Pair, file object.Path) (object.Path, error) {
-	diff, err := s.Diff(ctx, pair)
-	for dir := path.Dir(string(file)); dir != "." && err == nil; dir = path.Dir(dir) {
-		changes := under(diff, dir)
-		if slices.ContainsFunc(changes, func(c object.Change) bool { return object.Exists(c.New) }) {
-			break // This directory is still there, and so are those above it.
+	for dir := path.Dir(string(file)); dir != "."; dir = path.Dir(dir) {
+		to, known := s.directories[directory{pair, dir}]
+		if !known {
+			var err error
+			if to, err = s.renamedDirectory(ctx, pair, dir); err != nil {
+				return "", err
+			}
+			s.directories[directory{pair, dir}] = to
 		}
-		var to string
-		if to, err = s.newDirectory(ctx, pair, dir, changes); to == "" {
-			continue
+		if to != "" {
+			return object.Path(path.Join(to, string(file[len(dir):]))), nil
 		}
-		remaining, err := s.Diff(ctx, Pair{To: pair.To})
-		if err != nil || len(under(remaining, dir)) > 0 {
-			return "", err
-		}
-		return object.Path(path.Join(to, string(file[len(dir):]))), nil
 	}
-	return "", err
+	return "", nil
+}
+
+// directory is a directory of the first of two trees.
+type directory struct {
+	pair Pair
+	path string
+}
+
+// renamedDirectory returns the new name of a directory, "." for the top, or "" if it has none.
+func (s *Store) renamedDirectory(ctx context.Context, pair Pair, dir string) (string, error) {
+	diff, err := s.Diff(ctx, pair)
+	if diff = under(diff, dir); err != nil || slices.ContainsFunc(diff, func(c object.Change) bool { return object.Exists(c.New) }) {
+		return "", err
+	}
+	to, err := s.newDirectory(ctx, pair, dir, diff)
+	if to == "" {
+		return "", err
+	}
+	// Listing the whole tree is the only way to learn that no unchanged file is left there.
+	all, err := s.Diff(ctx, Pair{To: pair.To})
+	if err != nil || len(under(all, dir)) > 0 {
+		return "", err
+	}
+	return to, nil
 }
 
 // under returns the part of a diff that is inside a directory. In the order of paths, "0" comes right after "/".
@@ -38,7 +59,7 @@ func under(diff []object.Change, dir string) []object.Change {
 	return diff[start:end]
 }
 
-// newDirectory returns the directory that most of the deleted files went to, "." for the top, or "" if there is none.
+// newDirectory returns the directory that most of the deleted files went to, or "" if there is none.
 func (s *Store) newDirectory(ctx context.Context, pair Pair, dir string, deleted []object.Change) (string, error) {
 	votes := map[string]int{}
 	winner, most := "", 0

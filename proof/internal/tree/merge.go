@@ -109,6 +109,7 @@ func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error)
 	if !clean {
 		merged.Mode = 0o100644
 	}
-	merged.ID = s.write(text, cmp.Or(m.Ours.ID, m.Theirs.ID, m.Base.ID))
+	merged.ID = blobID(text, cmp.Or(m.Ours.ID, m.Theirs.ID, m.Base.ID))
+	s.merged[merged.ID] = text
 	return merged, err
 }

@@ -3,7 +3,6 @@ package tree
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 	"guard.example/guard/proof/internal/object"
 )
 
-// Renames are found here and not by git, because a tree may exist only in memory, and because git scores every deleted
-// file against every added one, or past a limit silently none. A proof asks about a few files only.
+// Renames are found here and not by git, because a tree may exist only in memory, and because git compares every
+// deleted file with every added one or, past a limit, silently none.
 
 // Entry is a file under its name. The zero value is no file.
 type Entry struct {
@@ -33,117 +32,124 @@ func (s *Store) Follow(ctx context.Context, pair Pair, path object.Path) (Entry,
 	case object.Exists(to):
 		return Entry{path, to}, nil
 	}
-	r, err := s.renamesOf(ctx, pair)
-	if err != nil {
-		return Entry{}, err
-	}
-	if _, known := r.found[path]; !known {
-		renamed, err := s.findRename(ctx, r, Entry{path, from})
+	r := s.renames[pair]
+	if r == nil {
+		diff, err := s.Diff(ctx, pair)
 		if err != nil {
 			return Entry{}, err
 		}
-		r.found[path] = renamed
+		r = exactRenames(diff, pair.oneCommit)
+		s.renames[pair] = r
+	}
+	// Only a file that was not moved unchanged is worth reading the blobs for.
+	if !r.found[path].Exists() && len(r.added) > 0 {
+		if err := s.similarRenames(ctx, r); err != nil {
+			return Entry{}, err
+		}
 	}
 	return r.found[path], nil
+}
+
+// Overwritten returns a file that has been replaced by the given one, as by git mv -f. No diff calls that a rename.
+func (s *Store) Overwritten(ctx context.Context, pair Pair, by object.File) (Entry, error) {
+	diff, err := s.Diff(ctx, pair)
+	i := slices.IndexFunc(diff, func(c object.Change) bool { return c.New.ID == by.ID && object.Exists(c.Old) && c.Old.ID != by.ID })
+	if i < 0 || by.ID == blobID("", by.ID) {
+		return Entry{}, err
+	}
+	return Entry{diff[i].Path, diff[i].New}, nil
+}
+
+// renames holds the renames of one diff by the old path, and the files that are yet to be paired.
+type renames struct {
+	found          map[object.Path]Entry
+	deleted, added []Entry
+}
+
+// match is a deleted and an added file that may be the same, by their positions.
+type match struct {
+	deleted, added int
+	// similarity is a percentage.
+	similarity int
+}
+
+func exactRenames(diff []object.Change, oneCommit bool) *renames {
+	r := &renames{found: map[object.Path]Entry{}}
+	addedByID := map[object.ID][]int{}
+	for _, c := range diff {
+		if !object.Exists(c.Old) {
+			addedByID[c.New.ID], r.added = append(addedByID[c.New.ID], len(r.added)), append(r.added, Entry{c.Path, c.New})
+		} else if !object.Exists(c.New) {
+			r.deleted = append(r.deleted, Entry{c.Path, c.Old})
+		}
+	}
+	var matches []match
+	for i, from := range r.deleted {
+		isEmpty := from.ID == blobID("", from.ID)
+		for _, j := range addedByID[from.ID] {
+			// All empty files are alike, so across several commits only the name can tell that one was moved.
+			if !isEmpty || oneCommit || sharedEnd(from.Path, r.added[j].Path) > 0 {
+				matches = append(matches, match{i, j, 100})
+			}
+		}
+	}
+	r.pair(matches)
+	return r
 }
 
 // Similar is the percentage that two files must share for one to be the other under a new name, as in git.
 const Similar = 50
 
-// A round looks for a file's new name among the files with the same key. The dear rounds come last.
-var rounds = [...]struct {
-	key   func(Entry) string
-	least int
-}{
-	{func(e Entry) string { return string(e.ID) }, 100},
-	{func(e Entry) string { return strings.TrimSuffix(baseName(e), path.Ext(baseName(e))) }, 75},
-	{func(Entry) string { return "" }, Similar},
-}
-
-func baseName(e Entry) string { return path.Base(string(e.Path)) }
-
-// renames holds the deleted and the added files of one diff, by each round's key.
-type renames struct {
-	deleted, added [len(rounds)]map[string][]Entry
-	found          map[object.Path]Entry
-}
-
-func (s *Store) renamesOf(ctx context.Context, pair Pair) (*renames, error) {
-	if r := s.renames[pair]; r != nil {
-		return r, nil
+func (s *Store) similarRenames(ctx context.Context, r *renames) error {
+	var files []object.File
+	for _, e := range slices.Concat(r.deleted, r.added) {
+		files = append(files, e.File)
 	}
-	diff, err := s.Diff(ctx, pair)
+	profiles, err := s.Profiles(ctx, files)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := &renames{found: map[object.Path]Entry{}}
-	for i, round := range rounds {
-		r.deleted[i], r.added[i] = map[string][]Entry{}, map[string][]Entry{}
-		for _, change := range diff {
-			e, byKey, other := Entry{change.Path, change.Old}, r.deleted[i], r.added[0]
-			if !e.Exists() {
-				e, byKey, other = Entry{change.Path, change.New}, r.added[i], r.deleted[0]
-			}
-			// A file that was moved unchanged is taken after the first round.
-			if object.Exists(change.Old) != object.Exists(change.New) && (i == 0 || len(other[string(e.ID)]) == 0) {
-				byKey[round.key(e)] = append(byKey[round.key(e)], e)
-			}
+	var matches []match
+	deleted := lines.NewCatalog(profiles[:len(r.deleted)])
+	for j, added := range profiles[len(r.deleted):] {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		for i, similarity := range deleted.Like(added, Similar) {
+			matches = append(matches, match{i, j, similarity})
 		}
 	}
-	s.renames[pair] = r
-	return r, nil
+	r.pair(matches)
+	r.deleted, r.added = nil, nil
+	return nil
 }
 
-// findRename returns the added file that is most like the deleted one, unless another deleted file is more like it.
-func (s *Store) findRename(ctx context.Context, r *renames, deleted Entry) (Entry, error) {
-	for i, round := range rounds {
-		candidates, err := s.rank(ctx, deleted, r.added[i][round.key(deleted)], round.least)
-		if err != nil {
-			return Entry{}, err
-		}
-		for _, candidate := range candidates {
-			rivals, err := s.rank(ctx, candidate.Entry, r.deleted[i][round.key(deleted)], round.least)
-			if err != nil || len(rivals) == 0 || rivals[0].score <= candidate.score {
-				return candidate.Entry, err
-			}
+// pair takes the best matches first, and each file once. Among equals, the paths that end the most alike go together.
+func (r *renames) pair(matches []match) {
+	shared := func(m match) int { return sharedEnd(r.deleted[m.deleted].Path, r.added[m.added].Path) }
+	slices.SortFunc(matches, func(a, b match) int {
+		return cmp.Or(b.similarity-a.similarity, shared(b)-shared(a), a.deleted-b.deleted, a.added-b.added)
+	})
+	for _, m := range matches {
+		if from, to := &r.deleted[m.deleted], &r.added[m.added]; from.Exists() && to.Exists() && object.Regular(from.File) == object.Regular(to.File) {
+			r.found[from.Path] = *to
+			from.File, to.File = object.File{}, object.File{}
 		}
 	}
-	return Entry{}, nil
+	taken := func(e Entry) bool { return !e.Exists() }
+	r.deleted, r.added = slices.DeleteFunc(r.deleted, taken), slices.DeleteFunc(r.added, taken)
 }
 
-type ranked struct {
-	Entry
-	score int
-}
-
-// rank returns those of the others that share at least the given percentage with the file, the most alike first.
-func (s *Store) rank(ctx context.Context, file Entry, others []Entry, least int) ([]ranked, error) {
-	profiles := make([]lines.Profile, len(others)+1)
-	if slices.ContainsFunc(others, func(other Entry) bool { return other.ID != file.ID }) {
-		var files []object.File
-		for _, other := range others {
-			files = append(files, other.File)
-		}
-		var err error
-		if profiles, err = s.Profiles(ctx, append(files, file.File)); err != nil {
-			return nil, err
-		}
+// sharedEnd counts the names at the end that two different paths have in common.
+func sharedEnd(a, b object.Path) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
 	}
-	var found []ranked
-	for i, other := range others {
-		similarity := 100
-		if other.ID != file.ID {
-			similarity = min(99, profiles[i].Similarity(profiles[len(others)]))
-		}
-		// Between files that are equally alike, the same name in another directory decides.
-		score := 2 * similarity
-		if baseName(other) == baseName(file) {
-			score++
-		}
-		if similarity >= least && object.Regular(other.File) == object.Regular(file.File) {
-			found = append(found, ranked{other, score})
-		}
+	names := strings.Count(string(a[len(a)-n:]), "/")
+	startsName := func(p object.Path) bool { return n == len(p) || p[len(p)-1-n] == '/' }
+	if n > 0 && startsName(a) && startsName(b) {
+		names++
 	}
-	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
-	return found, context.Cause(ctx)
+	return names
 }

@@ -43,13 +43,17 @@ func (t Tree) differences() map[object.Path]object.File {
 }
 
 // Pair is two trees to compare.
-type Pair struct{ From, To Tree }
+type Pair struct {
+	From, To Tree
+	// oneCommit says that they are a commit and its parent.
+	oneCommit bool
+}
 
 // Own pairs a commit with its first parent.
-func Own(commit *graph.Node) Pair { return Pair{Of(commit.FirstParent()), Of(commit)} }
+func Own(commit *graph.Node) Pair { return Pair{Of(commit.FirstParent()), Of(commit), true} }
 
 // Reversed returns the pair the other way round.
-func (p Pair) Reversed() Pair { return Pair{p.To, p.From} }
+func (p Pair) Reversed() Pair { return Pair{p.To, p.From, p.oneCommit} }
 
 func (p Pair) commits() object.Pair { return object.Pair{From: p.From.commit, To: p.To.commit} }
 
@@ -59,10 +63,11 @@ type Store struct {
 	seed   maphash.Seed
 
 	// diffs are sorted by path.
-	diffs    map[object.Pair][]object.Change
-	renames  map[Pair]*renames
-	profiles map[object.ID]lines.Profile
-	texts    map[object.ID]string
+	diffs       map[object.Pair][]object.Change
+	renames     map[Pair]*renames
+	directories map[directory]string
+	profiles    map[object.ID]lines.Profile
+	texts       map[object.ID]string
 	// profiled counts the chunks in profiles, and textBytes the bytes in texts.
 	profiled, textBytes int
 	// merged holds the blobs that merges have made, and gives the answers of Gives.
@@ -74,7 +79,7 @@ type Store struct {
 func NewStore(source Source) *Store {
 	return &Store{
 		source: source, seed: maphash.MakeSeed(), diffs: map[object.Pair][]object.Change{}, renames: map[Pair]*renames{},
-		profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
+		directories: map[directory]string{}, profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
 		merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
 	}
 }
