@@ -10,24 +10,32 @@ type Story struct {
 
 // plot is a verdict, with what makes it likely. By chance alone, few histories would hang on one condition.
 type plot struct {
-	verdict          Verdict
-	events, landings []event
+	verdict Verdict
+	events  []event
+	edits   []edit
+	// landing is any of the landings, unless it is set.
+	landing event
 }
 
 var (
-	honest     = plot{Honest, nil, landings}
-	unclear    = plot{Unclear, nil, landings}
-	missing    = plot{Missing, nil, landings}
-	differs    = plot{Differs, nil, landings}
-	undoLost   = plot{UndoLost, []event{(*draft).revertTopic, (*draft).pickIntoMain, (*draft).pickIntoMain}, landings}
-	outOfOrder = plot{OutOfOrder, []event{(*draft).commitTopic, (*draft).commitTopic}, []event{(*draft).pickShuffled}}
-	untouched  = plot{Untouched, []event{(*draft).revertTopic, (*draft).commitMain}, landings}
-	reached    = plot{Reached, []event{(*draft).redo}, landings}
+	pickAndRevert = []event{(*draft).revertTopic, (*draft).pickIntoMain, (*draft).pickIntoMain}
+	renames       = []edit{(*Author).renameFile, (*Author).renameFile, (*Author).renameFile, (*Author).moveFile}
 
-	// plots has each as often as it should come.
 	plots = []plot{
-		undoLost, differs, honest, reached, outOfOrder, untouched,
-		undoLost, differs, honest, unclear, undoLost, differs, honest, missing,
+		{verdict: UndoLost, events: pickAndRevert, edits: renames},
+		{verdict: Differs},
+		{verdict: Honest},
+		{verdict: Reached, events: []event{(*draft).redo}},
+		{verdict: OutOfOrder, events: []event{(*draft).commitTopic, (*draft).commitTopic}, landing: (*draft).pickShuffled},
+		{verdict: Untouched, events: []event{(*draft).revertTopic, (*draft).commitMain}},
+		{verdict: UndoLost, events: []event{(*draft).dropInMerge}},
+		{verdict: Differs, events: []event{(*draft).crissCross, (*draft).revertTopic}},
+		{verdict: Honest, events: []event{(*draft).crissCross}},
+		{verdict: Unclear},
+		{verdict: UndoLost, events: pickAndRevert},
+		{verdict: Differs, edits: renames},
+		{verdict: Honest, edits: renames},
+		{verdict: Missing},
 	}
 )
 
@@ -105,7 +113,7 @@ func someOf[T any](a *Author, all []T, n int) []T {
 func (a *Author) draft(root *Commit, p plot) *draft {
 	d := &draft{
 		Author: a, root: root, tips: [lines]*Commit{main: root}, files: 1 + a.random.IntN(3),
-		edits:  append(someOf(a, edits, 3), (*Author).editLine),
+		edits:  slices.Concat(someOf(a, edits, 3), p.edits, []edit{(*Author).editLine}),
 		events: slices.Concat(someOf(a, events, 4), p.events, []event{(*draft).commitTopic, (*draft).commitTopic}),
 	}
 	for range a.random.IntN(3) {
@@ -116,7 +124,11 @@ func (a *Author) draft(root *Commit, p plot) *draft {
 	// A second round makes a stack.
 	for range oneOf(a, 1, 1, 1, 2) {
 		d.happen(a.random.IntN(8))
-		oneOf(a, p.landings...)(d)
+		if p.landing != nil {
+			p.landing(d)
+		} else {
+			oneOf(a, landings...)(d)
+		}
 	}
 	d.happen(oneOf(a, 0, 0, 1, 2, 3))
 	return d
@@ -203,6 +215,16 @@ func (d *draft) mergeCommit(parents ...*Commit) *Commit {
 		return NewCommit("merge in part", d.LeaveOut(oneOf(d.Author, parents...).Tree, tree), parents...)
 	default:
 		return NewCommit("merge", tree, parents...)
+	}
+}
+
+// dropInMerge has main pick a commit that the topic then takes back inside a merge.
+func (d *draft) dropInMerge() {
+	l := d.anySide()
+	d.commit(l)
+	d.pickAny(main, l)
+	if !d.tips[topic].Reaches(d.tips[l]) {
+		d.tips[topic] = NewCommit("merge -s ours", d.tips[topic].Tree, d.tips[topic], d.tips[l])
 	}
 }
 
