@@ -87,6 +87,8 @@ type reading interface {
 	candidates() []*Commit
 	landedIn(*run, *Commit) bool
 	inOrder(earlier, later landing) bool
+	// inDoubt is whether a branch counts as landed when there are too many ways to try.
+	inDoubt() bool
 }
 
 // landing is a run in a commit of the target. It has neither for a step that need not land.
@@ -96,6 +98,9 @@ type landing struct {
 	// next is the step after the run.
 	next int
 }
+
+// mostTries bounds the search for landings that are in order, which can take exponential time.
+const mostTries = 2000
 
 // lands reports whether some cut of the steps into runs lands.
 func (b *branch) lands(rd reading) bool {
@@ -109,7 +114,11 @@ func (b *branch) lands(rd reading) bool {
 		}
 	}
 	var complete func(earlier []landing, start int) bool
+	tries := 0
 	complete = func(earlier []landing, start int) bool {
+		if tries++; tries > mostTries {
+			return rd.inDoubt()
+		}
 		return start == len(b.steps) || slices.ContainsFunc(from[start], func(l landing) bool {
 			if l.run == nil {
 				return complete(earlier, l.next)

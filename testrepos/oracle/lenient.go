@@ -9,6 +9,8 @@ type lenient struct {
 	waived Verdict
 }
 
+func (lenient) inDoubt() bool { return true }
+
 func (lenient) needNotLand(s step) bool {
 	return !slices.ContainsFunc(s.work, func(w work) bool { return len(w.files) > 0 })
 }

@@ -5,6 +5,8 @@ import "slices"
 // strict accepts only what leaves no doubt, and what a search cannot be excused for missing.
 type strict struct{ branch *branch }
 
+func (strict) inDoubt() bool { return false }
+
 func (strict) needNotLand(s step) bool {
 	w := s.work[0]
 	return s.mergesTarget && len(s.work) == 1 && len(w.commit.Parents) == 2 && len(w.files)+len(w.unsure) == 0
