@@ -27,7 +27,7 @@ const lowerCase = `#define _GNU_SOURCE
 #include <string.h>
 #define LOWERED(name) int name(const char *path, long a, long b) { \
 	char copy[8192] = ""; \
-	for (char *c = strstr(strncat(copy, path, sizeof copy - 1), "refs/heads/"); c && *c; c++) *c = tolower(*c); \
+	for (char *c = strcasestr(strncat(copy, path, sizeof copy - 1), "refs/heads/"); c && *c; c++) *c = tolower(*c); \
 	return ((int (*)(const char *, long, long))dlsym(RTLD_NEXT, #name))(copy, a, b); }
 LOWERED(open) LOWERED(open64) LOWERED(stat) LOWERED(stat64) LOWERED(lstat) LOWERED(lstat64) LOWERED(unlink)
 `

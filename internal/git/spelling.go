@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"guard.example/guard/proof"
 )
@@ -53,17 +52,12 @@ func (r *Repo) ShareAFile(ctx context.Context, namespace string, spellings []pro
 	if r.Config.Bool("core.ignorecase") {
 		return true, nil
 	}
-	// That setting dates from git init, and the repository may have moved. So try a spelling that no ref has.
-	name, listed := spellings[0].Name, ByName(spellings)
-	short := name.Short()
-	for i, letter := range short {
-		other := name.Kind().Ref(short[:i] + strings.Replace(short[i:], string(letter), string(unicode.SimpleFold(letter)), 1))
-		if _, exists := listed[other]; !exists {
-			found, err := r.Lookup(ctx, proof.RefName(namespace)+other)
-			return len(found) > 0, err
-		}
-	}
-	return false, nil
+	// That setting dates from git init, and the repository may have moved. So try a spelling that no ref has. Only the
+	// directory is sure to have one: t and T may both be listed.
+	name := spellings[0].Name
+	other := namespace + "refs/" + strings.ToUpper(strings.TrimPrefix(string(name.Kind()), "refs/")) + name.Short()
+	found, err := r.Lookup(ctx, proof.RefName(other))
+	return len(found) > 0, err
 }
 
 // PacksIgnoringCase reports, without starting git, whether the git directory of a server's hook has packed refs on a
