@@ -48,7 +48,7 @@ func prePush(ctx context.Context, call hook.Call) error {
 
 	g, err := call.Open(ctx, command.caller, config)
 	if err == nil {
-		command.caller, err = g.Repo.Corrected(ctx, command.caller)
+		command.caller, err = g.Repo.Autocorrected(ctx, command.caller)
 	}
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func prePush(ctx context.Context, call hook.Call) error {
 	}
 
 	call.Say(explain.Notice(d))
-	if leased := command.withoutNamed(lease.Only(d.Verdicts)); len(leased) > 0 && !g.DryRun {
+	if leased := command.withoutNamed(lease.Needed(d.Verdicts)); len(leased) > 0 && !g.DryRun {
 		if err := lease.Tell(ctx, g.Repo, g.Remote, leased); err != nil {
 			call.Say(fmt.Sprintf("could not tell %s of the lease, which a guarded server needs; guard push can: %v", g.Remote, err))
 		}

@@ -1,40 +1,14 @@
 package receive
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/proof"
 )
-
-// notices returns the leased updates if the push is nothing but notices.
-func notices(claimed []proof.Update) []proof.Update {
-	if len(claimed) > lease.MostNotices {
-		return nil
-	}
-	var leased []proof.Update
-	for _, line := range claimed {
-		u, isNotice := lease.ParseNotice(line)
-		if !isNotice {
-			return nil
-		}
-		leased = append(leased, u)
-	}
-	return leased
-}
-
-// note stores the leases and declines the push that told of them, so that no other hook takes it for a change.
-func note(store lease.Store, leased []proof.Update) error {
-	if err := store.Note(leased); err != nil {
-		return fmt.Errorf("cannot note the lease: %w", err)
-	}
-	return &explain.Refusal{Lines: []string{"lease noted"}}
-}
 
 // leases returns the leases of a push, from its options and from earlier notices. A lease may name a ref as the
 // client did, or as it resolves.

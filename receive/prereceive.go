@@ -1,6 +1,7 @@
 package receive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,8 +52,9 @@ func preReceive(ctx context.Context, call hook.Call) error {
 		return g.Refuse(ctx, claimed, mismatch)
 	}
 	store := lease.Store{Dir: state.In(g.Repo.CommonDir), Namespace: namespace}
-	if leased := notices(claimed); leased != nil {
-		return note(store, leased)
+	if leased := lease.ParseNotices(claimed); leased != nil {
+		// The push is declined, so that no other hook takes it for a change.
+		return cmp.Or[error](store.Note(leased), &explain.Refusal{Lines: []string{"lease noted"}})
 	}
 	found, err := leases(call.Git.Env, store, claimed, updates)
 	if err != nil {

@@ -112,15 +112,15 @@ func write(ctx context.Context, dir state.Dir, lines []byte) error {
 	if err != nil {
 		return err
 	}
-	if endsTorn(file) {
+	if endsMidLine(file) {
 		lines = append([]byte{'\n'}, lines...)
 	}
 	_, err = file.Write(lines)
 	return errors.Join(err, file.Close())
 }
 
-// endsTorn reports whether a writer died in the middle of the last line, which would swallow the next one.
-func endsTorn(file *os.File) bool {
+// endsMidLine reports whether a writer died in the middle of the last line, which would swallow the next one.
+func endsMidLine(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {
 		return err != nil
@@ -129,3 +129,6 @@ func endsTorn(file *os.File) bool {
 	_, err = file.ReadAt(last[:], info.Size()-1)
 	return err != nil || last[0] != '\n'
 }
+
+// Path returns the file to which records are appended.
+func Path(dir state.Dir) string { return dir.Path(logFile) }

@@ -26,7 +26,7 @@ type Settings struct {
 	Withheld []proof.Proof
 }
 
-// Protects reports whether a pattern matches the ref, or a folder that it is in.
+// Protects reports whether a pattern matches the ref, or a directory that it is in.
 func (s Settings) Protects(name proof.RefName) bool {
 	return slices.ContainsFunc(s.Patterns, func(pattern string) bool {
 		return doublestar.MatchUnvalidated(pattern, string(name)) || doublestar.MatchUnvalidated(pattern+"/**", string(name))
@@ -83,7 +83,7 @@ func load(paths []string, forbidden fs.FileMode) (Settings, error) {
 	return all, nil
 }
 
-const largestFile = 1 << 20
+const maxFileSize = 1 << 20
 
 // read is wary, because a work tree can link its file to a pipe or a device.
 func read(path string, forbidden fs.FileMode) ([]byte, error) {
@@ -93,8 +93,8 @@ func read(path string, forbidden fs.FileMode) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", path)
-	case info.Size() > largestFile:
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, largestFile>>20)
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxFileSize>>20)
 	case info.Mode()&forbidden != 0:
 		return nil, fmt.Errorf("%s can be written by anyone", path)
 	}

@@ -31,7 +31,7 @@ func parse(content []byte) (Settings, error) {
 	}
 	keys := koanf.New(".")
 	if err := keys.Load(rawbytes.Provider(content), koanftoml.Parser()); err != nil {
-		return Settings{}, located(err)
+		return Settings{}, withLine(err)
 	}
 	patterns, err := list(keys, "protected", lines)
 	if err != nil {
@@ -42,7 +42,7 @@ func parse(content []byte) (Settings, error) {
 		return Settings{}, err
 	}
 	if err := toml.Unmarshal(content, &values{}); err != nil {
-		return Settings{}, located(err)
+		return Settings{}, withLine(err)
 	}
 	if err := pattern.Validate(patterns...); err != nil {
 		return Settings{}, fmt.Errorf("%d: %w", lines["protected"], err)
@@ -60,7 +60,7 @@ func keyLines(content []byte) (map[string]int, error) {
 	err := toml.NewDecoder(bytes.NewReader(firstKeys(content))).DisallowUnknownFields().Decode(&struct{}{})
 	all, isStrict := errors.AsType[*toml.StrictMissingError](err)
 	if !isStrict {
-		return nil, located(err)
+		return nil, withLine(err)
 	}
 	lines := map[string]int{}
 	for _, found := range all.Errors {
@@ -97,8 +97,8 @@ func list(keys *koanf.Koanf, key string, lines map[string]int) ([]string, error)
 	return list, nil
 }
 
-// located puts the line before an error of go-toml's.
-func located(err error) error {
+// withLine puts the line before an error of go-toml's.
+func withLine(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -33,7 +33,12 @@ func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused [
 		local, _ := g.Repo.Refs(ctx, string(proof.Archive)) // If a name is taken after all, git says so.
 		taken = slices.Concat(taken, local)
 	}
-	a := archiver{g, side.Place, newRefNames(taken)}
+	a := archiver{g, side.Place, refNames{}}
+	for _, ref := range taken {
+		if ref.Name.HoldsWork() {
+			a.names.take(ref.Name)
+		}
+	}
 	var line, fallback string
 	if len(refused) > shownRefs {
 		line, fallback = a.byPattern(ctx, refused)
@@ -155,16 +160,6 @@ func command(args ...string) string {
 
 // refNames holds the names of refs, and of their directories with a slash at the end.
 type refNames map[string]bool
-
-func newRefNames(refs []proof.Ref) refNames {
-	names := refNames{}
-	for _, ref := range refs {
-		if ref.Name.HoldsWork() {
-			names.take(ref.Name)
-		}
-	}
-	return names
-}
 
 func (n refNames) take(name proof.RefName) {
 	n[string(name)] = true

@@ -14,7 +14,7 @@ import (
 )
 
 // Wording puts the verdicts of one decision into words. The zero value serves for those that are allowed.
-type Wording struct{ reasons reason.Reasons }
+type Wording struct{ whyRefused func(proof.Verdict) string }
 
 // WordingOf returns the words for a decision's verdicts.
 func WordingOf(d gate.Decision) Wording { return Wording{reason.For(d.Side, d.Cause)} }
@@ -22,7 +22,7 @@ func WordingOf(d gate.Decision) Wording { return Wording{reason.For(d.Side, d.Ca
 // Why says what a change's proof rests on, or why it has none.
 func (w Wording) Why(v proof.Verdict) string {
 	if !v.Allowed() {
-		return w.reasons.Why(v)
+		return w.whyRefused(v)
 	}
 	witness := v.Witness.Name.Short()
 	switch v.Proof {

@@ -46,11 +46,11 @@ func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck == nil {
 		r.Precheck = StartPrecheck(ctx, g.Repo.Git, r.Place, r.Updates)
 	}
-	if r.Place != proof.Remote {
-		d := g.decideOwn(ctx, r)
-		return d, g.Enforce(ctx, d)
+	decide := g.decideOwn
+	if r.Place == proof.Remote {
+		decide = g.decidePush
 	}
-	d, err := g.decidePush(ctx, r)
+	d, err := decide(ctx, r)
 	if err != nil {
 		return d, err
 	}
@@ -58,9 +58,9 @@ func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 }
 
 // decideOwn judges updates of the repository's own refs.
-func (g Gate) decideOwn(ctx context.Context, r Request) Decision {
+func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck.Ordinary(ctx, r.Updates) {
-		return Decision{}
+		return Decision{}, nil
 	}
 	side, err := g.OwnSide(ctx, r.Place)
 	if err == nil {
@@ -70,10 +70,10 @@ func (g Gate) decideOwn(ctx context.Context, r Request) Decision {
 		r.Updates, err = g.withOtherSpellings(ctx, side, r.Updates)
 	}
 	if err != nil {
-		return unjudged(r.Updates, err)
+		return unjudged(r.Updates, err), nil
 	}
 	side.Leases = r.Leases
-	return g.judge(ctx, side, r.Updates)
+	return g.judge(ctx, side, r.Updates), nil
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {

@@ -40,92 +40,64 @@ func OperationOf(env git.Env, caller git.Caller) Operation {
 	return Operation(host + " " + caller.ID)
 }
 
-// key stands for one tip of one ref. Its first half stands for the ref alone.
-type key [32]byte
-
-const refHalf = len(key{}) / 2
-
-func keyOf(ref proof.RefName, old proof.ID) (k key) {
+// keyOf stands for one tip of one ref. Its first half stands for the ref alone.
+func keyOf(ref proof.RefName, old proof.ID) []byte {
 	ofRef, ofTip := sha256.Sum256([]byte(ref)), sha256.Sum256([]byte(old))
-	copy(k[:refHalf], ofRef[:])
-	copy(k[refHalf:], ofTip[:])
-	return k
+	return slices.Concat(ofRef[:keySize/2], ofTip[:keySize/2])
 }
 
 const (
-	operationsDir = "operations"
-	operationLife = time.Hour
+	keySize           = 32
+	operationsDir     = "operations"
+	operationLifetime = time.Hour
 )
 
-// seen is the file of the sorted keys that an operation has kept and logged. Older git runs a hook for each ref of a
+// keptKeys is the file of the sorted keys that an operation has kept and logged. Older git runs a hook for each ref of a
 // large operation, so a look-up must not read it whole. If the file fails, a change is only kept and logged twice.
-type seen struct {
-	dir   state.Dir
-	name  string
-	file  *os.File
-	count int
+type keptKeys struct {
+	*os.File // A nil file fails every call, and so reads as empty.
+	dir      state.Dir
+	name     string
+	size     int64
 }
 
-func (o Operation) seen(dir state.Dir) *seen {
-	s := &seen{dir: dir}
+func (o Operation) keptKeys(dir state.Dir) keptKeys {
+	k := keptKeys{dir: dir}
 	if o == "" {
-		return s
+		return k
 	}
-	s.name = operationsDir + "/" + state.Name(string(o))
-	if !dir.Fresh(s.name, operationLife) {
-		return s
+	if k.name = operationsDir + "/" + state.Name(string(o)); dir.Fresh(k.name, operationLifetime) {
+		k.File, _ = os.Open(dir.Path(k.name))
+		k.size, _ = k.Seek(0, io.SeekEnd)
 	}
-	if file, err := os.Open(dir.Path(s.name)); err == nil {
-		size, _ := file.Seek(0, io.SeekEnd)
-		s.file, s.count = file, int(size)/len(key{})
-	}
-	return s
-}
-
-func (s *seen) close() {
-	if s.file != nil {
-		_ = s.file.Close()
-	}
-}
-
-func (s *seen) at(i int) (k key) {
-	_, _ = s.file.ReadAt(k[:], int64(i*len(k)))
 	return k
 }
 
-func (s *seen) hasPrefix(prefix []byte) bool {
-	_, found := sort.Find(s.count, func(i int) int {
-		k := s.at(i)
-		return bytes.Compare(prefix, k[:len(prefix)])
+func (k keptKeys) has(prefix []byte) bool {
+	_, found := sort.Find(int(k.size/keySize), func(i int) int {
+		var key [keySize]byte
+		_, _ = k.ReadAt(key[:], int64(i)*keySize)
+		return bytes.Compare(prefix, key[:len(prefix)])
 	})
 	return found
 }
 
-func (s *seen) has(k key) bool { return s.hasPrefix(k[:]) }
-
-func (s *seen) add(keys []key) {
-	if s.name == "" {
+func (k keptKeys) add(keys [][]byte) {
+	if k.name == "" {
 		return
 	}
-	earlier := make([]byte, s.count*len(key{}))
-	if n, _ := s.file.ReadAt(earlier, 0); n == len(earlier) {
-		for k := range slices.Chunk(earlier, len(key{})) {
-			keys = append(keys, key(k))
-		}
+	earlier := make([]byte, k.size/keySize*keySize)
+	if n, _ := k.ReadAt(earlier, 0); n == len(earlier) {
+		keys = slices.AppendSeq(keys, slices.Chunk(earlier, keySize))
 	}
-	slices.SortFunc(keys, func(a, b key) int { return bytes.Compare(a[:], b[:]) })
-	content := make([]byte, 0, len(keys)*len(key{}))
-	for _, k := range keys {
-		content = append(content, k[:]...)
-	}
-	s.dir.Sweep(operationsDir, operationLife)
-	_ = s.dir.Write(s.name, content)
+	slices.SortFunc(keys, bytes.Compare)
+	k.dir.RemoveOlder(operationsDir, operationLifetime)
+	_ = k.dir.Write(k.name, bytes.Join(keys, nil))
 }
 
 // HasKept reports whether the operation has kept a tip of the ref. It starts no git.
 func (o Operation) HasKept(dir state.Dir, ref proof.RefName) bool {
-	s := o.seen(dir)
-	defer s.close()
-	k := keyOf(ref, "")
-	return s.hasPrefix(k[:refHalf])
+	kept := o.keptKeys(dir)
+	defer kept.Close()
+	return kept.has(keyOf(ref, "")[:keySize/2])
 }

@@ -12,50 +12,15 @@ import (
 	"guard.example/guard/proof"
 )
 
-func (g Gate) state() state.Dir { return state.In(g.Repo.CommonDir) }
-
-func (g Gate) record(u proof.Update) audit.Record {
-	return audit.Record{
-		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(),
-		Ref: g.fullName(u), Old: u.Old, New: u.New,
-	}
-}
-
-// RecordFailure records that a change which had been allowed did not happen.
-func (g Gate) RecordFailure(ctx context.Context, u proof.Update, why string) error {
-	record := g.record(u)
-	record.Reason = why
-	return audit.Append(ctx, g.state(), record)
-}
-
-// RecordFree records a change that a command has made, and that dropped nothing.
-func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
-	record := g.record(u)
-	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), true
-	return audit.Append(ctx, g.state(), record)
-}
-
-func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
-	verdicts, reasons := d.Destructive(), reason.For(d.Side, d.Cause)
-	records := make([]audit.Record, len(verdicts))
-	for i, v := range verdicts {
-		records[i] = g.record(v.Update)
-		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
-			records[i].Reason = text.Escape(reasons.Why(v))
-		}
-	}
-	return audit.Append(ctx, g.state(), records...)
-}
-
 // keepAndRecord keeps the old tips and then writes the log, for the verdicts that no earlier hook of the operation has seen.
 func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	verdicts := d.Destructive()
 	if len(verdicts) == 0 {
 		return nil
 	}
-	seen := g.Operation.seen(g.state())
-	defer seen.close()
-	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool { return seen.has(g.key(v.Update)) })
+	kept := g.Operation.keptKeys(g.state())
+	defer kept.Close()
+	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool { return kept.has(g.key(v.Update)) })
 	if len(verdicts) == 0 {
 		return nil
 	}
@@ -71,9 +36,9 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 		return err
 	}
 	var tips []keep.Tip
-	records, keys := make([]audit.Record, len(verdicts)), make([]key, len(verdicts))
+	records, keys := make([]audit.Record, len(verdicts)), make([][]byte, len(verdicts))
 	for i, v := range verdicts {
-		r := g.record(v.Update)
+		r := g.newRecord(v.Update)
 		r.Allowed, r.Reversible, r.Proof, r.Witness = true, true, &v.Proof, v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
 		records[i], keys[i] = r, g.key(v.Update)
@@ -81,7 +46,8 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old})
 		}
 	}
-	wrapper, err := keep.Tips(ctx, g.Repo, tips, g.Surface == audit.Transaction && g.Repo.Reftable())
+	deferred := g.Surface == audit.Transaction && g.Repo.Reftable()
+	wrapper, err := keep.Tips(ctx, g.Repo, tips, deferred)
 	if err != nil {
 		return err
 	}
@@ -91,10 +57,45 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	if err := audit.Append(ctx, g.state(), records...); err != nil {
 		return err
 	}
-	seen.add(keys)
+	kept.add(keys)
 	return nil
 }
 
-func (g Gate) key(u proof.Update) key { return keyOf(g.fullName(u), u.Old) }
+func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
+	verdicts, why := d.Destructive(), reason.For(d.Side, d.Cause)
+	records := make([]audit.Record, len(verdicts))
+	for i, v := range verdicts {
+		records[i] = g.newRecord(v.Update)
+		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
+			records[i].Reason = text.Escape(why(v))
+		}
+	}
+	return audit.Append(ctx, g.state(), records...)
+}
+
+// RecordFailure records that a change which had been allowed did not happen.
+func (g Gate) RecordFailure(ctx context.Context, u proof.Update, why string) error {
+	record := g.newRecord(u)
+	record.Reason = why
+	return audit.Append(ctx, g.state(), record)
+}
+
+// RecordFree records a change that a command has made, and that dropped nothing.
+func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
+	record := g.newRecord(u)
+	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), true
+	return audit.Append(ctx, g.state(), record)
+}
+
+func (g Gate) state() state.Dir { return state.In(g.Repo.CommonDir) }
+
+func (g Gate) newRecord(u proof.Update) audit.Record {
+	return audit.Record{
+		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(),
+		Ref: g.fullName(u), Old: u.Old, New: u.New,
+	}
+}
+
+func (g Gate) key(u proof.Update) []byte { return keyOf(g.fullName(u), u.Old) }
 
 func (g Gate) fullName(u proof.Update) proof.RefName { return proof.RefName(g.Namespace) + u.Ref }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -33,23 +34,20 @@ func (g Gate) RemoteSide(ctx context.Context) (proof.Side, error) {
 
 // FetchMissing fetches the tips that the clone lacks, of those of the remote's refs that can vouch or are being updated.
 func (g Gate) FetchMissing(ctx context.Context, refs []proof.Ref, updates []proof.Update) (fetched bool, _ error) {
-	updated := namesOf(updates)
-	refs = slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool {
-		return ref.Target != "" || !ref.Name.HoldsWork() && !updated[ref.Name]
-	})
-	missing, err := g.Repo.Missing(ctx, git.IDs(refs))
-	var names []proof.RefName
+	updated, tips := namesOf(updates), map[proof.RefName]proof.ID{}
 	for _, ref := range refs {
-		if missing[ref.ID] {
-			names = append(names, ref.Name)
+		if ref.Target == "" && (ref.Name.HoldsWork() || updated[ref.Name]) {
+			tips[ref.Name] = ref.ID
 		}
 	}
-	if len(names) == 0 {
+	missing, err := g.Repo.Missing(ctx, slices.Collect(maps.Values(tips)))
+	maps.DeleteFunc(tips, func(_ proof.RefName, tip proof.ID) bool { return !missing[tip] })
+	if len(tips) == 0 {
 		return false, err
 	}
 	ctx, cancel := withRemoteTimeout(ctx)
 	defer cancel()
-	if err := g.Repo.FetchObjects(ctx, g.Remote, names); err != nil {
+	if err := g.Repo.FetchObjects(ctx, g.Remote, slices.Sorted(maps.Keys(tips))); err != nil {
 		return false, fmt.Errorf("cannot fetch from %s: %w", g.Remote, err)
 	}
 	return true, nil
@@ -77,7 +75,7 @@ func pushedRef(ctx context.Context, repo *git.Repo, source string, u proof.Updat
 	if end := strings.IndexAny(source, "~^"); end >= 0 {
 		source = source[:end]
 	}
-	if name, err := input.RefName(source); err == nil && name.Kind() == proof.Branch {
+	if name := proof.RefName(source); name.Kind() == proof.Branch && input.CheckRefName(source) == nil {
 		return name, nil
 	}
 	if source == string(u.New) {

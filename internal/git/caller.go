@@ -15,7 +15,7 @@ type Caller struct {
 	// ID tells this run of git from every other on the machine, past and future.
 	ID string
 	// Command is the subcommand, such as push, with aliases expanded. It may be a typo that git has corrected: see
-	// [Repo.Corrected]. Args are the words after it.
+	// [Repo.Autocorrected]. Args are the words after it.
 	Command string
 	Args    []string
 }
@@ -29,8 +29,8 @@ type process struct {
 	argv    []string
 }
 
-// wrappers is how many shells and hook managers may stand between git and guard.
-const wrappers = 16
+// maxAncestors is how many shells and hook managers may stand between git and guard.
+const maxAncestors = 16
 
 // FindCaller returns the nearest git among the process pid and its ancestors.
 func (g Git) FindCaller(pid int) Caller {
@@ -43,8 +43,8 @@ func (g Git) FindCaller(pid int) Caller {
 // Callers yields every git among the process pid and its ancestors, the nearest first.
 func (g Git) Callers(pid int) iter.Seq[Caller] {
 	return func(yield func(Caller) bool) {
-		for pid, depth := pid, 0; depth < wrappers; depth++ {
-			p, ok := inspect(pid)
+		for pid, depth := pid, 0; depth < maxAncestors; depth++ {
+			p, ok := readProcess(pid)
 			if !ok {
 				return
 			}
@@ -85,12 +85,12 @@ func subcommand(argv []string) (command string, args []string, isGit bool) {
 
 // afterOptions splits a command line at the first word that is none of git's own options.
 func afterOptions(argv []string) (command string, args []string) {
-	takeValue := []string{
+	valueOptions := []string{
 		"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--attr-source", "--shallow-file",
 	}
 	for i := 1; i < len(argv); i++ {
 		switch {
-		case slices.Contains(takeValue, argv[i]):
+		case slices.Contains(valueOptions, argv[i]):
 			i++
 		case !strings.HasPrefix(argv[i], "-"):
 			return argv[i], argv[i+1:]
@@ -99,8 +99,8 @@ func afterOptions(argv []string) (command string, args []string) {
 	return "", nil
 }
 
-// Corrected returns the caller with the command that git really runs. help.autocorrect leaves the typo in the process list.
-func (r *Repo) Corrected(ctx context.Context, c Caller) (Caller, error) {
+// Autocorrected returns the caller with the command that git really runs. help.autocorrect leaves the typo in the process list.
+func (r *Repo) Autocorrected(ctx context.Context, c Caller) (Caller, error) {
 	if c.Command == "" || r.Config.Value("help.autocorrect") == "" {
 		return c, nil
 	}

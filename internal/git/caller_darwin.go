@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func inspect(pid int) (process, bool) {
+func readProcess(pid int) (process, bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return process{}, false

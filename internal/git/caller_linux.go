@@ -14,7 +14,7 @@ const (
 	startField  = 19
 )
 
-func inspect(pid int) (process, bool) {
+func readProcess(pid int) (process, bool) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return process{}, false

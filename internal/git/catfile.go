@@ -16,22 +16,11 @@ import (
 
 // Types returns the type of each object, or the zero type if the repository lacks it.
 func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
 	// A partial clone would ask its remote for each missing object, one by one.
-	out, err := g.With("GIT_NO_LAZY_FETCH=1").Feed(ctx, Lines("", ids), "cat-file", "--batch-check", "--buffer")
-	if err != nil {
-		return nil, err
-	}
-	types := make([]proof.ObjectType, len(ids))
-	answers := bufio.NewReader(bytes.NewReader(out.Stdout))
-	for i := range types {
-		if types[i], _, err = readHeader(answers); err != nil {
-			return nil, fmt.Errorf("cannot read git's answer: %w", err)
-		}
-	}
-	return types, nil
+	return catFile(ctx, g.With("GIT_NO_LAZY_FETCH=1"), "--batch-check", ids, func(answers *bufio.Reader) (proof.ObjectType, error) {
+		kind, _, err := readHeader(answers)
+		return kind, err
+	})
 }
 
 // Missing tells which of the objects the repository lacks.
@@ -44,23 +33,27 @@ func (g Git) Missing(ctx context.Context, ids []proof.ID) (map[proof.ID]bool, er
 	return missing, err
 }
 
-// ReadObjects returns each named object, or the zero Object if there is none. A name may be TREE:PATH.
-func (g Git) ReadObjects(ctx context.Context, names ...string) ([]Object, error) {
+// ReadObjects returns each object, or the zero Object if there is none. An id may have a suffix, such as :PATH.
+func (g Git) ReadObjects(ctx context.Context, ids ...proof.ID) ([]Object, error) {
+	return catFile(ctx, g, "--batch", ids, func(answers *bufio.Reader) (Object, error) { return ReadBatched(answers, math.MaxInt, nil) })
+}
+
+// catFile asks one git about all the names, and reads an answer for each.
+func catFile[Name ~string, T any](ctx context.Context, g Git, mode string, names []Name, read func(*bufio.Reader) (T, error)) ([]T, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	out, err := g.Feed(ctx, Lines("", names), "cat-file", "--batch", "--buffer")
+	out, err := g.Feed(ctx, Lines("", names), "cat-file", mode, "--buffer")
 	if err != nil {
 		return nil, err
 	}
-	objects := make([]Object, len(names))
-	answers := bufio.NewReader(bytes.NewReader(out.Stdout))
-	for i := range objects {
-		if objects[i], err = ReadBatched(answers, math.MaxInt, nil); err != nil {
+	values, answers := make([]T, len(names)), bufio.NewReader(bytes.NewReader(out.Stdout))
+	for i := range values {
+		if values[i], err = read(answers); err != nil {
 			return nil, fmt.Errorf("cannot read git's answer: %w", err)
 		}
 	}
-	return objects, nil
+	return values, nil
 }
 
 // ReadBatched reads one answer of git cat-file --batch, into buffer if that is large enough.

@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // Causes that git tells only in words. An [Error] matches them.
@@ -20,11 +23,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	cause := e.Cause()
-	if cause == "" {
-		cause = fmt.Sprintf("exit status %d", e.Status)
-	}
-	return fmt.Sprintf("git %s: %s", e.Command, cause)
+	return fmt.Sprintf("git %s: %s", e.Command, cmp.Or(e.Cause(), fmt.Sprintf("exit status %d", e.Status)))
 }
 
 // Cause returns the one line of git's complaint that says most, without credentials.
@@ -37,9 +36,7 @@ func (e *Error) Cause() string {
 				return Redact(rest)
 			}
 		}
-		if cause == "" {
-			cause = line
-		}
+		cause = cmp.Or(cause, line)
 	}
 	return Redact(cause)
 }
@@ -54,31 +51,19 @@ func (e *Error) Is(target error) bool {
 
 // ExitedWith reports whether err is a run of git that ended with the given status.
 func ExitedWith(err error, status int) bool {
-	var failed *Error
-	return errors.As(err, &failed) && failed.Status == status
+	failed, isGit := errors.AsType[*Error](err)
+	return isGit && failed.Status == status
 }
+
+// credentials matches the start of a URL up to the last @ before its host. Its groups are the parts that may be shown.
+var credentials = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(ssh://[^/ \n:]*)(?::[^/ \n]*)?(@)|(://)[^/ \n]*@`)
+})
 
 // Redact removes the credentials from every URL in s. An ssh URL keeps its user, who is part of the address.
 func Redact(s string) string {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(s, "://")
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		out.WriteString("://")
-		end := strings.IndexAny(rest, "/ \n")
-		if end < 0 {
-			end = len(rest)
-		}
-		if at := strings.LastIndexByte(rest[:end], '@'); at >= 0 {
-			if strings.HasSuffix(before, "ssh") {
-				user, _, _ := strings.Cut(rest[:at], ":")
-				out.WriteString(user + "@")
-			}
-			rest = rest[at+1:]
-		}
-		s = rest
+	if !strings.Contains(s, "@") {
+		return s // Most runs need not compile the expression.
 	}
+	return credentials().ReplaceAllString(s, "$1$2$3")
 }

@@ -91,13 +91,15 @@ func (g Git) Feed(ctx context.Context, input []byte, args ...string) (Output, er
 	return Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, err
 }
 
-// lingering is how long git's children, such as an ssh control master, may hold its pipes after it ends.
-const lingering = time.Second
+// pipeTimeout is how long git's children, such as an ssh control master, may hold its pipes after it ends.
+const pipeTimeout = time.Second
 
 func (g Git) command(ctx context.Context, args []string) (*exec.Cmd, error) {
-	path, err := g.binary()
-	if err != nil {
-		return nil, err
+	path := g.Path
+	if path == "" {
+		if path = g.Env.LookPath("git"); path == "" {
+			return nil, ErrNotFound
+		}
 	}
 	// Before 2.42, core.useReplaceRefs overrules GIT_NO_REPLACE_OBJECTS.
 	argv := []string{"-c", "core.useReplaceRefs=false"}
@@ -115,18 +117,8 @@ func (g Git) command(ctx context.Context, args []string) (*exec.Cmd, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: g.detached, Credential: g.user}
 	// On SIGTERM git removes its lock files and restores the terminal.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = lingering
+	cmd.WaitDelay = pipeTimeout
 	return cmd, nil
-}
-
-func (g Git) binary() (string, error) {
-	if g.Path != "" {
-		return g.Path, nil
-	}
-	if path := g.Env.LookPath("git"); path != "" {
-		return path, nil
-	}
-	return "", ErrNotFound
 }
 
 func failure(ctx context.Context, args []string, err error, stderr *bytes.Buffer) error {

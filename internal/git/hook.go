@@ -17,7 +17,7 @@ func (g Git) RunHook(ctx context.Context, event string, input []byte) error {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, path)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = g.Dir, g.Env, bytes.NewReader(input), lingering
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = g.Dir, g.Env, bytes.NewReader(input), pipeTimeout
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {

@@ -15,6 +15,8 @@ func TestRedact(t *testing.T) {
 		"https://me:p@ss@host/r@v.git":        "https://host/r@v.git",
 		"to 'https://token@a/r' or http://b/": "to 'https://a/r' or http://b/",
 		"ssh://git:secret@host/r":             "ssh://git@host/r",
+		"ssh://a@b:22/r, git+ssh://a:b@c@d/":  "ssh://a@b:22/r, git+ssh://a@d/",
+		"https://host/r@v me@host":            "https://host/r@v me@host",
 		"git@host:r.git":                      "git@host:r.git",
 	} {
 		if got := Redact(text); got != want {
@@ -80,7 +82,7 @@ func FuzzOutput(f *testing.F) {
 		if object, err := ReadBatched(bufio.NewReader(strings.NewReader(out)), 1<<16, nil); err == nil && !strings.Contains(out, string(object.Content)) {
 			t.Fatalf("%q is not in the answer", object.Content)
 		}
-		if len(parseRejected(out)) > strings.Count(out, "!\t") || len(parseConfig(out)) > strings.Count(out, "\x00") {
+		if _, rejected := parsePush(out); len(rejected) > strings.Count(out, "!\t") || len(parseConfig(out)) > strings.Count(out, "\x00") {
 			t.Fatal("more records than separators")
 		}
 		if redacted := Redact(out); len(redacted) > len(out) {

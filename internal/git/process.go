@@ -3,11 +3,11 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"sync"
 )
 
@@ -32,7 +32,11 @@ func (g Git) Start(ctx context.Context, args ...string) (*Process, error) {
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	stdin, stdout, err := startPiped(cmd)
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err = cmp.Or(inErr, outErr); err == nil {
+		err = cmd.Start()
+	}
 	if err != nil {
 		return nil, failure(ctx, args, err, &stderr)
 	}
@@ -50,18 +54,6 @@ func (g Git) Start(ctx context.Context, args ...string) (*Process, error) {
 			return failure(ctx, args, cmd.Wait(), &stderr)
 		}),
 	}, nil
-}
-
-func startPiped(cmd *exec.Cmd) (io.WriteCloser, io.ReadCloser, error) {
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	return stdin, stdout, cmd.Start()
 }
 
 // atomicWrite is the least that an empty pipe takes without blocking.

@@ -57,11 +57,11 @@ func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, optio
 		g, target = r.pinned(m)
 	}
 	out, err := g.Feed(ctx, nil, slices.Concat(args, []string{"--", target}, refspecs)...)
-	pushed := Pushed{Rejected: parseRejected(string(out.Stdout)), Said: Redact(string(out.Stderr))}
-	if len(pushed.Rejected) > 0 && ExitedWith(err, 1) {
-		return pushed, nil
+	_, rejected := parsePush(string(out.Stdout))
+	if len(rejected) > 0 && ExitedWith(err, 1) {
+		err = nil
 	}
-	return pushed, err
+	return Pushed{Rejected: rejected, Said: Redact(string(out.Stderr))}, err
 }
 
 // PushMapping is a ref that a push sends, and the ref of the remote that it goes to.
@@ -80,40 +80,23 @@ func (r *Repo) WouldPush(ctx context.Context, m Remote, refs ...proof.RefName) (
 		g = g.withSetting(key, "false") // A mirror takes no refspec.
 	}
 	out, err := g.Run(ctx, args...)
-	var mappings []PushMapping
-	for _, status := range parseStatuses(out) {
-		mappings = append(mappings, status.PushMapping)
-	}
+	mappings, _ := parsePush(out)
 	if len(mappings) > 0 && ExitedWith(err, 1) {
 		return mappings, nil // Without force, a rewrite is rejected.
 	}
 	return mappings, err
 }
 
-type pushStatus struct {
-	PushMapping
-	rejected bool
-	summary  string
-}
-
-// parseStatuses reads the lines "FLAG\tFROM:TO\tSUMMARY" among whatever else git and hooks have printed.
-func parseStatuses(out string) []pushStatus {
-	var statuses []pushStatus
-	for line := range strings.Lines(out) {
-		if fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); len(fields) == 3 && len(fields[0]) == 1 {
+// parsePush reads the lines "FLAG\tFROM:TO\tSUMMARY" among whatever else git and hooks have printed.
+func parsePush(out string) (mappings []PushMapping, rejected map[proof.RefName]Rejection) {
+	rejected = map[proof.RefName]Rejection{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && len(fields[0]) == 1 {
 			from, to, _ := strings.Cut(fields[1], ":")
-			statuses = append(statuses, pushStatus{PushMapping{proof.RefName(from), proof.RefName(to)}, fields[0] == "!", fields[2]})
+			if mappings = append(mappings, PushMapping{proof.RefName(from), proof.RefName(to)}); fields[0] == "!" {
+				rejected[proof.RefName(to)] = Rejection(fields[2])
+			}
 		}
 	}
-	return statuses
-}
-
-func parseRejected(out string) map[proof.RefName]Rejection {
-	rejected := map[proof.RefName]Rejection{}
-	for _, status := range parseStatuses(out) {
-		if status.rejected {
-			rejected[status.To] = Rejection(status.summary)
-		}
-	}
-	return rejected
+	return mappings, rejected
 }

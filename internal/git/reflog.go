@@ -22,18 +22,13 @@ func (r *Repo) Reflogs(ctx context.Context, names []proof.RefName) (map[proof.Re
 	values := map[proof.RefName][]proof.ID{}
 	for _, name := range names {
 		// No plumbing prints old values, so the file is read.
-		log, err := os.ReadFile(r.ReflogPath(name))
+		log, err := os.ReadFile(filepath.Join(r.RefsDir(), "logs", string(name)))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		values[name] = parseReflog(string(log))
 	}
 	return values, nil
-}
-
-// ReflogPath returns where a ref's reflog is, if refs are files.
-func (r *Repo) ReflogPath(name proof.RefName) string {
-	return filepath.Join(r.RefsDir(), "logs", string(name))
 }
 
 func parseReflog(log string) []proof.ID {
@@ -65,8 +60,8 @@ func (r *Repo) reftableLogs(ctx context.Context, names []proof.RefName) (map[pro
 			continue
 		}
 		// One step past the oldest entry, git gives that entry's old value. If there is none it dies, so no batch will do.
-		out, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", fmt.Sprintf("%s@{%d}", name, entry.position+1))
-		if err != nil && !ExitedWith(err, 1) && !ExitedWith(err, 128) {
+		out, err := r.RevParse(ctx, fmt.Sprintf("%s@{%d}", name, entry.position+1))
+		if err != nil && !ExitedWith(err, 128) {
 			return nil, err
 		}
 		if id, _ := proof.ParseID(out); id != "" {
@@ -106,7 +101,7 @@ type reflogEntry struct {
 
 // walkReflogs returns each ref's entries, the newest first.
 func (r *Repo) walkReflogs(ctx context.Context, names []proof.RefName) ([]reflogEntry, error) {
-	var entries []reflogEntry
+	var lines []byte
 	// git looks through all the reflogs that it walks for each entry that it prints.
 	for batch := range slices.Chunk(names, 1000) {
 		out, err := r.Feed(ctx, Lines("", batch),
@@ -114,13 +109,9 @@ func (r *Repo) walkReflogs(ctx context.Context, names []proof.RefName) ([]reflog
 		if err != nil {
 			return nil, err
 		}
-		more, err := parseReflogWalk(string(out.Stdout))
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, more...)
+		lines = append(lines, out.Stdout...)
 	}
-	return entries, nil
+	return parseReflogWalk(string(lines))
 }
 
 func parseReflogWalk(out string) ([]reflogEntry, error) {

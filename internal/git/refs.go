@@ -35,8 +35,8 @@ func parseRefs(out string) ([]proof.Ref, error) {
 	return refs, nil
 }
 
-// fewNames is how many names are worth passing to git, which matches every ref against each of them.
-const fewNames = 32
+// maxPatterns is how many names are worth passing to git, which matches every ref against each of them.
+const maxPatterns = 32
 
 // Resolve looks up refs by their exact full names. The result lacks those that do not exist, and may hold others.
 func (g Git) Resolve(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.Ref, error) {
@@ -44,7 +44,7 @@ func (g Git) Resolve(ctx context.Context, names ...proof.RefName) (map[proof.Ref
 		return map[proof.RefName]proof.Ref{}, nil
 	}
 	var prefixes []string
-	if len(names) <= fewNames {
+	if len(names) <= maxPatterns {
 		for _, name := range names {
 			prefixes = append(prefixes, string(name))
 		}
@@ -60,15 +60,6 @@ func ByName(refs []proof.Ref) map[proof.RefName]proof.Ref {
 		byName[ref.Name] = ref
 	}
 	return byName
-}
-
-// IDs returns the values of refs.
-func IDs(refs []proof.Ref) []proof.ID {
-	ids := make([]proof.ID, len(refs))
-	for i, ref := range refs {
-		ids[i] = ref.ID
-	}
-	return ids
 }
 
 // SymbolicRef returns the ref that name leads to, whether or not that exists, or "" if name is not symbolic.

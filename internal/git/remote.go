@@ -73,8 +73,8 @@ func (r *Repo) pinned(m Remote) (Git, string) {
 	return g, name
 }
 
-// source returns how to fetch from a destination: by its name, unless that would fetch from somewhere else.
-func (r *Repo) source(ctx context.Context, m Remote) (Git, string) {
+// fetchSource returns how to fetch from a destination: by its name, unless that would fetch from somewhere else.
+func (r *Repo) fetchSource(ctx context.Context, m Remote) (Git, string) {
 	url, err := r.Run(ctx, "ls-remote", "--get-url", "--", m.Name)
 	if err == nil && url == m.URL {
 		return r.Git, m.Name
@@ -84,13 +84,13 @@ func (r *Repo) source(ctx context.Context, m Remote) (Git, string) {
 
 // FetchesFrom reports whether a fetch by the destination's name reads the repository that a push writes.
 func (r *Repo) FetchesFrom(ctx context.Context, m Remote) bool {
-	_, name := r.source(ctx, m)
+	_, name := r.fetchSource(ctx, m)
 	return name == m.Name
 }
 
 // RemoteRefs asks a remote for its refs, HEAD among them.
 func (r *Repo) RemoteRefs(ctx context.Context, m Remote) ([]proof.Ref, error) {
-	g, source := r.source(ctx, m)
+	g, source := r.fetchSource(ctx, m)
 	// The older protocol marks no symbolic ref but HEAD.
 	out, err := g.Configured("protocol.version=2").Run(ctx, "ls-remote", "--symref", "--", source)
 	if err != nil {
@@ -123,7 +123,7 @@ func parseRemoteRefs(out string) ([]proof.Ref, error) {
 // FetchObjects fetches the history of a remote's refs and writes no ref. A moved tracking ref would renew the user's
 // own --force-with-lease.
 func (r *Repo) FetchObjects(ctx context.Context, m Remote, names []proof.RefName) error {
-	g, source := r.source(ctx, m)
+	g, source := r.fetchSource(ctx, m)
 	// Each flag overrules a setting by which a fetch does more. fetch.pruneTags adds a refspec for all tags.
 	_, err := g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
 		"--no-write-fetch-head", "--no-prune", "--no-prune-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",

@@ -12,34 +12,27 @@ import (
 )
 
 // SelfRemotes returns the names of the remotes that fetch from this very repository, or push to it.
-func (r *Repo) SelfRemotes(ctx context.Context) ([]string, error) {
+func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
 	names := r.Config.Remotes()
 	if len(names) == 0 {
 		return nil, nil
 	}
 	urls, err := r.remoteURLs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var selves []string
 	for _, name := range names {
 		var paths []string
 		for _, address := range slices.Concat(urls[name].fetch, urls[name].push) {
 			paths = append(paths, r.localPaths(address)...)
 		}
-		slices.Sort(paths)
-		for _, path := range slices.Compact(paths) {
-			isSelf, err := r.isAt(ctx, path)
-			if err != nil {
+		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+			if isSelf, err := r.isAt(ctx, path); err != nil {
 				return nil, err
-			}
-			if isSelf {
+			} else if isSelf {
 				selves = append(selves, name)
 				break
 			}
 		}
 	}
-	return selves, nil
+	return selves, err
 }
 
 // localPaths returns the paths that a URL may stand for. A relative one starts at the work tree that git runs in.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,20 +13,14 @@ import (
 // Lookup returns the value that git finds under each name, where it finds one. Unlike a listing it opens the ref's
 // file, so on a file system that ignores case it finds refs/heads/main under refs/heads/Main.
 func (g Git) Lookup(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.ID, error) {
+	answers, err := catFile(ctx, g, "--batch-check=%(objectname)", names, func(r *bufio.Reader) (string, error) { return r.ReadString('\n') })
 	found := map[proof.RefName]proof.ID{}
-	if len(names) == 0 {
-		return found, nil
-	}
-	out, err := g.Feed(ctx, Lines("", names), "cat-file", "--batch-check=%(objectname)", "--buffer")
-	if err != nil {
-		return nil, err
-	}
-	for i, answer := range strings.SplitN(string(out.Stdout), "\n", len(names)) {
+	for i, answer := range answers {
 		if id, _ := proof.ParseID(strings.TrimSpace(answer)); id != "" { // Otherwise it reads "NAME missing".
 			found[names[i]] = id
 		}
 	}
-	return found, nil
+	return found, err
 }
 
 // Folded is a ref's name as a file system that ignores case sees it.

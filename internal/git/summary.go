@@ -10,7 +10,6 @@ import (
 
 // Summary describes a commit for people.
 type Summary struct {
-	ID              proof.ID
 	Subject, Author string
 	// Age is relative, such as "2 days ago".
 	Age string
@@ -37,7 +36,7 @@ func parseSummaries(out string) (map[proof.ID]Summary, error) {
 		if err != nil || len(fields) != 4 {
 			return nil, fmt.Errorf("git rev-list printed %.80q", line)
 		}
-		summaries[id] = Summary{ID: id, Author: fields[1], Age: fields[2], Subject: fields[3]}
+		summaries[id] = Summary{Author: fields[1], Age: fields[2], Subject: fields[3]}
 	}
 	return summaries, nil
 }

@@ -60,14 +60,14 @@ func (c Call) Say(message string) {
 }
 
 func (c Call) end(err error) exit.Status {
+	if err == nil {
+		return exit.Done
+	}
 	refusal, isRefusal := errors.AsType[*explain.Refusal](err)
 	_, isInput := errors.AsType[*input.Error](err)
-	switch {
-	case err == nil:
-		return exit.Done
-	case isRefusal || isInput:
+	if isRefusal || isInput {
 		c.Say(err.Error())
-	default:
+	} else {
 		c.Say("refused the change: " + text.Escape(err.Error()))
 	}
 	switch {

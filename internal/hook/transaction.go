@@ -26,7 +26,7 @@ func Transaction(ctx context.Context, c Call) error {
 		// On reftable no ref can be written before now, so the old tips wait in a journal.
 		repo, err := git.Open(ctx, c.Git)
 		if err == nil {
-			err = keep.Play(ctx, repo)
+			err = keep.FlushJournal(ctx, repo)
 		}
 		if err != nil {
 			c.Say("the next change of a ref will finish keeping the old tip: " + err.Error())

@@ -3,10 +3,10 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -14,10 +14,10 @@ import (
 
 // The limits on one operation.
 const (
-	MostUpdates = 500_000
-	mostBytes   = 96 << 20
-	// longestLine is more than fits in a packet of git's protocol.
-	longestLine = 128 << 10
+	maxUpdates = 500_000
+	maxBytes   = 96 << 20
+	// maxLineSize is more than fits in a packet of git's protocol.
+	maxLineSize = 128 << 10
 )
 
 // Error is input that guard does not take.
@@ -32,7 +32,7 @@ func (e *Error) Error() string { return "refused the change: " + e.Problem }
 func Read[T any](r io.Reader, parse func(line string) (value T, matters bool, err error)) ([]T, error) {
 	var values []T
 	lines, size := bufio.NewScanner(r), 0
-	lines.Buffer(nil, longestLine)
+	lines.Buffer(nil, maxLineSize)
 	for number := 1; lines.Scan(); number++ {
 		value, matters, err := parse(lines.Text())
 		switch {
@@ -41,13 +41,13 @@ func Read[T any](r io.Reader, parse func(line string) (value T, matters bool, er
 		case !matters:
 			continue
 		}
-		if size += len(lines.Bytes()); len(values) == MostUpdates || size > mostBytes {
-			return nil, &Error{fmt.Sprintf("it is over the limit of %d refs or %d MiB; make it in parts", MostUpdates, mostBytes>>20)}
+		if size += len(lines.Bytes()); len(values) == maxUpdates || size > maxBytes {
+			return nil, &Error{fmt.Sprintf("it is over the limit of %d refs or %d MiB; make it in parts", maxUpdates, maxBytes>>20)}
 		}
 		values = append(values, value)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return nil, &Error{fmt.Sprintf("a line of the hook's input is over the limit of %d KiB", longestLine>>10)}
+		return nil, &Error{fmt.Sprintf("a line of the hook's input is over the limit of %d KiB", maxLineSize>>10)}
 	}
 	return values, lines.Err()
 }
@@ -63,37 +63,21 @@ func Fields(line string) (old, new, ref string, err error) {
 }
 
 // Update parses the three fields of an update.
-func Update(old, new, ref string) (u proof.Update, err error) {
-	if u, err = values(old, new); err != nil {
-		return u, err
-	}
-	u.Ref, err = RefName(ref)
-	return u, err
+func Update(old, new, ref string) (proof.Update, error) {
+	oldID, oldErr := proof.ParseID(old)
+	newID, newErr := proof.ParseID(new)
+	return proof.Update{Ref: proof.RefName(ref), Old: oldID, New: newID}, cmp.Or(oldErr, newErr, CheckRefName(ref))
 }
 
-// StoredUpdate is Update for a ref that exists. git deletes one whose name it would never create, such as the "main 2"
-// that a sync tool leaves, provided that the name is a plain path.
-func StoredUpdate(old, new, ref string) (proof.Update, error) {
-	u, err := values(old, new)
-	if err != nil || !u.Deletes() || path.Clean(ref) != ref || strings.ContainsRune(ref, 0) {
-		return Update(old, new, ref)
-	}
-	u.Ref = proof.RefName(ref)
-	return u, nil
-}
+// ErrRefName means that only the name of an update's ref is malformed.
+var ErrRefName = errors.New("is not a ref name")
 
-func values(old, new string) (u proof.Update, err error) {
-	if u.Old, err = proof.ParseID(old); err == nil {
-		u.New, err = proof.ParseID(new)
-	}
-	return u, err
-}
-
-// RefName rejects what git allows in no ref, and what could mean something else to git or to a file system.
-func RefName(s string) (proof.RefName, error) {
+// CheckRefName rejects what git allows in no ref, and what could mean something else to git or to a file system.
+// go-git's check would not do: it rejects names that exist and must be judged, such as refs/heads/-x and refs/heads/@.
+func CheckRefName(s string) error {
 	forbidden := func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) }
 	if s == "" || strings.Contains(s, "..") || strings.Contains(s, "@{") || strings.ContainsFunc(s, forbidden) {
-		return "", fmt.Errorf("%.80q is not a ref name", s)
+		return fmt.Errorf("%.80q %w", s, ErrRefName)
 	}
-	return proof.RefName(s), nil
+	return nil
 }

@@ -19,8 +19,7 @@ import (
 // has the object too. So there the wrapper has no parents, and holds a pack of the tips as a blob under this name.
 const packEntry = "pack"
 
-// borrows reports whether the repository has alternates.
-func borrows(repo *git.Repo) (bool, error) {
+func hasAlternates(repo *git.Repo) (bool, error) {
 	info, err := os.Stat(filepath.Join(repo.CommonDir, "objects", "info", "alternates"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -29,7 +28,7 @@ func borrows(repo *git.Repo) (bool, error) {
 }
 
 // addPack takes in the tips and their history, as far as the default branch lacks it.
-func (p *parcel) addPack(ctx context.Context, repo *git.Repo, tips []Tip) error {
+func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip) error {
 	base, err := packBase(ctx, repo, tips)
 	if err != nil {
 		return err
@@ -41,9 +40,9 @@ func (p *parcel) addPack(ctx context.Context, repo *git.Repo, tips []Tip) error 
 	}
 	// The random first line keeps the blob itself from being borrowed, from a lender that has kept the same tips.
 	blob := git.Object{Type: proof.BlobObject, Content: append([]byte(rand.Text()+"\n"), out.Stdout...)}
-	p.entries[packEntry] = entry{fileMode, p.add(blob)}
-	// The anchor is the same everywhere, so it needs a pack that gc leaves alone.
-	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, anchor(repo.Hash)})
+	b.entries[packEntry] = entry{fileMode, b.add(blob)}
+	// The empty commit is the same everywhere, so it needs a pack that gc leaves alone.
+	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, emptyCommit(repo.Hash)})
 }
 
 // packBase returns the tip of the default branch, if there is one that the operation leaves alone. No other history
@@ -83,9 +82,9 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 
 // unpack stores the packs that any of the wrappers hold, where g writes objects.
 func unpack(ctx context.Context, g git.Git, wrappers ...proof.ID) error {
-	names := make([]string, len(wrappers))
+	names := make([]proof.ID, len(wrappers))
 	for i, wrapper := range wrappers {
-		names[i] = string(wrapper) + ":" + packEntry
+		names[i] = wrapper + ":" + packEntry
 	}
 	blobs, err := g.ReadObjects(ctx, names...)
 	for _, blob := range blobs {

@@ -16,12 +16,12 @@ func listArchives(ctx context.Context, repo *git.Repo) ([]Source, error) {
 	if err != nil || len(refs) == 0 {
 		return nil, err
 	}
-	names := make([]string, len(refs))
+	ids := make([]proof.ID, len(refs))
 	for i, ref := range refs {
-		names[i] = string(ref.ID)
+		ids[i] = ref.ID
 	}
 	// for-each-ref could print the types and dates, but would die at one archive whose object is missing.
-	objects, err := offline(repo.Common()).ReadObjects(ctx, names...)
+	objects, err := offline(repo.Common()).ReadObjects(ctx, ids...)
 	archives := make([]Source, len(objects))
 	for i, object := range objects {
 		ref := refs[i]

@@ -55,7 +55,7 @@ func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 // search takes kept tips that are the newest first.
 func search(kept, archives []Source, refOrID string) (match, error) {
 	var m match
-	ref := meant(kept, archives, refOrID)
+	ref := resolveName(kept, archives, refOrID)
 	if ref == "" {
 		var err error
 		if m.choices, err = withID(slices.Concat(kept, archives), refOrID); len(m.choices) == 0 {
@@ -73,8 +73,8 @@ func search(kept, archives []Source, refOrID string) (match, error) {
 	return m, nil
 }
 
-// meant returns the ref that a typed name means, or "" if there is no tip of that name.
-func meant(kept, archives []Source, typed string) proof.RefName {
+// resolveName returns the ref that a typed name means, or "" if there is no tip of that name.
+func resolveName(kept, archives []Source, typed string) proof.RefName {
 	spellings := git.Spellings(typed)
 	for _, name := range spellings {
 		is := func(s Source) bool { return s.Ref == name || s.Archive == name }
@@ -117,8 +117,8 @@ func tipsOf(ref proof.RefName, kept, archives []Source) []Source {
 
 func ownFirst(a, b Source) int { return cmp.Compare(min(len(a.Remote), 1), min(len(b.Remote), 1)) }
 
-// shortestID is git's own limit on abbreviating.
-const shortestID = 4
+// minAbbrev is git's own limit on abbreviating.
+const minAbbrev = 4
 
 // withID returns the sources of the one tip whose id starts as typed.
 func withID(all []Source, typed string) ([]Source, error) {
@@ -126,7 +126,7 @@ func withID(all []Source, typed string) ([]Source, error) {
 	prefix := strings.ToLower(typed)
 	for _, s := range all {
 		switch {
-		case len(prefix) < shortestID || !strings.HasPrefix(string(s.ID), prefix):
+		case len(prefix) < minAbbrev || !strings.HasPrefix(string(s.ID), prefix):
 		case len(found) > 0 && found[0].ID != s.ID:
 			return nil, fmt.Errorf("%w %s: it could mean %s or %s", ErrUnknown, typed, found[0].ID, s.ID)
 		default:

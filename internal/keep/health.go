@@ -54,8 +54,7 @@ func Faults(repo *git.Repo) []Fault {
 // TryRef has git prepare an update of Ref and abort it, which fails as keeping would on a lock that is held.
 func TryRef(ctx context.Context, repo *git.Repo) error {
 	input := fmt.Appendf(nil, "start\nupdate %s %s\nprepare\nabort\n", Ref, repo.Hash.ID(emptyTree)) // git always has this object.
-	g := withoutHooks(repo).Configured("core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000")
-	_, err := g.Feed(ctx, input, "update-ref", "--no-deref", "--stdin")
+	_, err := refWriter(repo).Feed(ctx, input, "update-ref", "--no-deref", "--stdin")
 	return err
 }
 
@@ -117,10 +116,10 @@ func (h health) ref(reflog string) []Fault {
 			}
 		}
 		fresh := name + "." + rand.Text()
-		if err := root.WriteFile(fresh, []byte(h.repo.Hash.ID(anchor(h.repo.Hash))+"\n"), 0o666); err != nil {
+		if err := root.WriteFile(fresh, []byte(h.repo.Hash.ID(emptyCommit(h.repo.Hash))+"\n"), 0o666); err != nil {
 			return err
 		}
-		return errors.Join(h.handOver(root, fresh), root.Rename(fresh, name))
+		return errors.Join(h.chownIfRoot(root, fresh), root.Rename(fresh, name))
 	})}
 }
 
@@ -147,7 +146,7 @@ func (h health) permissions(path string, needed fs.FileMode) []Fault {
 		return []Fault{fault}
 	}
 	return []Fault{h.repairable(fault, "made writable", func(root *os.Root, name string) error {
-		return errors.Join(h.handOver(root, name), root.Chmod(name, info.Mode()|needed))
+		return errors.Join(h.chownIfRoot(root, name), root.Chmod(name, info.Mode()|needed))
 	})}
 }
 
@@ -168,7 +167,7 @@ func (h health) repairable(fault Fault, action string, repair func(root *os.Root
 	return fault
 }
 
-func (h health) handOver(root *os.Root, name string) error {
+func (h health) chownIfRoot(root *os.Root, name string) error {
 	if os.Geteuid() != 0 {
 		return nil
 	}

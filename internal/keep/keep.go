@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -17,19 +16,19 @@ import (
 
 // Tips keeps objects of any type, and returns the wrapper that holds them.
 //
-// With deferred, it only notes the wrapper in the journal, for Play: on reftable no ref can be written while a
+// With deferred, it only notes the wrapper in the journal, for FlushJournal: on reftable no ref can be written while a
 // transaction is prepared.
 func Tips(ctx context.Context, repo *git.Repo, tips []Tip, deferred bool) (proof.ID, error) {
 	wrapper, objects, err := wrap(ctx, repo, tips)
 	if err == nil {
-		err = repo.WriteObjects(ctx, append(objects, emptyTree, anchor(repo.Hash)))
+		err = repo.WriteObjects(ctx, append(objects, emptyTree, emptyCommit(repo.Hash)))
 	}
 	switch {
 	case err != nil:
 	case deferred:
-		err = note(ctx, repo, wrapper)
+		err = appendToJournal(ctx, repo, wrapper)
 	default:
-		err = hold(ctx, repo, wrapper)
+		err = addToReflog(ctx, repo, wrapper)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot keep the old tip: %w", err)
@@ -66,13 +65,10 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
-	unreached := map[proof.ID]bool{}
-	for id := range strings.FieldsSeq(string(out.Stdout)) {
-		unreached[proof.ID(id)] = true
-	}
+	unreached := countIDs(string(out.Stdout))
 	for name, ids := range reflogs {
 		slices.Sort(ids)
-		reflogs[name] = slices.DeleteFunc(slices.Compact(ids), func(id proof.ID) bool { return !unreached[id] })
+		reflogs[name] = slices.DeleteFunc(slices.Compact(ids), func(id proof.ID) bool { return unreached[id] == 0 })
 	}
 	return reflogs, nil
 }

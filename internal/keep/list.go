@@ -43,25 +43,21 @@ func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
 	slices.Reverse(ids)
 	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
 	g := offline(repo.Common())
-	_, err = g.Run(ctx, "rev-parse", "--quiet", "--verify", string(Ref)+"^{commit}")
+	value, err := g.RevParse(ctx, string(Ref)+"^{commit}")
 	var reflog string
-	if err == nil {
+	if value != "" {
 		reflog, err = g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
 	}
-	if err != nil && !git.ExitedWith(err, 1) {
+	if err != nil {
 		return nil, err
 	}
-	rest := repo.Hash.ID(anchor(repo.Hash))
-	return readWrappers(ctx, g, slices.DeleteFunc(append(ids, parseIDs(reflog)...), func(id proof.ID) bool { return id == rest }))
+	empty := repo.Hash.ID(emptyCommit(repo.Hash))
+	return readWrappers(ctx, g, slices.DeleteFunc(append(ids, parseIDs(reflog)...), func(id proof.ID) bool { return id == empty }))
 }
 
 // readWrappers passes over the ids that are no wrappers.
 func readWrappers(ctx context.Context, g git.Git, ids []proof.ID) ([]wrapper, error) {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = string(id)
-	}
-	objects, err := g.ReadObjects(ctx, names...)
+	objects, err := g.ReadObjects(ctx, ids...)
 	var wrappers []wrapper
 	for i, object := range objects {
 		if w, isWrapper := parseWrapper(ids[i], string(object.Content)); isWrapper {
@@ -116,14 +112,13 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 // namelessSources lists what the nameless wrappers hold, without the log.
 func namelessSources(ctx context.Context, g git.Git, wrappers []wrapper) ([]Source, error) {
 	var all []Source
-	var trees []string
-	var parents []proof.ID
+	var trees, parents []proof.ID
 	wrappers = slices.DeleteFunc(slices.Clone(wrappers), func(w wrapper) bool { return !w.nameless() })
 	if len(wrappers) == 0 {
 		return nil, nil
 	}
 	for _, w := range wrappers {
-		trees, parents = append(trees, string(w.id)+"^{tree}"), append(parents, w.parents...)
+		trees, parents = append(trees, w.id+"^{tree}"), append(parents, w.parents...)
 	}
 	objects, err := g.ReadObjects(ctx, trees...)
 	if err != nil {
@@ -164,6 +159,15 @@ func parseIDs(text string) []proof.ID {
 		}
 	}
 	return ids
+}
+
+// countIDs counts how often git has printed each id.
+func countIDs(out string) map[proof.ID]int {
+	counts := map[proof.ID]int{}
+	for id := range strings.FieldsSeq(out) {
+		counts[proof.ID(id)]++
+	}
+	return counts
 }
 
 // offline keeps a partial clone from asking its remote for what only guard has had.

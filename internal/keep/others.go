@@ -17,18 +17,18 @@ type Other struct {
 	Commits int
 }
 
-// mostOthers bounds the runs of git for a ref that has been rewritten very often.
-const mostOthers = 20
+// maxOthers bounds the runs of git for a ref that has been rewritten very often.
+const maxOthers = 20
 
-// holdingMore returns the tips that reach commits which the restored one does not, in their order.
-func holdingMore(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Other, error) {
+// tipsHoldingMore returns the tips that reach commits which the restored one does not, in their order.
+func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Other, error) {
 	candidates, err := withoutCovered(ctx, g, restored, related)
 	if err != nil {
 		return nil, err
 	}
 	var others []Other
 	for _, source := range candidates {
-		r, err := recall(ctx, g, source)
+		r, err := findObjects(ctx, g, source)
 		if errors.Is(err, ErrExpired) {
 			continue
 		}
@@ -42,7 +42,7 @@ func holdingMore(ctx context.Context, g git.Git, restored proof.ID, related []So
 		if commits, _ := strconv.Atoi(out); commits > 0 {
 			others = append(others, Other{source, commits})
 		}
-		if len(others) == mostOthers {
+		if len(others) == maxOthers {
 			break
 		}
 	}
@@ -63,12 +63,9 @@ func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related [
 	}
 	out, err := g.Feed(ctx, append(git.Lines("", tips), "^"+restored+"\n"...), "rev-list", "--parents", "--ignore-missing", "--stdin")
 	if git.ExitedWith(err, 128) {
-		return related, nil // Part of some history is gone, and recall will tell whose.
+		return related, nil // Part of some history is gone, and findObjects will tell whose.
 	}
 	// A commit is printed once for itself, and again for each child.
-	printed := map[proof.ID]int{}
-	for _, id := range parseIDs(string(out.Stdout)) {
-		printed[id]++
-	}
+	printed := countIDs(string(out.Stdout))
 	return slices.DeleteFunc(related, func(s Source) bool { return s.Earlier && printed[s.ID] != 1 }), err
 }

@@ -29,7 +29,7 @@ type Restoration struct {
 	Others []Other
 
 	repo *git.Repo
-	recalled
+	tipObjects
 }
 
 // PlanRestore finds a ref's newest tip, or the tip with an id, and plans to make a ref of it again: under its old
@@ -58,7 +58,7 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 	if err := r.checkFree(ctx); err != nil {
 		return nil, err
 	}
-	r.Others, err = holdingMore(ctx, g, r.target, m.related)
+	r.Others, err = tipsHoldingMore(ctx, g, r.target, m.related)
 	return r, err
 }
 
@@ -77,7 +77,7 @@ func wrappersOf(sources []Source) []proof.ID {
 func (r *Restoration) choose(ctx context.Context, g git.Git, choices []Source) (err error) {
 	for _, source := range choices {
 		r.From, r.Update.New = source, source.ID
-		if r.recalled, err = recall(ctx, g, source); !errors.Is(err, ErrExpired) {
+		if r.tipObjects, err = findObjects(ctx, g, source); !errors.Is(err, ErrExpired) {
 			return err
 		}
 	}

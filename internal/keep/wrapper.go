@@ -13,15 +13,15 @@ import (
 	"guard.example/guard/proof"
 )
 
-// mostParents is how many parents a wrapper has before wrappers are nested. git is slow on commits with far more.
-const mostParents = 1000
+// maxParents is how many parents a wrapper has before wrappers are nested. git is slow on commits with far more.
+const maxParents = 1000
 
 const fileMode, treeMode = "100644", "40000"
 
 var emptyTree = git.Object{Type: proof.TreeObject}
 
-// parcel is what a wrapper holds.
-type parcel struct {
+// wrapperBuilder collects what a wrapper holds.
+type wrapperBuilder struct {
 	hash    git.Hash
 	commits []proof.ID
 	// entries go into the wrapper's tree, each named by the id of the object that it keeps, or as the pack.
@@ -36,26 +36,26 @@ type entry struct {
 
 // wrap returns a wrapper of the tips, and the objects that it is made of.
 func wrap(ctx context.Context, repo *git.Repo, tips []Tip) (proof.ID, []git.Object, error) {
-	p := &parcel{hash: repo.Hash, entries: map[string]entry{}}
-	if err := p.addTips(ctx, repo, tips); err != nil {
+	b := &wrapperBuilder{hash: repo.Hash, entries: map[string]entry{}}
+	if err := b.addTips(ctx, repo, tips); err != nil {
 		return "", nil, err
 	}
 	now := time.Now().Unix()
-	parents := slices.Compact(slices.Sorted(slices.Values(p.commits)))
-	if len(parents) > mostParents {
+	parents := slices.Compact(slices.Sorted(slices.Values(b.commits)))
+	if len(parents) > maxParents {
 		if err := sortByDate(ctx, repo.Common(), parents); err != nil {
 			return "", nil, err
 		}
 	}
-	for len(parents) > mostParents {
+	for len(parents) > maxParents {
 		var inner []proof.ID
-		for group := range slices.Chunk(parents, mostParents) {
-			inner = append(inner, p.add(commit(p.hash.ID(emptyTree), group, now, []byte(subject))))
+		for group := range slices.Chunk(parents, maxParents) {
+			inner = append(inner, b.add(commit(b.hash.ID(emptyTree), group, now, []byte(subject))))
 		}
 		parents = inner
 	}
-	wrapper := p.add(commit(p.add(p.tree()), parents, now, message(tips)))
-	return wrapper, p.objects, nil
+	wrapper := b.add(commit(b.add(b.tree()), parents, now, message(tips)))
+	return wrapper, b.objects, nil
 }
 
 // sortByDate puts the oldest commit first. git queues each parent in a list that it searches from the newest, so in any
@@ -70,13 +70,13 @@ func sortByDate(ctx context.Context, g git.Git, commits []proof.ID) error {
 	return err
 }
 
-func (p *parcel) addTips(ctx context.Context, repo *git.Repo, tips []Tip) error {
-	borrowing, err := borrows(repo)
-	if borrowing {
-		return p.addPack(ctx, repo, tips)
+func (b *wrapperBuilder) addTips(ctx context.Context, repo *git.Repo, tips []Tip) error {
+	borrows, err := hasAlternates(repo)
+	if borrows {
+		return b.addPack(ctx, repo, tips)
 	}
 	for rest := ids(tips); len(rest) > 0 && err == nil; {
-		rest, err = p.addObjects(ctx, repo.Common(), slices.Compact(slices.Sorted(slices.Values(rest))))
+		rest, err = b.addObjects(ctx, repo.Common(), slices.Compact(slices.Sorted(slices.Values(rest))))
 	}
 	return err
 }
@@ -90,22 +90,22 @@ func ids(tips []Tip) []proof.ID {
 }
 
 // addObjects takes objects in, and returns what the tags among them point at.
-func (p *parcel) addObjects(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.ID, error) {
+func (b *wrapperBuilder) addObjects(ctx context.Context, g git.Git, ids []proof.ID) ([]proof.ID, error) {
 	types, err := g.Types(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	var tags []string
+	var tags []proof.ID
 	for i, id := range ids {
 		switch types[i] {
 		case proof.CommitObject:
-			p.commits = append(p.commits, id)
+			b.commits = append(b.commits, id)
 		case proof.TreeObject:
-			p.entries[string(id)] = entry{treeMode, id}
+			b.entries[string(id)] = entry{treeMode, id}
 		case proof.BlobObject:
-			p.entries[string(id)] = entry{fileMode, id}
+			b.entries[string(id)] = entry{fileMode, id}
 		case proof.TagObject:
-			tags = append(tags, string(id))
+			tags = append(tags, id)
 		default:
 			return nil, fmt.Errorf("object %s is missing", id)
 		}
@@ -114,21 +114,21 @@ func (p *parcel) addObjects(ctx context.Context, g git.Git, ids []proof.ID) ([]p
 	targets := make([]proof.ID, len(objects))
 	for i, tag := range objects {
 		// Nothing can point at a tag but a ref or a tag, so its content is kept as a blob. It hashes to the same id again.
-		p.entries[tags[i]] = entry{fileMode, p.add(git.Object{Type: proof.BlobObject, Content: tag.Content})}
+		b.entries[string(tags[i])] = entry{fileMode, b.add(git.Object{Type: proof.BlobObject, Content: tag.Content})}
 		targets[i] = git.ParseTag(tag.Content).Object
 	}
 	return targets, err
 }
 
-func (p *parcel) add(object git.Object) proof.ID {
-	p.objects = append(p.objects, object)
-	return p.hash.ID(object)
+func (b *wrapperBuilder) add(object git.Object) proof.ID {
+	b.objects = append(b.objects, object)
+	return b.hash.ID(object)
 }
 
-func (p *parcel) tree() git.Object {
+func (b *wrapperBuilder) tree() git.Object {
 	tree := git.Object{Type: proof.TreeObject}
-	for _, name := range slices.Sorted(maps.Keys(p.entries)) {
-		e := p.entries[name]
+	for _, name := range slices.Sorted(maps.Keys(b.entries)) {
+		e := b.entries[name]
 		tree.Content, _ = hex.AppendDecode(fmt.Appendf(tree.Content, "%s %s\x00", e.mode, name), []byte(e.id)) // An ID is hex.
 	}
 	return tree
@@ -140,5 +140,7 @@ func commit(tree proof.ID, parents []proof.ID, seconds int64, message []byte) gi
 	return git.Object{Type: proof.CommitObject, Content: content}
 }
 
-// anchor is the commit at which Ref rests. It holds nothing, and is the same every time.
-func anchor(hash git.Hash) git.Object { return commit(hash.ID(emptyTree), nil, 1, []byte(subject)) }
+// emptyCommit is the commit at which Ref rests. It holds nothing, and is the same every time.
+func emptyCommit(hash git.Hash) git.Object {
+	return commit(hash.ID(emptyTree), nil, 1, []byte(subject))
+}

@@ -32,7 +32,7 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 	defer cancel()
 	quiet := *repo
 	quiet.Git = repo.Unattended().Configured("push.pushOption=", "push.negotiate=false")
-	for part := range slices.Chunk(updates, MostNotices) {
+	for part := range slices.Chunk(updates, maxNotices) {
 		notices := make([]proof.Update, len(part))
 		for i, u := range part {
 			notices[i] = notice(u)
@@ -52,8 +52,8 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 // AskAgain forgets which remotes turned out unguarded.
 func AskAgain(dir state.Dir) { _ = os.RemoveAll(dir.Path(unguardedDir)) } // What stays lapses within a week.
 
-// Only returns the updates for which the lease is the only proof. A server can find any other for itself.
-func Only(verdicts []proof.Verdict) []proof.Update {
+// Needed returns the updates for which the lease is the only proof. A server can find any other for itself.
+func Needed(verdicts []proof.Verdict) []proof.Update {
 	var leased []proof.Update
 	for _, v := range verdicts {
 		if v.Proof == proof.Leased {

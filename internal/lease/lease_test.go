@@ -92,9 +92,10 @@ func FuzzOptions(f *testing.F) {
 				t.Fatalf("%q reads as %q", text, again)
 			}
 		}
-		if u, isNotice := lease.ParseNotice(proof.Update{Ref: proof.RefName(text)}); isNotice &&
-			text != "refs/guard/lease/"+string(u.Old)+"/"+string(u.New)+"/"+string(u.Ref) {
-			t.Fatalf("%q reads as %+v", text, u)
+		for _, u := range lease.ParseNotices([]proof.Update{{Ref: proof.RefName(text)}}) {
+			if text != "refs/guard/lease/"+string(u.Old)+"/"+string(u.New)+"/"+string(u.Ref) {
+				t.Fatalf("%q reads as %+v", text, u)
+			}
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package lease
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -26,10 +27,10 @@ func (s Store) file(u proof.Update) string {
 
 // Note stores a lease on each update.
 func (s Store) Note(updates []proof.Update) error {
-	s.Dir.Sweep(leasesDir, noticeLifetime)
+	s.Dir.RemoveOlder(leasesDir, noticeLifetime)
 	for _, u := range updates {
 		if err := s.Dir.Write(s.file(u), nil); err != nil {
-			return err
+			return fmt.Errorf("cannot note the lease: %w", err)
 		}
 	}
 	return nil

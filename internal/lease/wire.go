@@ -14,31 +14,30 @@ import (
 )
 
 const (
-	// OptionPrefix starts the push option that names a lease.
-	OptionPrefix = "guard.lease="
+	// optionPrefix starts the push option that names a lease.
+	optionPrefix = "guard.lease="
 	noticePrefix = string(proof.Reserved) + "lease/"
-	// MostNotices is how many notices one push may hold. They fit on any command line.
-	MostNotices = 500
+	// maxNotices is how many notices one push may hold. They fit on any command line.
+	maxNotices = 500
 )
 
 // Option returns the push option that names the tip which an update replaces.
-func Option(u proof.Update) string { return fmt.Sprintf("%s%s:%s", OptionPrefix, u.Ref, u.Old) }
+func Option(u proof.Update) string { return fmt.Sprintf("%s%s:%s", optionPrefix, u.Ref, u.Old) }
 
 // ParseOptions returns the tips that push options name, by ref. Options that are not guard's are passed over.
 func ParseOptions(options []string) (map[proof.RefName][]proof.ID, error) {
 	named := map[proof.RefName][]proof.ID{}
 	for _, option := range options {
-		value, isLease := strings.CutPrefix(option, OptionPrefix)
+		value, isLease := strings.CutPrefix(option, optionPrefix)
 		if !isLease {
 			continue
 		}
 		name, tip, _ := strings.Cut(value, ":")
-		ref, refErr := input.RefName(name)
 		id, _ := proof.ParseID(tip)
-		if refErr != nil || !strings.HasPrefix(name, "refs/") || id == "" {
+		if input.CheckRefName(name) != nil || !strings.HasPrefix(name, "refs/") || id == "" {
 			return nil, fmt.Errorf("the lease %.120q is not a full ref name, a colon and a whole object id", value)
 		}
-		named[ref] = append(named[ref], id)
+		named[proof.RefName(name)] = append(named[proof.RefName(name)], id)
 	}
 	return named, nil
 }
@@ -48,13 +47,19 @@ func notice(u proof.Update) proof.Update {
 	return proof.Update{Ref: proof.RefName(fmt.Sprintf("%s%s/%s/%s", noticePrefix, u.Old, u.New, u.Ref))}
 }
 
-// ParseNotice returns the update that a notice is about, if the line is a notice.
-func ParseNotice(line proof.Update) (proof.Update, bool) {
-	rest, found := strings.CutPrefix(string(line.Ref), noticePrefix)
-	parts := strings.SplitN(rest, "/", 3)
-	if !found || len(parts) != 3 || line.Old != "" || !line.Deletes() {
-		return proof.Update{}, false
+// ParseNotices returns the updates that a push tells of, if it is nothing but notices.
+func ParseNotices(push []proof.Update) (leased []proof.Update) {
+	for _, line := range push {
+		rest, found := strings.CutPrefix(string(line.Ref), noticePrefix)
+		parts := strings.SplitN(rest, "/", 3)
+		if !found || len(parts) != 3 || line.Old != "" || !line.Deletes() || len(push) > maxNotices {
+			return nil
+		}
+		u, err := input.Update(parts[0], parts[1], parts[2])
+		if err != nil || u.Old == "" || u.Deletes() {
+			return nil
+		}
+		leased = append(leased, u)
 	}
-	u, err := input.Update(parts[0], parts[1], parts[2])
-	return u, err == nil && u.Old != "" && !u.Deletes()
+	return leased
 }

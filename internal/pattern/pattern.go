@@ -10,18 +10,18 @@ import (
 )
 
 const (
-	// longest is in bytes.
-	longest = 4096
-	// mostAlternatives is for all the patterns with braces together.
-	mostAlternatives = 1000
+	// maxLength is in bytes.
+	maxLength = 4096
+	// maxAlternatives is for all the patterns with braces together.
+	maxAlternatives = 1000
 )
 
 // Validate fails if a pattern is malformed, or if the patterns could take long to match.
 func Validate(patterns ...string) error {
 	total := 0
 	for _, pattern := range patterns {
-		if len(pattern) > longest {
-			return fmt.Errorf("the pattern %.40q… is over the limit of %d bytes", pattern, longest)
+		if len(pattern) > maxLength {
+			return fmt.Errorf("the pattern %.40q… is over the limit of %d bytes", pattern, maxLength)
 		}
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("%q is not a valid pattern", pattern)
@@ -29,8 +29,8 @@ func Validate(patterns ...string) error {
 		if n := alternatives(pattern); n > 1 {
 			total += n
 		}
-		if total > mostAlternatives {
-			return fmt.Errorf("with the pattern %.60q, braces stand for more than the limit of %d alternatives", pattern, mostAlternatives)
+		if total > maxAlternatives {
+			return fmt.Errorf("with the pattern %.60q, braces stand for more than the limit of %d alternatives", pattern, maxAlternatives)
 		}
 	}
 	return nil
@@ -54,7 +54,7 @@ func alternatives(pattern string) int {
 			groups = append(groups, group{since: 1})
 		case c == '}' && last > 0:
 			groups = groups[:last]
-			groups[last-1].since = min(groups[last-1].since*(g.before+g.since), mostAlternatives+1)
+			groups[last-1].since = min(groups[last-1].since*(g.before+g.since), maxAlternatives+1)
 		}
 	}
 	return groups[0].since

@@ -13,7 +13,7 @@ func TestAlternatives(t *testing.T) {
 	t.Parallel()
 	for pattern, want := range map[string]int{
 		"a,b": 1, "{a}": 1, "{a,b}": 2, "{,}x{a,b,c}": 6, "{a,{b,c}{d,e}}": 5, `\{a,b\}`: 1, "[{]a,b[}]": 1, "{[}],a}{[}],a}": 4,
-		strings.Repeat("{*,*}", 100): mostAlternatives + 1,
+		strings.Repeat("{*,*}", 100): maxAlternatives + 1,
 	} {
 		if got := alternatives(pattern); got != want {
 			t.Errorf("%s: got %d, want %d", pattern, got, want)
@@ -31,7 +31,7 @@ func TestLimits(t *testing.T) {
 		{append(slices.Repeat([]string{"plain/*"}, 5000), thousand), "<nil>"},
 		{[]string{thousand, "{a,b}"}, "limit of 1000 alternatives"},
 		{[]string{strings.Repeat("{a,", 1000) + strings.Repeat("}", 1000)}, "limit of 1000 alternatives"},
-		{[]string{strings.Repeat("*", longest+1)}, "limit of 4096 bytes"},
+		{[]string{strings.Repeat("*", maxLength+1)}, "limit of 4096 bytes"},
 		{[]string{"{a"}, "not a valid pattern"},
 	} {
 		if got := fmt.Sprint(Validate(c.patterns...)); !strings.Contains(got, c.want) {

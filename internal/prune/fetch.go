@@ -12,14 +12,14 @@ import (
 const maxFailedFetches = 16
 
 // fetch gets the remote's tips that the clone lacks. One ref that the remote cannot send fails a whole fetch, so the
-// others are then fetched in halves. unsent is why some are still lacking. Without the default branch nothing can be
+// others are then fetched in halves. fetchErr is why some are still lacking. Without the default branch nothing can be
 // decided, and that is the error.
-func (p Pruner) fetch(ctx context.Context, side proof.Side) (unsent, err error) {
+func (p Pruner) fetch(ctx context.Context, side proof.Side) (fetchErr, err error) {
 	fetch := func(refs []proof.Ref) error {
 		_, err := p.Gate.FetchMissing(ctx, refs, nil)
 		return err
 	}
-	if unsent = fetch(side.Refs); unsent == nil {
+	if fetchErr = fetch(side.Refs); fetchErr == nil {
 		return nil, nil
 	}
 	defaults := side.DefaultBranches()
@@ -36,5 +36,5 @@ func (p Pruner) fetch(ctx context.Context, side proof.Side) (unsent, err error) 
 			}
 		}
 	}
-	return unsent, context.Cause(ctx)
+	return fetchErr, context.Cause(ctx)
 }

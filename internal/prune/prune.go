@@ -60,17 +60,17 @@ func matcher(name proof.RefName) func(pattern string) bool {
 	}
 }
 
-// names reports whether the user means this very branch, and not just all of them.
-func (p Pruner) names(name proof.RefName) bool {
+// isNamed reports whether the user means this very branch, and not just all of them.
+func (p Pruner) isNamed(name proof.RefName) bool {
 	return slices.ContainsFunc(p.Patterns, func(pattern string) bool { return pattern != "*" && pattern != "**" && matcher(name)(pattern) })
 }
 
 // prove sorts out the contained branches into those that may go and those that stay.
 func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref) (result Result, err error) {
 	var uses map[proof.RefName]git.Use
-	var unsent error
+	var fetchErr error
 	if p.onRemote() {
-		unsent, err = p.fetch(ctx, side)
+		fetchErr, err = p.fetch(ctx, side)
 	} else {
 		uses, err = p.Gate.Repo.BranchesInUse(ctx)
 	}
@@ -83,7 +83,7 @@ func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return Result{}, err
 	}
-	d.Cause = cmp.Or(d.Cause, unsent)
+	d.Cause = cmp.Or(d.Cause, fetchErr)
 	result.Undecided = Undecided(d)
 	defaults := d.Side.DefaultBranches()
 	for _, v := range d.Verdicts {
@@ -93,11 +93,11 @@ func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref
 			result.skip(name, Protected)
 		case uses[name] != "":
 			result.skip(name, useCodes[uses[name]])
-		case p.onRemote() && v.Landing == v.Update.Old && !p.names(name):
+		case p.onRemote() && v.Landing == v.Update.Old && !p.isNamed(name):
 			// Whatever it is called, such a branch follows the default branch, as a deployed one does.
 			reason := fmt.Sprintf("marks a commit of %s; name it to delete it", text.Escape(v.Witness.Name.Short()))
 			result.Skipped = append(result.Skipped, Skip{name, LongLived, reason})
-		case isLongLived(name) && !p.names(name):
+		case slices.ContainsFunc(longLived, matcher(name)) && !p.isNamed(name):
 			result.skip(name, LongLived)
 		default:
 			result.Deleted = append(result.Deleted, v)

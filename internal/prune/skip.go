@@ -1,10 +1,6 @@
 package prune
 
 import (
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
-
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
@@ -69,8 +65,4 @@ func Undecided(d gate.Decision) []Skip {
 // longLived matches the short names of branches that are merged again and again, and are never done with.
 var longLived = []string{
 	"main", "master", "trunk", "develop", "dev", "next", "stable", "staging", "production", "gh-pages", "release/*/**", "release-*",
-}
-
-func isLongLived(name proof.RefName) bool {
-	return slices.ContainsFunc(longLived, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name.Short()) })
 }

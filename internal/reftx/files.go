@@ -24,8 +24,8 @@ func (f files) has(name proof.RefName) bool {
 	return err == nil
 }
 
-// real leaves out the lines that change no ref.
-func (f files) real(lines []Line) []Line {
+// dropNoOps leaves out the lines that change no ref.
+func (f files) dropNoOps(lines []Line) []Line {
 	_, notLink := os.Readlink(f.path("packed-refs")) // The lock on a link is beside its target.
 	packedLocked := f.has("packed-refs.lock") || notLink == nil
 	lines = slices.DeleteFunc(lines, func(l Line) bool {

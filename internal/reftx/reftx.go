@@ -7,7 +7,9 @@ package reftx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -48,7 +50,11 @@ func parse(text string) (Line, bool, error) {
 	if strings.HasPrefix(old, "ref:") {
 		old = none
 	}
-	line.Update, err = input.StoredUpdate(old, new, ref)
+	line.Update, err = input.Update(old, new, ref)
+	// git deletes a ref whose name it would never create, such as the "main 2" that a sync tool leaves, if it is a plain path.
+	if errors.Is(err, input.ErrRefName) && line.Deletes() && path.Clean(ref) == ref && !strings.ContainsRune(ref, 0) {
+		err = nil
+	}
 	return line, true, err
 }
 
@@ -72,7 +78,7 @@ func Resolve(ctx context.Context, repo *git.Repo, caller git.Caller, lines []Lin
 	var tx Transaction
 	store, inFiles := files{repo, repo.RefsDir()}, !repo.Reftable()
 	if inFiles {
-		if lines = store.real(lines); !slices.ContainsFunc(lines, Line.MayDrop) {
+		if lines = store.dropNoOps(lines); !slices.ContainsFunc(lines, Line.MayDrop) {
 			return tx, nil
 		}
 		var err error

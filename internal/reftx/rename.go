@@ -11,8 +11,8 @@ import (
 	"guard.example/guard/proof"
 )
 
-// asideLog is where git puts a branch's reflog while it renames the branch. A vetoed rename leaves it there.
-const asideLog = "logs/refs/.tmp-renamed-log"
+// renamedLog is where git puts a branch's reflog while it renames the branch. A vetoed rename leaves it there.
+const renamedLog = "logs/refs/.tmp-renamed-log"
 
 // rename recognises the renaming of a ref. git reports the deletion of the old name, then that of any ref in the way,
 // and never the new name. It returns the lines that are left to judge.
@@ -20,13 +20,13 @@ func (f files) rename(ctx context.Context, caller git.Caller, lines []Line) (Tra
 	if len(lines) != 1 || !lines[0].Deletes() {
 		return Transaction{}, lines, nil
 	}
-	caller, err := f.Corrected(ctx, caller)
+	caller, err := f.Autocorrected(ctx, caller)
 	destination, renaming := f.renaming(caller)
 	if err != nil || !renaming {
 		return Transaction{}, lines, err
 	}
 	name := lines[0].Ref
-	isSource := !f.has("logs/"+name) && (f.has(asideLog) || name != destination)
+	isSource := !f.has("logs/"+name) && (f.has(renamedLog) || name != destination)
 	switch {
 	case !isSource:
 		return Transaction{Renaming: true, TooLate: true}, lines, nil
@@ -45,8 +45,8 @@ func (f files) renaming(caller git.Caller) (destination proof.RefName, _ bool) {
 	case caller.ID == "":
 		// Where the command cannot be seen, the reflog must have been put aside just now.
 		const justNow = 5 * time.Second
-		folder, err := os.Stat(f.path("logs/refs"))
-		return "", err == nil && f.has(asideLog) && time.Since(folder.ModTime()) < justNow
+		dir, err := os.Stat(f.path("logs/refs"))
+		return "", err == nil && f.has(renamedLog) && time.Since(dir.ModTime()) < justNow
 	case caller.Command == "branch" && len(words) > 0:
 		// A later flag can take --move back. Newer git has --delete-merged, of which --delete is a prefix.
 		return proof.Branch.Ref(words[len(words)-1]), caller.MayHave("move", "mM") && !caller.MayHave("delete-merged", "dD")

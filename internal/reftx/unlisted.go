@@ -24,7 +24,7 @@ func (f files) addUnlisted(ctx context.Context, refs map[proof.RefName]proof.Ref
 			others = append(others, line.Ref)
 			continue
 		}
-		id, err := f.stored(line.Ref)
+		id, err := f.readInvalid(line.Ref)
 		if err != nil {
 			return err
 		}
@@ -36,14 +36,14 @@ func (f files) addUnlisted(ctx context.Context, refs map[proof.RefName]proof.Ref
 	}
 	all, err := f.Refs(ctx)
 	for name, id := range found {
-		refs[name] = f.respelt(all, proof.Ref{Name: name, ID: id})
+		refs[name] = f.listedSpelling(all, proof.Ref{Name: name, ID: id})
 	}
 	return err
 }
 
-// respelt returns the listed spelling of a ref. Where the file system ignores case, git branch -D Topic deletes topic.
+// listedSpelling returns the listed spelling of a ref. Where the file system ignores case, git branch -D Topic deletes topic.
 // Some also take an accented letter and its decomposed form for the same.
-func (f files) respelt(listed []proof.Ref, ref proof.Ref) proof.Ref {
+func (f files) listedSpelling(listed []proof.Ref, ref proof.Ref) proof.Ref {
 	file, _ := os.Stat(f.path(ref.Name)) // No file is the same as a missing one.
 	for _, other := range listed {
 		if other.ID != ref.ID {
@@ -56,9 +56,9 @@ func (f files) respelt(listed []proof.Ref, ref proof.Ref) proof.Ref {
 	return ref
 }
 
-// stored returns the value of a ref whose name is not valid, which no command of git will print. It is zero if the ref
+// readInvalid returns the value of a ref whose name is not valid, which no command of git will print. It is zero if the ref
 // is missing, symbolic or garbled.
-func (f files) stored(name proof.RefName) (proof.ID, error) {
+func (f files) readInvalid(name proof.RefName) (proof.ID, error) {
 	loose, err := os.ReadFile(f.path(name))
 	if !errors.Is(err, fs.ErrNotExist) {
 		var id proof.ID

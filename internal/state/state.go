@@ -1,4 +1,4 @@
-// Package state is guard's folder in a repository: its files, their permissions and the lock over them.
+// Package state is guard's directory in a repository: its files, their permissions and the lock over them.
 package state
 
 import (
@@ -17,7 +17,7 @@ import (
 	"guard.example/guard/internal/git"
 )
 
-// Dir is the folder guard/ under a common git directory. It need not exist yet.
+// Dir is the directory guard/ under a common git directory. It need not exist yet.
 type Dir string
 
 // In returns the state of the repository with the given common git directory.
@@ -32,7 +32,7 @@ func Name(words ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Open opens a file for reading and appending, and makes it and its folders if need be.
+// Open opens a file for reading and appending, and makes it and its directories if need be.
 func (d Dir) Open(name string) (*os.File, error) {
 	path := d.Path(name)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|syscall.O_NOFOLLOW, 0)
@@ -45,7 +45,7 @@ func (d Dir) Open(name string) (*os.File, error) {
 	if file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW, 0o600); err != nil {
 		return nil, err
 	}
-	d.share(path, ^(fs.ModeSetgid | 0o111))
+	d.copyAccess(path, ^(fs.ModeSetgid | 0o111))
 	return file, nil
 }
 
@@ -61,7 +61,7 @@ func (d Dir) Write(name string, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// MakeDir makes a folder and those above it. "." is the state's own.
+// MakeDir makes a directory and those above it. "." is the state's own.
 func (d Dir) MakeDir(name string) error {
 	if name != "." {
 		if err := d.MakeDir(filepath.Dir(name)); err != nil {
@@ -70,7 +70,7 @@ func (d Dir) MakeDir(name string) error {
 	}
 	err := os.Mkdir(d.Path(name), 0o700)
 	if err == nil {
-		d.share(d.Path(name), ^fs.FileMode(0))
+		d.copyAccess(d.Path(name), ^fs.FileMode(0))
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil
@@ -78,10 +78,10 @@ func (d Dir) MakeDir(name string) error {
 	return err
 }
 
-// share gives a new file the owner and permissions of objects/, so that whoever may write the repository may write
+// copyAccess gives a new file the owner and permissions of objects/, so that whoever may write the repository may write
 // guard's state: the members of a shared repository, or a forge's user after root has been there.
 // A failure is no error yet: the file serves the user who made it, and the next one is told.
-func (d Dir) share(path string, mask fs.FileMode) {
+func (d Dir) copyAccess(path string, mask fs.FileMode) {
 	model, err := os.Stat(filepath.Join(filepath.Dir(string(d)), "objects"))
 	if err != nil {
 		return
@@ -92,12 +92,12 @@ func (d Dir) share(path string, mask fs.FileMode) {
 	_ = os.Chmod(path, model.Mode()&(fs.ModePerm|fs.ModeSetgid)&mask)
 }
 
-// Sweep removes the files of a folder that have not been written for the given time. What it misses, a later run finds.
-func (d Dir) Sweep(folder string, age time.Duration) {
-	entries, _ := os.ReadDir(d.Path(folder))
+// RemoveOlder removes the files of a directory that have not been written for the given time. What it misses, a later run finds.
+func (d Dir) RemoveOlder(dir string, age time.Duration) {
+	entries, _ := os.ReadDir(d.Path(dir))
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
-			_ = os.Remove(filepath.Join(d.Path(folder), entry.Name()))
+			_ = os.Remove(filepath.Join(d.Path(dir), entry.Name()))
 		}
 	}
 }
@@ -110,14 +110,14 @@ func (d Dir) Fresh(name string, age time.Duration) bool {
 
 // Waiting for another guard process.
 const (
-	patience = 10 * time.Second
-	poll     = 2 * time.Millisecond
+	lockTimeout  = 10 * time.Second
+	lockInterval = 2 * time.Millisecond
 )
 
 // Lock opens a file as Open does and holds it against other guard processes until it is closed.
 // The kernel releases the lock of a process that dies, so none is ever stale.
 func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, git.ErrBusy)
+	ctx, cancel := context.WithTimeoutCause(ctx, lockTimeout, git.ErrBusy)
 	defer cancel()
 	for {
 		// The file is opened anew for each try, since it may be rotated or removed meanwhile.
@@ -132,7 +132,7 @@ func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
 		_ = file.Close() // Nothing was written.
 		if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
 			select {
-			case <-time.After(poll):
+			case <-time.After(lockInterval):
 				continue
 			case <-ctx.Done():
 				err = context.Cause(ctx)

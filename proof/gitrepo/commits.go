@@ -46,7 +46,7 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 			return process.Explain(err)
 		}
 		if len(commit.Parents) == 0 {
-			if commit.Shallow, err = r.namesParent(ctx, commit.ID); err != nil {
+			if commit.Shallow, err = r.isShallow(ctx, commit.ID); err != nil {
 				return err
 			}
 		}
@@ -71,8 +71,8 @@ func parseCommit(line string) (proof.Commit, error) {
 	return proof.Commit{ID: ids[0], Parents: ids[1:]}, nil
 }
 
-// namesParent tells the edge of a shallow clone from a root: git hides its parents, but the object still names them.
-func (r *Repo) namesParent(ctx context.Context, id proof.ID) (bool, error) {
+// isShallow tells the edge of a shallow clone from a root: git hides its parents, but the object still names them.
+func (r *Repo) isShallow(ctx context.Context, id proof.ID) (bool, error) {
 	names := true
 	err := r.read(ctx, []proof.ID{id}, func(_ proof.ID, content []byte) {
 		_, second, _ := bytes.Cut(content, []byte("\n"))

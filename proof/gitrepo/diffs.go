@@ -15,8 +15,8 @@ import (
 )
 
 // diffTree returns a git that compares pairs of commits, whatever the repository's diff settings say.
-func diffTree(g git.Git, options ...string) server {
-	return server{
+func diffTree(g git.Git, options ...string) batchProcess {
+	return batchProcess{
 		// diff-tree loads the index, which may be large, and has no use for it.
 		// Neighbouring commits share their deltas, so a small cache is as good, and git is faster for not growing it.
 		git: g.With("GIT_INDEX_FILE=/nonexistent/index", "GIT_FLUSH=0").Configured("core.deltaBaseCacheLimit=8m"),
@@ -39,18 +39,18 @@ func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Pa
 		return nil, err
 	}
 	diffs := make([][]proof.Change, len(pairs))
-	read := func(ctx context.Context, ask asker, start, end int) error {
+	read := func(ctx context.Context, ask askFunc, start, end int) error {
 		return askDiffs(ctx, ask, lines[start:end], func(pair int, change proof.Change, _ proof.Path) {
 			diffs[start+pair] = append(diffs[start+pair], change)
 		})
 	}
-	limited := server{git: r.changes.git, args: append(slices.Clone(r.changes.args), "--")}
+	limited := batchProcess{git: r.changes.git, args: append(slices.Clone(r.changes.args), "--")}
 	for _, path := range paths {
 		limited.args = append(limited.args, ":(top,literal)"+string(path))
 	}
 	switch {
 	case len(pairs) >= manyPairs:
-		err = inParts(ctx, len(pairs), func(ctx context.Context, start, end int) error { return read(ctx, limited.askOnce, start, end) })
+		err = inParallel(ctx, len(pairs), func(ctx context.Context, start, end int) error { return read(ctx, limited.askOnce, start, end) })
 	case len(pairs) >= somePairs && len(paths) > 0:
 		err = read(ctx, limited.askOnce, 0, len(pairs))
 	default:
@@ -96,7 +96,7 @@ const endOfRequest = "-\n"
 // changeVisitor is given each change of the pair with the given position. to is the new path of a renamed file.
 type changeVisitor func(pair int, change proof.Change, to proof.Path)
 
-func askDiffs(ctx context.Context, ask asker, lines []string, visit changeVisitor) error {
+func askDiffs(ctx context.Context, ask askFunc, lines []string, visit changeVisitor) error {
 	return ask(ctx, append(git.Lines("", lines), endOfRequest...), func(answers *bufio.Reader) error {
 		return readDiffs(answers, len(lines), visit)
 	})

@@ -60,15 +60,15 @@ func (r *Repo) peel(ctx context.Context, tags []*proof.Object) error {
 
 // Blobs implements [proof.History].
 func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
-	if err := r.fetchAhead(ctx, ids); err != nil {
+	if err := r.prefetch(ctx, ids); err != nil {
 		return err
 	}
 	if len(ids) < manyBlobs {
 		return r.read(ctx, ids, visit)
 	}
 	var visiting sync.Mutex
-	reader := server{git: r.git.Configured("core.deltaBaseCacheLimit=32m"), args: []string{"cat-file", "--batch", "--buffer"}}
-	return inParts(ctx, len(ids), func(ctx context.Context, start, end int) error {
+	reader := batchProcess{git: r.git.Configured("core.deltaBaseCacheLimit=32m"), args: []string{"cat-file", "--batch", "--buffer"}}
+	return inParallel(ctx, len(ids), func(ctx context.Context, start, end int) error {
 		return readObjects(ctx, reader.askOnce, ids[start:end], func(id proof.ID, content []byte) {
 			visiting.Lock()
 			defer visiting.Unlock()
@@ -80,8 +80,8 @@ func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, [
 // manyBlobs is how many blobs are worth a git on each processor.
 const manyBlobs = 256
 
-// fetchAhead makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
-func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
+// prefetch makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
+func (r *Repo) prefetch(ctx context.Context, ids []proof.ID) error {
 	const worthwhile = 5
 	if len(ids) < worthwhile {
 		return nil
@@ -97,22 +97,22 @@ func (r *Repo) fetchAhead(ctx context.Context, ids []proof.ID) error {
 		return nil
 	}
 	// pack-objects is the plumbing that fetches in a batch. The pack itself is of no use.
-	packer := server{git: r.git, args: []string{"pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"}}
+	packer := batchProcess{git: r.git, args: []string{"pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"}}
 	return packer.askOnce(ctx, git.Lines("", ids), func(pack *bufio.Reader) error {
 		_, err := io.Copy(io.Discard, pack)
 		return err
 	})
 }
 
-// largest is the size above which an object is not read into memory.
-const largest = 16 << 20
+// maxObjectSize is the size above which an object is not read into memory.
+const maxObjectSize = 16 << 20
 
 // read calls visit with the content of each object in order, or with nil if that is too large. visit must not keep it.
 func (r *Repo) read(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
 	return readObjects(ctx, r.contents.ask, ids, visit)
 }
 
-func readObjects(ctx context.Context, ask asker, ids []proof.ID, visit func(proof.ID, []byte)) error {
+func readObjects(ctx context.Context, ask askFunc, ids []proof.ID, visit func(proof.ID, []byte)) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -120,7 +120,7 @@ func readObjects(ctx context.Context, ask asker, ids []proof.ID, visit func(proo
 	var buffer []byte
 	err := ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
 		for _, id := range ids {
-			object, err := git.ReadBatched(answers, largest, buffer)
+			object, err := git.ReadBatched(answers, maxObjectSize, buffer)
 			if err != nil {
 				return err
 			}

@@ -10,55 +10,43 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Reasons holds what the phrases for one operation draw on.
-type Reasons struct {
-	cause    error
-	withheld []proof.Proof
-	defaults []proof.RefName
-}
-
-// For returns the reasons for refusals on a side. cause is why some verdicts are undecided.
-func For(side proof.Side, cause error) Reasons {
-	return Reasons{cause: cause, withheld: side.Withheld, defaults: side.DefaultBranches()}
-}
-
-// Why says why a verdict has no proof.
-func (r Reasons) Why(v proof.Verdict) string {
-	switch v.Reason {
-	case proof.Unproven:
-		return r.whyUnproven(v)
-	case proof.Annotated:
-		return "no other ref names its annotated tag"
-	case proof.NeedsArchive:
-		return "it is the default branch or protected, and no archive holds its tip"
-	case proof.DefaultBranch:
-		return "it is the default branch"
-	case proof.ReservedName:
-		return "the name is reserved"
-	case proof.MissingObject:
-		if r.cause != nil {
-			return r.cause.Error()
+// For returns the phrases for the refusals on a side. cause is why some verdicts are undecided.
+func For(side proof.Side, cause error) func(proof.Verdict) string {
+	defaults := side.DefaultBranches()
+	return func(v proof.Verdict) string {
+		switch u := v.Update; {
+		case v.Reason == proof.Unproven:
+			return unproven(v, side, defaults)
+		case phrases[v.Reason] != "":
+			return phrases[v.Reason]
+		case v.Reason != proof.MissingObject || cause != nil:
+			return fmt.Sprint(cause)
+		case u.Deletes():
+			return fmt.Sprintf("object %s is missing", u.Old)
+		default:
+			return fmt.Sprintf("object %s or %s is missing", u.Old, u.New)
 		}
-		if v.Update.Deletes() {
-			return fmt.Sprintf("object %s is missing", v.Update.Old)
-		}
-		return fmt.Sprintf("object %s or %s is missing", v.Update.Old, v.Update.New)
-	default:
-		return fmt.Sprint(r.cause)
 	}
 }
 
-func (r Reasons) whyUnproven(v proof.Verdict) string {
+var phrases = map[proof.Reason]string{
+	proof.Annotated:     "no other ref names its annotated tag",
+	proof.NeedsArchive:  "it is the default branch or protected, and no archive holds its tip",
+	proof.DefaultBranch: "it is the default branch",
+	proof.ReservedName:  "the name is reserved",
+}
+
+func unproven(v proof.Verdict, side proof.Side, defaults []proof.RefName) string {
 	commits := text.Count(v.AtStake, "commit is", "commits are")
-	other := slices.IndexFunc(r.defaults, func(name proof.RefName) bool { return name != v.Update.Ref })
+	other := slices.IndexFunc(defaults, func(name proof.RefName) bool { return name != v.Update.Ref })
 	switch {
-	case v.AtStake == 0 && len(r.withheld) > 0:
+	case v.AtStake == 0 && len(side.Withheld) > 0:
 		return "no proof holds that the settings accept"
 	case v.AtStake == 0:
 		return "its tip is on no other ref"
 	case other < 0:
 		return commits + " on no other ref"
 	default:
-		return fmt.Sprintf("%s neither in %s nor on another ref", commits, r.defaults[other].Short())
+		return fmt.Sprintf("%s neither in %s nor on another ref", commits, defaults[other].Short())
 	}
 }

@@ -10,18 +10,18 @@ import (
 	"guard.example/guard/internal/git"
 )
 
-// server is a git that answers requests in order. It is started on first use, and again after a failure.
-type server struct {
+// batchProcess is a git that answers requests in order. It is started on first use, and again after a failure.
+type batchProcess struct {
 	git     git.Git
 	args    []string
 	process *git.Process
 }
 
-// asker is a server's ask or askOnce.
-type asker func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
+// askFunc is a batchProcess's ask or askOnce.
+type askFunc func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
 
 // ask sends a request and lets read take the whole answer.
-func (s *server) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
+func (s *batchProcess) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -48,7 +48,7 @@ func (s *server) ask(ctx context.Context, request []byte, read func(*bufio.Reade
 }
 
 // askOnce is ask for a git that serves one request and ends.
-func (s *server) askOnce(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
+func (s *batchProcess) askOnce(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
 	process, err := s.git.Start(ctx, s.args...)
 	if err != nil {
 		return err
@@ -60,18 +60,18 @@ func (s *server) askOnce(ctx context.Context, request []byte, read func(*bufio.R
 	return process.Wait()
 }
 
-func (s *server) close() {
+func (s *batchProcess) close() {
 	s.process.Close()
 	s.process = nil
 }
 
-// mostParts bounds the gits of one search, each of which has a cache of its own.
-const mostParts = 4
+// maxParts bounds the gits of one search, each of which has a cache of its own.
+const maxParts = 4
 
-// inParts divides n items among the processors. Unpacking is most of the work of a large search, and git does it on one.
-func inParts(ctx context.Context, n int, do func(ctx context.Context, start, end int) error) error {
+// inParallel divides n items among the processors. Unpacking is most of the work of a large search, and git does it on one.
+func inParallel(ctx context.Context, n int, do func(ctx context.Context, start, end int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	parts := min(runtime.NumCPU(), mostParts)
+	parts := min(runtime.NumCPU(), maxParts)
 	for part := range parts {
 		group.Go(func() error { return do(ctx, n*part/parts, n*(part+1)/parts) })
 	}

@@ -11,8 +11,8 @@ import (
 // ErrExpired means that git has discarded a tip, or part of its history.
 var ErrExpired = errors.New("has expired")
 
-// recalled is a tip whose objects have been found.
-type recalled struct {
+// tipObjects is what a ref needs in order to point at a tip again.
+type tipObjects struct {
 	// tags must be written before a ref can point at the tip again.
 	tags []git.Object
 	// target is the tip or, if git no longer has that tag, what it tags.
@@ -20,9 +20,9 @@ type recalled struct {
 	isCommit bool
 }
 
-// recall finds a tip's objects, and fails with ErrExpired unless all of them are there. It writes nothing.
-func recall(ctx context.Context, g git.Git, source Source) (recalled, error) {
-	r := recalled{target: source.ID}
+// findObjects finds a tip's objects, and fails with ErrExpired unless all of them are there. It writes nothing.
+func findObjects(ctx context.Context, g git.Git, source Source) (tipObjects, error) {
+	r := tipObjects{target: source.ID}
 	for {
 		types, err := g.Types(ctx, []proof.ID{r.target})
 		if err != nil {
@@ -30,12 +30,12 @@ func recall(ctx context.Context, g git.Git, source Source) (recalled, error) {
 		}
 		if types[0] != "" {
 			r.isCommit = types[0] == proof.CommitObject && len(r.tags) == 0
-			return r, whole(ctx, g, r.target)
+			return r, checkComplete(ctx, g, r.target)
 		}
 		if source.Wrapper == "" {
 			return r, ErrExpired
 		}
-		kept, err := g.ReadObjects(ctx, string(source.Wrapper+":"+r.target))
+		kept, err := g.ReadObjects(ctx, source.Wrapper+":"+r.target)
 		if err != nil {
 			return r, err
 		}
@@ -47,8 +47,8 @@ func recall(ctx context.Context, g git.Git, source Source) (recalled, error) {
 	}
 }
 
-// whole checks a tip's history, because gc removes what has expired piece by piece.
-func whole(ctx context.Context, g git.Git, tip proof.ID) error {
+// checkComplete checks a tip's history, because gc removes what has expired piece by piece.
+func checkComplete(ctx context.Context, g git.Git, tip proof.ID) error {
 	// Without --ignore-missing, any other ref whose object is missing would make git fail.
 	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--ignore-missing", string(tip),
 		"--not", "--branches", "--tags", "--remotes", "--")
