@@ -93,19 +93,47 @@ linters:
             - { pkg: guard.example/guard/hooks, desc: each surface stands alone }
             - { pkg: guard.example/guard/receive, desc: each surface stands alone }
             - { pkg: guard.example/guard/internal/action, desc: only commands know the command layer }
+        below-the-surfaces:
+          files: ["**/internal/hook/*", "**/internal/lease/*", "**/internal/prune/*", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/internal/action, desc: imports point down }
+            - { pkg: guard.example/guard/internal/command, desc: imports point down }
+            - { pkg: guard.example/guard/internal/hook, desc: imports point down }
+        explain-only-words:
+          files: ["**/internal/explain/*", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/internal/action, desc: imports point down }
+            - { pkg: guard.example/guard/internal/hook, desc: imports point down }
+            - { pkg: guard.example/guard/internal/lease, desc: imports point down }
+            - { pkg: guard.example/guard/internal/prune, desc: imports point down }
+        gate-words-nothing:
+          files: ["**/internal/gate/*", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/internal/explain$, desc: the gate returns a refusal as data }
+            - { pkg: guard.example/guard/internal/action, desc: imports point down }
+            - { pkg: guard.example/guard/internal/hook, desc: imports point down }
+            - { pkg: guard.example/guard/internal/lease, desc: imports point down }
+            - { pkg: guard.example/guard/internal/prune, desc: imports point down }
+            - { pkg: guard.example/guard/internal/reftx, desc: imports point down }
         below-the-gate:
           files:
             - "**/internal/audit/*"
             - "**/internal/config/*"
+            - "**/internal/explain/reason/*"
+            - "**/internal/input/*"
             - "**/internal/keep/*"
+            - "**/internal/pattern/*"
             - "**/internal/reftx/*"
             - "**/internal/state/*"
+            - "**/internal/text/*"
             - "!$test"
           deny:
+            - { pkg: guard.example/guard/internal/action, desc: imports point down }
+            - { pkg: guard.example/guard/internal/explain, desc: imports point down }
             - { pkg: guard.example/guard/internal/gate, desc: imports point down }
+            - { pkg: guard.example/guard/internal/hook, desc: imports point down }
             - { pkg: guard.example/guard/internal/lease, desc: imports point down }
             - { pkg: guard.example/guard/internal/prune, desc: imports point down }
-            - { pkg: guard.example/guard/internal/action, desc: imports point down }
   exclusions:
     presets: [std-error-handling]
     rules:
