@@ -1,5 +1,5 @@
 #!/bin/sh
-# Shows guard at work on a real server and clone, in a temporary folder with its own HOME.
+# Shows guard at work on a real server and clone, in a temporary directory with its own HOME.
 # It uses the guard on PATH, and fails if anything goes otherwise than it says.
 set -eu
 top=$(mktemp -d)

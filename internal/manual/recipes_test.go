@@ -1,45 +1,36 @@
-package soak
+package manual
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"guard.example/guard/proof"
 	"guard.example/guard/testrepos"
 )
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+const heads, tags = "refs/heads/", "refs/tags/"
 
-// manual returns the shell blocks under a heading of the page on recovery.
-func manual(t *testing.T, heading string, blocks int) []string {
+// garbageCollection also empties the reflogs of branches, so that only guard holds what the refs do not.
+var garbageCollection = []string{"-c", "gc.reflogExpire=now", "-c", "gc.reflogExpireUnreachable=now", "gc", "-q", "--prune=now"}
+
+// recipe returns the sh blocks of a section, which must have the given number of them.
+func recipe(t *testing.T, name string, count int) []string {
 	t.Helper()
-	page, err := os.ReadFile(filepath.Join(testrepos.Checkout(), "docs", "recovery.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, section, _ := strings.Cut(string(page), "# "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n#")
-	var scripts []string
-	for _, match := range shellBlock.FindAllStringSubmatch(section, -1) {
-		scripts = append(scripts, match[1])
-	}
-	if len(scripts) != blocks {
-		t.Fatalf("the page has %d shell blocks under %q, want %d", len(scripts), heading, blocks)
+	scripts := sections(t)[name].blocks["sh"]
+	if len(scripts) != count {
+		t.Fatalf("%s has %d sh blocks, want %d", name, len(scripts), count)
 	}
 	return scripts
 }
 
-func TestManualRestoresWithPlainGit(t *testing.T) {
+func TestRecipeRestoresWithPlainGit(t *testing.T) {
 	t.Parallel()
 	r := testrepos.New(t).Init("clone")
 	r.Sh(`guard install; topic; add work done; git tag -m release v1; squash`)
 	branch, tag := r.Tip("t"), r.Tip("v1")
 	r.Sh(`git tag -d v1; git branch -D t; git reflog expire --expire=now HEAD; git gc -q --prune=now`)
 	r.Sh(`rm .git/guard/log.jsonl`)
-	scripts := manual(t, "With plain git", 3)
+	scripts := recipe(t, "docs/recovery.md#with-plain-git", 3)
 	listed := r.Sh(scripts[0])
 	for i, ref := range []proof.RefName{heads + "t", tags + "v1"} {
 		found := regexp.MustCompile(`wrapper (\w+).*\n(\w+)\tlast\t` + string(ref) + `\b`).FindStringSubmatch(listed)
@@ -53,7 +44,7 @@ func TestManualRestoresWithPlainGit(t *testing.T) {
 	}
 }
 
-func TestManualRestoresWithAlternates(t *testing.T) {
+func TestRecipeRestoresWithAlternates(t *testing.T) {
 	t.Parallel()
 	w := testrepos.New(t)
 	lender, r := w.Init("lender"), w.At("clone")
@@ -61,12 +52,12 @@ func TestManualRestoresWithAlternates(t *testing.T) {
 	tip := lender.Tip("t")
 	r.Sh(`git clone -q --shared ../lender .; guard install; git branch t origin/t; git branch -D t; git branch -rD origin/t`)
 	lender.Sh(`git branch -D t; git reflog expire --expire=now --all; git gc -q --prune=now`)
-	scripts := manual(t, "With alternates", 1)
+	scripts := recipe(t, "docs/recovery.md#with-alternates", 1)
 	r.With("wrapper=" + string(r.Records(heads + "t")[0].Wrapper)).Sh(scripts[0])
 	r.Sh("git branch recovered " + string(tip) + "; git fsck --no-dangling")
 }
 
-func TestManualPurges(t *testing.T) {
+func TestRecipePurges(t *testing.T) {
 	t.Parallel()
 	// Each history leaves the tag "leak" on the commit with the secret, and the branch "clean" to replace main.
 	for name, history := range map[string]string{
@@ -85,8 +76,10 @@ func TestManualPurges(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := testrepos.New(t)
-			server := guardedServer(w, w.Init("first"), "server.git")
-			clone := guardedClone(w, server, "clone")
+			server := w.Publish(w.Init("first"), "server.git")
+			server.Guard("install", "--server", server.Dir)
+			clone := w.Clone(server, "clone")
+			clone.Guard("install")
 			clone.Sh(history)
 			commit, blob, clean := "commit="+string(clone.Tip("leak")), string(clone.Tip("leak:secret")), clone.Tip("clean")
 			for _, r := range []*testrepos.Repo{server, clone} {
@@ -94,9 +87,9 @@ func TestManualPurges(t *testing.T) {
 				r.Git("cat-file", "-e", blob)
 			}
 
-			server.With(commit).Sh(manual(t, "On the server", 1)[0])
+			server.With(commit).Sh(recipe(t, "docs/purging.md#on-the-server", 1)[0])
 			clone.Git("push", "-q", "origin", "clean:refs/heads/main")
-			clone.With(commit).Sh(manual(t, "In each clone", 1)[0])
+			clone.With(commit).Sh(recipe(t, "docs/purging.md#in-each-clone", 1)[0])
 
 			for _, r := range []*testrepos.Repo{server, clone} {
 				r.Exits(1, "git", "cat-file", "-e", blob)

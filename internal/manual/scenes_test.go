@@ -1,0 +1,86 @@
+package manual
+
+// project makes the clone /src/app of the server /srv/git/app.git, both unguarded, and defines the steps of the scenes.
+// Each step starts and ends on main.
+const project = `
+server=$ROOT/srv/git/app.git
+git init -q --bare "$server"
+git -C "$server" config receive.advertisePushOptions true
+git init -q
+git remote add origin "$server"
+commit() { echo "$2" >>"$1" && save "$2"; }
+commit app.txt 'Start the app'
+git push -qu origin main
+
+fix_login() { topic fix-login; commit login.txt 'Shorten the timeout'; commit login.txt 'Retry on expired tokens'; on main; }
+dark_mode() { topic dark-mode; commit theme.txt 'Add a dark theme'; commit theme.txt 'Follow the system'; squash dark-mode; git push -q; }
+typo() { topic typo; commit app.txt 'Fix a typo'; on main; git merge -q --no-ff --no-edit typo; git push -q; }
+search() { topic search; commit search.txt 'Add a search box'; git push -qu origin search; on main; }
+amend_search() { on search; amend search.txt 'Add a better search box'; }
+ana_pushes() {
+	git switch -q --detach origin/search
+	(export GIT_AUTHOR_NAME=Ana; commit matches.txt 'Highlight the matches')
+	git push -q origin "HEAD:refs/heads/$1"; on main
+}
+guard_server() { guard install --server "$server"; }
+link_binaries() { bin=$ROOT/usr/local/bin; mkdir -p "$bin"; ln -s "$(command -v guard)" "$(command -v guard-receive)" "$bin"; }
+`
+
+// scenes holds, for each section with console blocks, what has happened before the first command.
+var scenes = map[string]string{
+	"README.md#guard": `fix_login; dark_mode; typo; guard install`,
+
+	"docs/getting-started.md#getting-started":  ``,
+	"docs/getting-started.md#delete-a-branch":  `fix_login; dark_mode; guard install`,
+	"docs/getting-started.md#force-a-push":     `search; amend_search; guard install`,
+	"docs/getting-started.md#guard-the-server": ``,
+
+	"docs/refused.md#refused-what-now": `fix_login; guard install`,
+	"docs/refused.md#the-branch-was-merged-on-the-forge": `
+		dark_mode; git reset -q --hard main~; git update-ref refs/remotes/origin/main main; guard install`,
+	"docs/refused.md#the-remote-has-no-other-copy":                     `search; guard install`,
+	"docs/refused.md#a-forced-push-would-drop-commits":                 `search; ana_pushes search; amend_search; guard install`,
+	"docs/refused.md#the-server-refuses-a-rewrite-of-your-own-commits": `search; amend_search; guard_server`,
+	"docs/refused.md#the-settings-accept-no-such-proof": `
+		dark_mode; git push -q origin dark-mode; guard install; echo 'proofs = ["ancestor"]' >.guard.toml`,
+	"docs/refused.md#annotated":      `git tag -m 'First release' v1.0; git push -q origin v1.0; guard install`,
+	"docs/refused.md#needs_archive":  `amend app.txt 'Start again'; guard install`,
+	"docs/refused.md#default_branch": `guard install`,
+	"docs/refused.md#reserved_name":  `guard install`,
+	"docs/refused.md#missing_object": `
+		id=$(git commit-tree -p main -m lost main^{tree}); git branch broken "$id"; guard install
+		rm -f ".git/objects/$(echo "$id" | sed 's|..|&/|')"`,
+	"docs/refused.md#the-settings-are-broken":    `dark_mode; guard install; echo 'protectd = []' >.guard.toml`,
+	"docs/refused.md#the-old-tip-cannot-be-kept": `dark_mode; guard install; rm .git/guard/log.jsonl; mkdir .git/guard/log.jsonl`,
+	"docs/refused.md#the-ref-has-moved": `
+		search; ana_pushes ana; amend_search; guard_server
+		printf '#!/bin/sh\ngit --git-dir="$2" update-ref refs/heads/search ana\n' >.git/hooks/pre-push; chmod +x .git/hooks/pre-push`,
+	"docs/refused.md#a-fetch-and-a-push-disagree": `
+		dark_mode; git push -q origin dark-mode; guard install; git -C "$server" config uploadpack.hideRefs refs/heads/dark-mode`,
+	"docs/refused.md#the-name-means-another-ref": `guard_server`,
+	"docs/refused.md#the-lease-is-malformed":     `search; amend_search; guard_server`,
+	"docs/refused.md#guard-is-missing":           `dark_mode; link_binaries; "$bin/guard" install; rm "$bin/guard"`,
+	"docs/refused.md#on-a-server":                `fix_login; link_binaries; "$bin/guard" install --server "$server"; rm "$bin/guard-receive"`,
+
+	"docs/cleaning-up.md#cleaning-up-and-archives":     `fix_login; dark_mode; typo; search; guard install`,
+	"docs/cleaning-up.md#see-where-each-branch-stands": `fix_login; dark_mode; typo; search`,
+	"docs/cleaning-up.md#clean-up-a-remote":            `dark_mode; typo; git push -q origin dark-mode typo; guard install`,
+	"docs/cleaning-up.md#archives":                     `fix_login; guard install`,
+	"docs/cleaning-up.md#on-a-remote":                  `search; guard install`,
+
+	"docs/recovery.md#getting-work-back":  `dark_mode; guard install; git branch -D dark-mode`,
+	"docs/recovery.md#undo-a-forced-push": `search; amend_search; guard install; git push -q --force`,
+	"docs/recovery.md#find-an-earlier-state-of-a-deleted-branch": `
+		fix_login; git branch -f fix-login main; guard install; git branch -D fix-login`,
+
+	"docs/forge.md#bots-and-scripts": `
+		topic deps; commit go.mod 'Update to 1.1'; git push -q origin deps; amend go.mod 'Update to 1.2'; guard_server`,
+	"docs/ci.md#checking-the-hooks-in-ci":             `guard_server`,
+	"docs/ci.md#results":                              ``,
+	"docs/hook-managers.md#living-with-hook-managers": `guard install`,
+	"docs/agents.md#dry-run-then-confirm":             `dark_mode; guard install`,
+	"docs/install.md#verify":                          `guard install; git config 'gc.*GUARD_KEPT_HEAD.reflogExpire' 1.day`,
+	"docs/formats.md#the-log":                         `dark_mode; guard install; git branch -D dark-mode`,
+	"docs/formats.md#kept-tips":                       `dark_mode; guard install; git branch -D dark-mode`,
+	"docs/proofs.md#landed":                           `dark_mode`,
+}
