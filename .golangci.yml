@@ -86,7 +86,7 @@ linters:
           deny:
             - { pkg: guard.example/guard/hooks, desc: imports point down }
             - { pkg: guard.example/guard/receive, desc: imports point down }
-            - { pkg: guard.example/guard/install, desc: imports point down }
+            - { pkg: guard.example/guard/install$, desc: imports point down }
         surfaces-stand-alone:
           files: ["**/hooks/*", "**/receive/*", "**/install/*", "!$test"]
           deny:
@@ -115,6 +115,39 @@ linters:
             - { pkg: guard.example/guard/internal/lease, desc: imports point down }
             - { pkg: guard.example/guard/internal/prune, desc: imports point down }
             - { pkg: guard.example/guard/internal/reftx, desc: imports point down }
+        fsplan-knows-no-hooks:
+          files: ["**/internal/fsplan/*", "!$test"]
+          list-mode: lax
+          allow:
+            - guard.example/guard/internal/git$
+          deny:
+            - { pkg: guard.example/guard, desc: fsplan knows only files }
+        install-parts-stand-alone:
+          files: ["**/install/internal/{hookdir,gitconfig,record}/*", "!$test"]
+          list-mode: lax
+          allow:
+            - guard.example/guard/internal/fsplan
+            - guard.example/guard/internal/git
+            - guard.example/guard/internal/keep
+            - guard.example/guard/internal/shim
+            - guard.example/guard/internal/text
+          deny:
+            - { pkg: guard.example/guard, desc: these parts of install know neither each other nor the targets }
+        repos-only-finds:
+          files: ["**/install/internal/repos/*", "!$test"]
+          list-mode: lax
+          allow:
+            - guard.example/guard/install/internal/gitconfig
+            - guard.example/guard/internal/fsplan
+            - guard.example/guard/internal/git
+          deny:
+            - { pkg: guard.example/guard, desc: imports point down }
+        verify-only-reports:
+          files: ["**/install/internal/verify/*", "!$test"]
+          deny:
+            - { pkg: guard.example/guard/internal/audit, desc: verify changes no state }
+            - { pkg: guard.example/guard/internal/lease, desc: verify changes no state }
+            - { pkg: guard.example/guard/internal/state, desc: verify changes no state }
         below-the-gate:
           files:
             - "**/internal/audit/*"

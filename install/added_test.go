@@ -57,7 +57,7 @@ func TestLinesAddedToAServersHooksRun(t *testing.T) {
 
 func TestLinesAddedToADropInRun(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	scene{World: f.World}.needs(false)
 	bare, clone := f.create("app")
 	f.guard(0, "install")

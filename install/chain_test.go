@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/testrepos"
 )
@@ -20,7 +21,7 @@ func TestAChainedHookFindsItsWay(t *testing.T) {
 		"relative link":       {before: `mkdir ../../tools; cp "$listener" ../../tools/all; ln -s ../../tools/all pre-push`},
 		"link to a neighbour": {before: `cp "$listener" all; ln -s all pre-push`},
 		"by dirname":          {before: `cp "$listener" .lib; hook pre-push '. "$(dirname "$0")/.lib"'`},
-		"by parent folder":    {before: `cp "$listener" ../lib; hook pre-push '. "$(dirname "$(dirname "$0")")/lib"'`},
+		"by parent directory": {before: `cp "$listener" ../lib; hook pre-push '. "$(dirname "$(dirname "$0")")/lib"'`},
 		"later neighbour":     {before: `hook pre-push '. "$0.d/lib"'`, after: `mkdir pre-push.d; cp "$listener" pre-push.d/lib`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -101,17 +102,17 @@ func (s scene) clone(release git.Version) Clone {
 }
 
 // steps plans an install as if git were the given release.
-func (s scene) steps(release git.Version) []Step {
+func (s scene) steps(release git.Version) []fsplan.Step {
 	s.T.Helper()
 	plan, err := s.clone(release).Install(s.T.Context())
 	if err != nil {
 		s.T.Fatal(err)
 	}
 	change := plan.Changes()[0]
-	if err := change.repository.MakeDir("."); err != nil {
+	if err := change.log.MakeDir("."); err != nil {
 		s.T.Fatal(err)
 	}
-	return change.Steps
+	return change.steps
 }
 
 func TestAnInstallCanBeKilledAfterAnyStep(t *testing.T) {
@@ -119,7 +120,7 @@ func TestAnInstallCanBeKilledAfterAnyStep(t *testing.T) {
 	s.arrange(`cp "$listener" .git/hooks/all; ln -s all .git/hooks/pre-push`)
 	original := unchanged(t, s.dev.Dir)
 	for done := range len(s.steps(git.Oldest)) {
-		if err := applyAll(s.steps(git.Oldest)[:done]); err != nil {
+		if err := fsplan.Apply(s.steps(git.Oldest)[:done]); err != nil {
 			t.Fatal(err)
 		}
 		s.dev.Exits(1, "git", "push", "origin", "main:banned")
@@ -135,7 +136,7 @@ func TestAStalePlanIsRolledBack(t *testing.T) {
 	steps := s.steps(git.Oldest)
 	s.dev.Git("config", "alias.st", "status")
 	original := unchanged(t, s.dev.Dir)
-	if err := applyAll(steps); err == nil || !strings.Contains(err.Error(), "has changed") {
+	if err := fsplan.Apply(steps); err == nil || !strings.Contains(err.Error(), "has changed") {
 		t.Fatalf("got %v, want a changed config", err)
 	}
 	original("a stale plan")
@@ -154,29 +155,17 @@ func TestAChainedHookThatWasCleanedAwayIsNamed(t *testing.T) {
 func TestOneInstallRunsAtATime(t *testing.T) {
 	s := newScene(t)
 	s.arrange(layouts["both hooks taken"])
-	folder, err := os.Open(s.dev.Path(".git"))
+	dir, err := os.Open(s.dev.Path(".git"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer folder.Close()
-	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX); err != nil {
+	defer dir.Close()
+	if err := unix.Flock(int(dir.Fd()), unix.LOCK_EX); err != nil {
 		t.Fatal(err)
 	}
 	original := unchanged(t, s.dev.Dir)
-	contains(t, s.dev.Exits(4, "guard", "install").Stderr, folder.Name())
+	contains(t, s.dev.Exits(4, "guard", "install").Stderr, dir.Name())
 	original("an install beside another")
-}
-
-func TestAHookThatChangesDuringPlanningIsNotChained(t *testing.T) {
-	s := newScene(t)
-	s.arrange(layouts["both hooks taken"])
-	d := newRepositoryDraft("dev", s.dev.Path(".git"), cloneRole)
-	d.read(s.dev.Path(".git/hooks/pre-push"))
-	s.dev.Write(".git/hooks/pre-push", "#!/bin/sh\n")
-	d.hooks(s.dev.Path(".git/hooks"), "/bin/guard")
-	if err := applyAll(d.steps); err == nil || !strings.Contains(err.Error(), "has changed") {
-		t.Fatalf("got %v, want a changed hook", err)
-	}
 }
 
 func TestInstallConvergesOnOneMechanism(t *testing.T) {
@@ -188,7 +177,7 @@ func TestInstallConvergesOnOneMechanism(t *testing.T) {
 	if s.configHooks() {
 		other = git.Oldest
 	}
-	if err := applyAll(s.steps(other)); err != nil {
+	if err := fsplan.Apply(s.steps(other)); err != nil {
 		t.Fatal(err)
 	}
 	if !s.configHooks() {

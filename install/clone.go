@@ -4,7 +4,16 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"guard.example/guard/install/internal/gitconfig"
+	"guard.example/guard/install/internal/hookdir"
+	"guard.example/guard/install/internal/record"
+	"guard.example/guard/install/internal/repos"
+	"guard.example/guard/install/internal/verify"
+	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/internal/shim"
@@ -19,7 +28,7 @@ type Clone struct {
 
 // Install plans the clone's hooks and settings.
 func (c Clone) Install(ctx context.Context) (*Plan, error) {
-	binary, err := c.binary(cloneRole)
+	binary, err := c.binary(shim.Clone)
 	if err != nil {
 		return nil, err
 	}
@@ -28,33 +37,28 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	} else if server {
 		return nil, fmt.Errorf("%s is a server's repository, which is guarded as a server; run %s", c.Repo.CommonDir, serverCommand(c.Repo.CommonDir))
 	}
-	s, err := c.site(ctx)
+	b, err := c.newChange(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := s.draft()
-	s.install(d, binary)
-	if len(s.workTrees) == 0 && len(d.steps) > 0 {
-		d.note("pushes into this bare clone are not guarded. If people push to it, run " + serverCommand(c.Repo.CommonDir))
+	b.install(binary)
+	if len(b.workTrees) == 0 && len(b.Replacements()) > 0 {
+		b.Note("pushes into this bare clone are not guarded. If people push to it, run " + serverCommand(c.Repo.CommonDir))
 	}
-	if err := c.noteTracked(ctx, s, d); err != nil {
+	if err := c.noteTracked(ctx, b); err != nil {
 		return nil, err
 	}
-	plan, err := c.plan(s, d, binary)
-	if err == nil {
-		plan.confirm = func(ctx context.Context) (Coverage, error) {
-			// A server's refusal sends its reader here, and a remote that was unguarded last week may be that server.
-			lease.AskAgain(state.In(c.Repo.CommonDir))
-			return c.Verify(ctx)
-		}
-	}
-	return plan, err
+	return c.planRepos(b.change.Subject, []repoChange{b}, binary, func(ctx context.Context) (Coverage, error) {
+		// A server's refusal sends its reader here, and a remote that was unguarded last week may be that server.
+		lease.AskAgain(state.In(c.Repo.CommonDir))
+		return c.Verify(ctx)
+	})
 }
 
 // noteTracked warns of a shim that takes the place of a committed hook, which git will show as an edit.
-func (c Clone) noteTracked(ctx context.Context, s site, d *draft) error {
-	for _, step := range d.steps {
-		if step.Action != updateAction || !step.after.isShim() || !s.inWorkTree(step.Path) {
+func (c Clone) noteTracked(ctx context.Context, b repoChange) error {
+	for _, step := range b.Replacements() {
+		if step.Action != fsplan.Update || !hookdir.IsShim(step.After) || !b.inWorkTree(step.Path) {
 			continue
 		}
 		tracked, err := c.Git.In(filepath.Dir(step.Path)).Run(ctx, "ls-files", "--", filepath.Base(step.Path))
@@ -62,7 +66,7 @@ func (c Clone) noteTracked(ctx context.Context, s site, d *draft) error {
 			return err
 		}
 		if tracked != "" {
-			d.note(fmt.Sprintf("%s is tracked: do not commit guard's version. With git %s or newer, guard leaves it alone", step.Path, git.ConfigHooks))
+			b.Note(fmt.Sprintf("%s is tracked: do not commit guard's version. With git %s or newer, guard leaves it alone", step.Path, git.ConfigHooks))
 		}
 	}
 	return nil
@@ -70,28 +74,14 @@ func (c Clone) noteTracked(ctx context.Context, s site, d *draft) error {
 
 // Uninstall plans to take back what Install did.
 func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
-	s, err := c.site(ctx)
+	b, err := c.newChange(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := s.draft()
-	if hasConfigHook(c.Repo.Config.In(git.GlobalScope), shim.PrePush) {
-		d.note("the global install still guards this clone")
+	if gitconfig.HasHook(c.Repo.Config.In(git.GlobalScope), shim.PrePush) {
+		b.Note("the global install still guards this clone")
 	}
-	return c.plan(s, d, "")
-}
-
-func (c Clone) plan(s site, d *draft, binary string) (*Plan, error) {
-	plan, err := c.planSites(s.name, []*draft{d}, binary)
-	if err != nil {
-		return nil, err
-	}
-	for _, step := range d.steps {
-		if s.inWorkTree(step.Path) && !within(step.Path, plan.WorkTree...) {
-			plan.WorkTree = append(plan.WorkTree, step.Path)
-		}
-	}
-	return plan, nil
+	return c.planRepos(b.change.Subject, []repoChange{b}, "", nil)
 }
 
 // Verify tries the hooks in every work tree. In a server's repository it tries a server's.
@@ -105,37 +95,55 @@ func (c Clone) Verify(ctx context.Context) (Coverage, error) {
 }
 
 // verifyClone checks every work tree of a clone. repair returns the command that installs guard for one of them.
-func verifyClone(ctx context.Context, repo *git.Repo, repair func(place string) string) (Coverage, error) {
-	views, err := workTrees(ctx, repo)
+func verifyClone(ctx context.Context, repo *git.Repo, repair func(dir string) string) (Coverage, error) {
+	trees, err := repos.WorkTrees(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
 	var coverage Coverage
-	for _, view := range views {
-		checks, err := examine(ctx, view, cloneRole, repair(place(view)))
+	for _, tree := range trees {
+		report, err := verify.Repo(ctx, tree, shim.Clone, repair(repos.Name(tree)))
 		if err != nil {
 			return nil, err
 		}
-		coverage = append(coverage, checks...)
+		coverage = append(coverage, coverageOf(repos.Name(tree), report)...)
 	}
 	return coverage, nil
 }
 
-func (c Clone) site(ctx context.Context) (site, error) {
-	views, err := workTrees(ctx, c.Repo)
+func (c Clone) newChange(ctx context.Context) (repoChange, error) {
+	trees, err := repos.WorkTrees(ctx, c.Repo)
 	if err != nil {
-		return site{}, err
+		return repoChange{}, err
 	}
-	s := site{name: place(views[0]), role: cloneRole, repo: c.Repo}
-	for _, view := range views {
-		folder, err := hooksFolder(ctx, view)
-		if err != nil {
-			return site{}, err
-		}
-		s.hookFolders = with(s.hookFolders, folder)
-		if view.WorkTree != "" {
-			s.workTrees = append(s.workTrees, view.WorkTree)
-		}
+	return newRepoChange(ctx, c.Repo, shim.Clone, trees...)
+}
+
+// isServer reports whether the repository is one that people push to, where a clone's hooks would let a forced push
+// through. git does not record that, so a bare repository counts as one unless it looks like a clone.
+func (c Clone) isServer(ctx context.Context) (bool, error) {
+	repo := c.Repo
+	if forge.Holds(repo.CommonDir) {
+		return false, fmt.Errorf("%s belongs to a forge; name the forge's app.ini with --forge", repo.CommonDir)
 	}
-	return s, nil
+	// Whoever installs reports a record that cannot be read.
+	f, _ := fsplan.Read(state.In(repo.CommonDir).Path(record.File))
+	if installed, _ := record.Decode(f.Data, repo.CommonDir); installed.Role == shim.Server {
+		return true, nil
+	}
+	// A directory named .git is a clone's even if it is bare, and --server passes it over.
+	if repo.WorkTree != "" || !repo.Bare() || filepath.Base(repo.CommonDir) == ".git" {
+		return false, nil
+	}
+	trees, err := repo.WorkTreePaths(ctx)
+	return expectsPushes(repo) || len(trees) == 1 && len(repo.Config.In(git.LocalScope).Remotes()) == 0, err
+}
+
+// expectsPushes reports whether a repository has a setting or a hook that matters only to those who push to it.
+func expectsPushes(repo *git.Repo) bool {
+	return slices.ContainsFunc(repo.Config.In(git.LocalScope), func(s git.Setting) bool {
+		return strings.HasPrefix(s.Key, "receive.") || s.Key == "http.receivepack" || s.Key == "core.sharedrepository"
+	}) || slices.ContainsFunc([]string{"pre-receive", "update", "post-receive", "post-update"}, func(event string) bool {
+		return fsplan.Exists(filepath.Join(repo.CommonDir, "hooks", event))
+	})
 }

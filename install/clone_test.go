@@ -12,12 +12,12 @@ import (
 // layouts are the states in which install may find a clone. $listener is a hook to copy.
 var layouts = map[string]string{
 	"fresh":                  ``,
-	"no hooks folder":        `rm -r .git/hooks`,
+	"no hooks directory":     `rm -r .git/hooks`,
 	"both hooks taken":       `cp "$listener" .git/hooks/pre-push; printf '#!/bin/sh\n' >.git/hooks/reference-transaction; chmod 700 .git/hooks/reference-transaction`,
 	"hook without a run bit": `cp "$listener" .git/hooks/pre-push; chmod 600 .git/hooks/pre-push`,
 	"dangling link":          `ln -s ../../gone .git/hooks/pre-push`,
 	"binary hook":            `cp "$(which true)" .git/hooks/pre-push`,
-	"linked hooks folder":    `rm -r .git/hooks; mkdir tools; cp "$listener" tools/pre-push; ln -s ../tools .git/hooks`,
+	"linked hooks directory": `rm -r .git/hooks; mkdir tools; cp "$listener" tools/pre-push; ln -s ../tools .git/hooks`,
 	"hooks in the work tree": `mkdir .githooks; cp "$listener" .githooks/pre-push; save hooks; git config core.hooksPath .githooks`,
 	"missing hooks path":     `git config core.hooksPath tools/git/hooks`,
 	"shared hooks path":      `mkdir ~/hooks; cp "$listener" ~/hooks/pre-push; git config --global core.hooksPath '~/hooks'`,
@@ -41,7 +41,7 @@ func TestInstallIsUndoneByteForByte(t *testing.T) {
 	t.Parallel()
 	for name, layout := range layouts {
 		t.Run(name, func(t *testing.T) {
-			s := newSceneIn(t, `it's a "folder" $x`)
+			s := newSceneIn(t, `it's a "directory" $x`)
 			s.arrange(layout)
 			s.At("home").Write("heard", "")
 			gaps(s.dev)
@@ -130,13 +130,13 @@ func TestAWorkTreeIsWrittenOnlyWithConsent(t *testing.T) {
 	}
 }
 
-func TestASharedFolderServesUntilItsLastCloneLeaves(t *testing.T) {
+func TestASharedDirectoryServesUntilItsLastCloneLeaves(t *testing.T) {
 	s := newScene(t)
 	s.needs(false)
 	s.arrange(layouts["shared hooks path"])
 	other := s.Init("other")
 	original := unchanged(t, s.Dir)
-	contains(t, s.dev.Guard("install"), "every repository that uses that folder")
+	contains(t, s.dev.Guard("install"), "every repository that uses that directory")
 	other.Guard("install")
 	contains(t, s.server.Exits(3, "guard", "install", "--server", ".").Stderr, "guarded as a clone")
 	contains(t, other.Guard("uninstall", consent), "stay in")
@@ -152,13 +152,13 @@ func TestWhatCannotBeDoneIsNamedAndNotBegun(t *testing.T) {
 		status            int
 		shimsOnly         bool
 	}{
-		"held config lock":  {`touch .git/config.lock`, "config.lock", 4, false},
-		"read-only git dir": {`chmod 555 .git`, "cannot write in", 3, false},
-		"read-only hooks":   {`chmod 555 .git/hooks`, "cannot write in", 3, true},
-		"hooks are off":     {`git config core.hooksPath /dev/null`, "core.hooksPath switches hooks off", 3, true},
-		"hooks path a file": {`git config core.hooksPath app.txt`, "app.txt: it is not a folder", 3, true},
-		"hook is a folder":  {`mkdir .git/hooks/reference-transaction`, "neither a file nor a link", 3, true},
-		"link to the hook":  {`ln -s pre-push .git/hooks/pre-commit`, "pre-commit is a link to it", 3, true},
+		"held config lock":    {`touch .git/config.lock`, "config.lock", 4, false},
+		"read-only git dir":   {`chmod 555 .git`, "cannot write in", 3, false},
+		"read-only hooks":     {`chmod 555 .git/hooks`, "cannot write in", 3, true},
+		"hooks are off":       {`git config core.hooksPath /dev/null`, "core.hooksPath switches hooks off", 3, true},
+		"hooks path a file":   {`git config core.hooksPath app.txt`, "app.txt: it is not a directory", 3, true},
+		"hook is a directory": {`mkdir .git/hooks/reference-transaction`, "neither a file nor a link", 3, true},
+		"link to the hook":    {`ln -s pre-push .git/hooks/pre-commit`, "pre-commit is a link to it", 3, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)

@@ -3,11 +3,21 @@ package install
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"guard.example/guard/install/internal/gitconfig"
+	"guard.example/guard/install/internal/hookdir"
+	"guard.example/guard/install/internal/repos"
+	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
 )
 
@@ -19,7 +29,7 @@ type Forge struct {
 
 // Install plans the widest mechanism that the forge's git offers, and withdraws any other, so that guard runs once.
 func (f Forge) Install(ctx context.Context) (*Plan, error) {
-	binary, err := f.binary(serverRole)
+	binary, err := f.binary(shim.Server)
 	if err != nil {
 		return nil, fmt.Errorf("%w, as far as the forge's user can see", err)
 	}
@@ -31,42 +41,33 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := f.draft()
-	d.write(f.Instance.Signpost(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
-	inEach := f.declare(d, g, binary)
-	t := tree{git: g.Git, release: g.Release}
-	plan, err := f.plan(ctx, d, func(d *draft, folder string) {
+	b := f.newChange()
+	b.Write(f.Instance.MarkerPath(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
+	inEach := f.declare(b, g, binary)
+	opener := repos.Opener{Git: g.Git, Release: g.Release}
+	return f.plan(ctx, b, f.Verify, func(b *changeBuilder, hooks string) {
 		// A repository that git cannot open still gets its hooks, and verify then names it.
-		if repo, err := t.open(ctx, d.base()); err == nil {
-			d.repairKeeping(repo)
+		if repo, err := opener.Open(ctx, b.base()); err == nil {
+			b.repairKeeping(repo)
 		}
-		inEach(d, folder)
+		inEach(b, hooks)
 	})
-	if err == nil {
-		plan.confirm = f.Verify
-	}
-	return plan, err
 }
 
 // Uninstall plans to take back what Install did, in the repositories that the forge has made since as well.
 func (f Forge) Uninstall(ctx context.Context) (*Plan, error) {
-	d := f.draft()
-	d.remove(f.Instance.Signpost(), "signpost to app.ini")
-	return f.plan(ctx, d, withdraw)
+	b := f.newChange()
+	b.Remove(f.Instance.MarkerPath(), "signpost to app.ini")
+	return f.plan(ctx, b, nil, withdraw)
 }
 
-// draft starts the change to the instance, whose record and log are in the forge's git home.
-func (f Forge) draft() *draft {
-	home := resolve(f.Instance.Home)
-	d := newDraft(f.Instance.AppINI, state.In(home), serverRole)
-	d.logAtHome()
-	d.scripts = filepath.Join(home, scriptsName)
-	d.had.Configs = with(d.had.Configs, resolve(f.Instance.GitConfig()))
-	return d
+// newChange starts the change to the instance, whose record and log are in the forge's git home.
+func (f Forge) newChange() *changeBuilder {
+	return newLoggedChange(f.Instance.AppINI, fsplan.Resolve(f.Instance.Home), f.Instance.GitConfig(), shim.Server)
 }
 
 // plan puts the instance first, so that a repository made meanwhile already takes after it.
-func (f Forge) plan(ctx context.Context, instance *draft, inEach declaration) (*Plan, error) {
+func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confirmation, inEach declaration) (*Plan, error) {
 	first, err := instance.finish()
 	if err != nil {
 		return nil, err
@@ -77,15 +78,129 @@ func (f Forge) plan(ctx context.Context, instance *draft, inEach declaration) (*
 	}
 	changes := make([]Change, len(repositories))
 	err = f.each(ctx, len(changes), func(i int) (err error) {
-		dir := resolve(repositories[i].Dir)
-		d, folder := newRepositoryDraft(dir, dir, serverRole), filepath.Join(dir, "hooks")
-		d.had.DropIns = with(d.had.DropIns, dropInPath(folder)) // What the template has put there has no record.
-		inEach(d, folder)
-		changes[i], err = d.finish()
+		dir := fsplan.Resolve(repositories[i].Dir)
+		b, hooks := newLoggedChange(dir, dir, filepath.Join(dir, "config"), shim.Server), filepath.Join(dir, "hooks")
+		// What the template has put there has no record.
+		b.had.Hooks, b.had.DropIns = with(b.had.Hooks, hooks), with(b.had.DropIns, hookdir.DropInPath(hooks))
+		inEach(b, hooks)
+		changes[i], err = b.finish()
 		return err
 	})
-	plan := &Plan{Target: f.Instance.AppINI, host: f.Host}
-	plan.then(first)
-	plan.then(changes...)
-	return plan, err
+	return f.newPlan(f.Instance.AppINI, confirm, []Change{first}, changes), err
+}
+
+// Verify tries the hooks in a new repository, and in those that exist.
+func (f Forge) Verify(ctx context.Context) (Coverage, error) {
+	g, err := f.Instance.Git(ctx, f.Git.Env)
+	if err != nil {
+		return nil, err
+	}
+	repositories, err := f.Instance.Repositories()
+	if err != nil {
+		return nil, err
+	}
+	verifier := verify.Forge{Instance: f.Instance, Opener: repos.Opener{Git: g.Unrestricted(), Release: g.Release}}
+	dirs := make([]string, len(repositories))
+	for i, r := range repositories {
+		dirs[i] = fsplan.Resolve(r.Dir)
+	}
+	ownTemplate := gitconfig.NamesGuard(gitconfig.TemplateKey, g.Config.Value(gitconfig.TemplateKey))
+	future, err := verifier.NewRepo(ctx, ownTemplate && ignoresTemplate(dirs))
+	if err != nil {
+		return nil, err
+	}
+	present, err := f.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
+		report, err := verifier.Repo(ctx, dir)
+		return coverageOf(dir, report), err
+	})
+	return append(coverageOf("new repositories", future), present...), err
+}
+
+// declaration says what a repository's hooks directory should hold.
+type declaration func(b *changeBuilder, dir string)
+
+// withdraw declares nothing, which takes out whatever guard has there.
+func withdraw(*changeBuilder, string) {}
+
+// declare chooses the mechanism, declares the instance's part of it, and returns each repository's.
+func (f Forge) declare(b *changeBuilder, g forge.Git, binary string) (inEach declaration) {
+	// A starting forge sets each key of [git.config] whose last value differs, and dies if the key then has two.
+	// So guard's value stands before an admin's, and no other key gets a second one.
+	others := without(g.Config.Values(gitconfig.SettingsKey), f.Instance.Settings())
+	settings := append(gitconfig.Expiry(g.Config), gitconfig.Setting{Key: gitconfig.SettingsKey, Value: f.Instance.Settings(), First: len(others) > 0})
+	inEach = withdraw
+	if g.Release.AtLeast(git.ConfigHooks) {
+		for _, hook := range shim.Server.Hooks() {
+			if key := gitconfig.HookKey(hook, "enabled"); gitconfig.SwitchedOff(g.Config, key) {
+				b.Fail(f.settingError(key, "is false"))
+			}
+		}
+		settings = append(settings, b.wantScripts(binary, b.hookDir(b.scriptsDir).Command, g.Config)...)
+	} else if dir := f.configuredDir(b, g.Config, gitconfig.HooksPathKey); dir == "" {
+		settings = append(settings, f.template(b, g.Config, binary)...)
+		inEach = func(b *changeBuilder, dir string) {
+			b.wants.NoTemplate = b.madeWithoutTemplate()
+			b.wantDropIn(dir, binary)
+		}
+	} else if forge.Dispatches(filepath.Join(dir, shim.PreReceive.Event())) {
+		b.wantDropIn(dir, binary) // Forgejo 16
+	} else {
+		b.wantShims(dir, binary)
+	}
+	b.wantConfig(f.Instance.GitConfig(), g.Config, settings...)
+	return inEach
+}
+
+// template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
+func (f Forge) template(b *changeBuilder, seen git.Config, binary string) []gitconfig.Setting {
+	own := b.home.Path(gitconfig.TemplateName)
+	if dir := f.configuredDir(b, seen, gitconfig.TemplateKey); dir != "" && dir != own {
+		b.wantDropIn(fsplan.Resolve(filepath.Join(dir, "hooks")), binary)
+		return nil
+	}
+	b.wantDropIn(filepath.Join(own, "hooks"), binary)
+	return []gitconfig.Setting{{Key: gitconfig.TemplateKey, Value: own}}
+}
+
+// configuredDir returns the real path that a key of the forge's git config holds, or "" if the key is not set.
+func (f Forge) configuredDir(b *changeBuilder, seen git.Config, key string) string {
+	path := seen.Value(key)
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		path = filepath.Join(f.Instance.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return fsplan.Resolve(path)
+	}
+	if len(seen.Values(key)) > 0 {
+		b.Fail(f.settingError(key, "is no absolute path"))
+	}
+	return ""
+}
+
+// settingError names both places of a setting: the forge copies [git.config] into its git config, and removes nothing.
+func (f Forge) settingError(key, problem string) error {
+	return fmt.Errorf("%s %s; change it in %s, and under [git.config] in %s if it is there", key, problem, f.Instance.GitConfig(), f.Instance.AppINI)
+}
+
+// Some releases of Forgejo pass an empty --template to git init. Nothing that guard can read names the forge's release,
+// so it goes by the repositories that the forge has made.
+
+// madeWithoutTemplate reports whether a forge's repository has neither a file of git's template nor one of guard's.
+// install goes on to add guard's, and so notes the answer in the record.
+func (b *changeBuilder) madeWithoutTemplate() bool {
+	hooks := filepath.Join(b.base(), "hooks")
+	return b.had.NoTemplate || forge.Dispatches(filepath.Join(hooks, shim.PreReceive.Event())) &&
+		!b.Read(filepath.Join(b.base(), "description")).Exists && !b.Read(hookdir.DropInPath(hooks)).Exists &&
+		!b.Read(filepath.Join(hooks, shim.ServerTransaction.Event())).Exists
+}
+
+// ignoresTemplate reports whether the forge's newest repository was made without a template.
+func ignoresTemplate(dirs []string) bool {
+	newest, made := "", time.Time{}
+	for _, dir := range dirs {
+		if head, err := os.Stat(filepath.Join(dir, "HEAD")); err == nil && head.ModTime().After(made) {
+			newest, made = dir, head.ModTime()
+		}
+	}
+	return newest != "" && newChange(newest, state.In(newest), shim.Server).madeWithoutTemplate()
 }

@@ -14,9 +14,9 @@ import (
 	"guard.example/guard/testrepos"
 )
 
-// folders is a forge that is only its files. There is no Forgejo to run, so its two layouts are built from what its
+// fakeForge is a forge that is only its files. There is no Forgejo to run, so its two layouts are built from what its
 // source says that it writes.
-type folders struct {
+type fakeForge struct {
 	*testrepos.World
 	work *testrepos.Repo
 	// server is the environment in which the forge runs git.
@@ -38,9 +38,9 @@ done
 exit $failed
 `
 
-func newFolders(t testing.TB) folders {
+func newFakeForge(t testing.TB) fakeForge {
 	w := testrepos.New(t)
-	f := folders{World: w, work: w.At("forgejo")}
+	f := fakeForge{World: w, work: w.At("forgejo")}
 	f.server = []string{"HOME=" + f.work.Path("data/home")}
 	f.work.Write("app.ini", fmt.Sprintf("WORK_PATH = `%s`\n[git]\nPATH = %s\n", f.work.Dir, testrepos.Need(t, "git")))
 	f.work.Write("data/home/.gitconfig", "[core]\n\tlogAllRefUpdates = true\n[receive]\n\tadvertisePushOptions = true\n")
@@ -48,25 +48,25 @@ func newFolders(t testing.TB) folders {
 	return f
 }
 
-func (f folders) guard(status int, args ...string) testrepos.Result {
+func (f fakeForge) guard(status int, args ...string) testrepos.Result {
 	f.T.Helper()
 	return f.work.Exits(status, "guard", append(args, "--forge", "app.ini")...)
 }
 
-func (f folders) writeHooks(folder, dispatches string) {
-	f.work.Write(folder+"/pre-receive", fmt.Sprintf(dispatcher, dispatches))
-	f.work.Write(folder+"/pre-receive.d/gitea", "#!/bin/sh\necho the forge looked >&2\n")
+func (f fakeForge) writeHooks(dir, dispatches string) {
+	f.work.Write(dir+"/pre-receive", fmt.Sprintf(dispatcher, dispatches))
+	f.work.Write(dir+"/pre-receive.d/gitea", "#!/bin/sh\necho the forge looked >&2\n")
 }
 
 // centralize does what Forgejo 16 does when it starts.
-func (f folders) centralize() {
+func (f fakeForge) centralize() {
 	f.writeHooks(centralDir, `"$0".d/* $(ls -d hooks/pre-receive.d/* 2>/dev/null | grep -v /gitea$)`)
 	f.work.Write(centralDir+"/post-receive", "#!/bin/sh\necho \"$GITEA_REPO_USER_NAME/$GITEA_REPO_NAME $(cat)\" >\"$HOME/announced\"\n")
 	f.work.Git("config", "-f", "data/home/.gitconfig", "core.hooksPath", f.work.Path(centralDir))
 }
 
 // create makes a repository as the forge would, and returns it and a clone.
-func (f folders) create(name string) (bare, clone *testrepos.Repo) {
+func (f fakeForge) create(name string) (bare, clone *testrepos.Repo) {
 	dir := filepath.Join(forgejoRoot, "ann", name+".git")
 	bare = f.At(filepath.Join("forgejo", dir)).With(f.server...)
 	if bare.Try("git", "config", "core.hooksPath").Status == 0 {
@@ -84,7 +84,7 @@ func (f folders) create(name string) (bare, clone *testrepos.Repo) {
 
 func TestForgejoUpgradeToCentralHooks(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	_, old := f.create("old")
 	f.guard(0, "install")
 	_, later := f.create("later")
@@ -120,7 +120,7 @@ func TestForgejoUpgradeToCentralHooks(t *testing.T) {
 
 func TestForgeWithoutRepositories(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	f.work.Sh("rmdir " + forgejoRoot)
 	f.guard(1, "verify")
 	f.guard(0, "install")
@@ -131,7 +131,7 @@ func TestForgeWithoutRepositories(t *testing.T) {
 
 func TestForgeKeepsTheAdminsTemplate(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	f.work.Write("data/home/ours/hooks/reference-transaction", "#!/bin/sh\necho ours ran >&2\n")
 	f.work.Git("config", "-f", "data/home/.gitconfig", "init.templateDir", "~/ours")
 	f.guard(0, "install")
@@ -142,7 +142,7 @@ func TestForgeKeepsTheAdminsTemplate(t *testing.T) {
 
 func TestForgeTakesOverFromAServerInstall(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	bare, clone := f.create("app")
 	hook := bare.Read("hooks/pre-receive")
 	f.work.Guard("install", "--server", forgejoRoot)
@@ -159,14 +159,14 @@ func TestForgeVerifyFindsTheOddOneOut(t *testing.T) {
 	for _, c := range []struct{ script, problem, repair string }{
 		{`chmod -x hooks/pre-receive.d/guard || :`, "pre-receive.d/guard has lost its run bit", byInstall},
 		{`rm -f hooks/pre-receive.d/guard`, "guard is not installed", byInstall},
-		{`printf '#!/bin/sh\n' >hooks/pre-receive`, "does not run", regenerate},
-		{`printf '#!/bin/sh\n$0.d/guard; :\n' >hooks/pre-receive`, "drops its exit status", regenerate},
+		{`printf '#!/bin/sh\n' >hooks/pre-receive`, "does not run", "gitea admin regenerate hooks"},
+		{`printf '#!/bin/sh\n$0.d/guard; :\n' >hooks/pre-receive`, "drops its exit status", "gitea admin regenerate hooks"},
 		{`git config core.hooksPath /dev/null`, "guard is not installed", "remove core.hookspath from"},
 		{`git config hook.guard-pre-receive.enabled false`, "enabled is false", "remove hook.guard-pre-receive.enabled from"},
 		{`git config hook.guard-pre-receive.command true`, "pre-receive: ", "remove hook.guard-pre-receive.command from"},
 	} {
 		t.Run(c.repair, func(t *testing.T) {
-			f := newFolders(t)
+			f := newFakeForge(t)
 			f.create("alike")
 			bare, clone := f.create("odd")
 			f.guard(0, "install")
@@ -190,7 +190,7 @@ func TestForgeInstallNamesWhatStopsIt(t *testing.T) {
 		complaints[set+"init.templateDir ours"] = "init.templatedir is no absolute path"
 	}
 	for script, complaint := range complaints {
-		f := newFolders(t)
+		f := newFakeForge(t)
 		f.work.Sh(script)
 		same := unchanged(t, f.work.Dir)
 		contains(t, f.guard(3, "install").Stderr, complaint)
@@ -201,7 +201,7 @@ func TestForgeInstallNamesWhatStopsIt(t *testing.T) {
 func TestForgeShowsProgressOnATerminal(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"install", "verify"} {
-		f := newFolders(t)
+		f := newFakeForge(t)
 		f.create("quick")
 		f.create("slow")
 		// git waits in one repository for as long as the test holds it.

@@ -88,7 +88,7 @@ func adopted(v visit) {
 func lostRunBit(v visit) {
 	clone := v.Create("bit")
 	v.Shell("alice/bit.git").Sh(`chmod -x hooks/pre-receive`)
-	findsGap(clone, v.forge.AppINI, "bit.git/hooks/pre-receive has lost its run bit", regenerate)
+	findsGap(clone, v.forge.AppINI, "bit.git/hooks/pre-receive has lost its run bit", "gitea admin regenerate hooks")
 	v.forge.Run("admin", "regenerate", "hooks")
 	refusesDeletion(clone)
 }

@@ -5,29 +5,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
+	"guard.example/guard/install/internal/gitconfig"
+	"guard.example/guard/install/internal/repos"
+	"guard.example/guard/install/internal/verify"
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
 )
 
 // Global is all of a user's clones, present and future.
 type Global struct {
 	Host
-	// Under, if set, is the folder whose clones are meant.
+	// Under, if set, is the directory whose clones are meant.
 	Under string
 }
 
-// everywhere is the folder that a global install without one covers.
+// everywhere is the directory that a global install without one covers.
 const everywhere = "/"
-
-// includedFile holds the hooks of a global install that covers only some folders.
-const includedFile = "gitconfig"
 
 // Install plans config hooks in the user's git config. The other ways to reach every clone will not do:
 // core.hooksPath switches off each repository's own hooks, and a template misses the clones that exist.
@@ -39,111 +42,155 @@ func (g Global) Install(ctx context.Context) (*Plan, error) {
 	if !release.AtLeast(git.ConfigHooks) {
 		return nil, fmt.Errorf("a global install needs git %s or newer, and this is %s; run guard install in each clone", git.ConfigHooks, release)
 	}
-	folder, err := g.folder()
+	dir, err := g.dir()
 	if err != nil {
 		return nil, err
 	}
-	if err := unix.Access(folder, unix.W_OK); err != nil && folder != everywhere {
-		return nil, fmt.Errorf("cannot try the hooks on a new clone in %s: %w", folder, err)
+	if err := unix.Access(dir, unix.W_OK); err != nil && dir != everywhere {
+		return nil, fmt.Errorf("cannot try the hooks on a new clone in %s: %w", dir, err)
 	}
-	plan, err := g.plan(ctx, func(d *draft) []string { return with(d.had.Serves, folder) })
-	if err == nil {
-		plan.confirm = func(ctx context.Context) (Coverage, error) { return g.verifyFuture(ctx, folder) }
-	}
-	return plan, err
+	confirm := func(ctx context.Context) (Coverage, error) { return g.verifyNewClone(ctx, dir) }
+	return g.plan(ctx, confirm, func(b *changeBuilder) []string { return with(b.had.Serves, dir) })
 }
 
-// Uninstall plans to take back the install for one folder, or without a folder every global install.
+// Uninstall plans to take back the install for one directory, or without a directory every global install.
 func (g Global) Uninstall(ctx context.Context) (*Plan, error) {
 	if g.Under == "" {
-		return g.plan(ctx, func(*draft) []string { return nil })
+		return g.plan(ctx, nil, func(*changeBuilder) []string { return nil })
 	}
-	folder, err := filepath.Abs(g.Under) // It may be gone by now.
+	dir, err := filepath.Abs(g.Under) // It may be gone by now.
 	if err != nil {
 		return nil, err
 	}
-	folder = resolve(folder)
-	return g.plan(ctx, func(d *draft) []string {
-		rest := without(d.had.Serves, folder)
-		if within(folder, rest...) {
-			d.note("a wider global install still guards the clones under " + folder)
+	dir = fsplan.Resolve(dir)
+	return g.plan(ctx, nil, func(b *changeBuilder) []string {
+		rest := without(b.had.Serves, dir)
+		if fsplan.Within(dir, rest...) {
+			b.Note("a wider global install still guards the clones under " + dir)
 		}
 		return rest
 	})
 }
 
-func (g Global) folder() (string, error) {
-	folder, err := existingFolder(cmp.Or(g.Under, everywhere))
-	if strings.Contains(folder, "\n") {
-		return "", fmt.Errorf("git's config cannot name %q, which has a line break", folder)
+func (g Global) dir() (string, error) {
+	dir, err := repos.RealDir(cmp.Or(g.Under, everywhere))
+	if strings.Contains(dir, "\n") {
+		return "", fmt.Errorf("git's config cannot name %q, which has a line break", dir)
 	}
-	return folder, err
+	return dir, err
 }
 
-// plan covers the folders that choose returns.
-func (g Global) plan(ctx context.Context, choose func(*draft) []string) (*Plan, error) {
+// plan covers the directories that choose returns.
+func (g Global) plan(ctx context.Context, confirm confirmation, choose func(*changeBuilder) []string) (*Plan, error) {
 	configFile, home, err := g.files()
 	if err != nil {
 		return nil, err
 	}
-	d := newDraft(configFile, home, cloneRole)
-	d.scripts = home.Path("hooks")
-	included := home.Path(includedFile)
-	d.had.Configs = with(d.had.Configs, configFile, included)
-	if d.wants.Serves = choose(d); len(d.wants.Serves) > 0 {
-		if err := g.declare(ctx, d, configFile, included); err != nil {
+	b := newChange(configFile, home, shim.Clone)
+	b.scriptsDir = home.Path("hooks")
+	included := home.Path(gitconfig.IncludedFile)
+	b.had.Configs = with(b.had.Configs, configFile, included)
+	if b.wants.Serves = choose(b); len(b.wants.Serves) > 0 {
+		if err := g.declare(ctx, b, configFile, included); err != nil {
 			return nil, err
 		}
 	}
-	change, err := d.finish()
-	plan := &Plan{Target: configFile, host: g.Host}
-	plan.then(change)
-	return plan, err
+	change, err := b.finish()
+	return g.newPlan(configFile, confirm, []Change{change}), err
 }
 
-func (g Global) declare(ctx context.Context, d *draft, configFile, included string) error {
-	binary, err := g.binary(cloneRole)
+func (g Global) declare(ctx context.Context, b *changeBuilder, configFile, included string) error {
+	binary, err := g.binary(shim.Clone)
 	if err != nil {
 		return err
 	}
-	seen, err := g.userConfig(ctx)
+	seen, err := gitconfig.OfUser(ctx, g.Git)
 	if err != nil {
 		return err
 	}
-	hooks := append(d.configHooks(d.atFixedPath(), binary, seen), setting{key: reflogsKey, value: "true", redundant: seen.Bool(reflogsKey)})
-	settings := expirySettings(seen)
-	if slices.Contains(d.wants.Serves, everywhere) {
+	hooks := append(b.wantScripts(binary, b.hookDir(b.scriptsDir).Command, seen),
+		gitconfig.Setting{Key: gitconfig.ReflogsKey, Value: "true", Redundant: seen.Bool(gitconfig.ReflogsKey)})
+	settings := gitconfig.Expiry(seen)
+	if slices.Contains(b.wants.Serves, everywhere) {
 		settings = append(settings, hooks...)
 	} else {
-		d.configure(included, nil, hooks...)
-		for _, folder := range d.wants.Serves {
-			settings = append(settings, setting{key: "includeIf.gitdir:" + globEscapes.Replace(folder) + "/.path", value: included})
+		b.wantConfig(included, nil, hooks...)
+		for _, dir := range b.wants.Serves {
+			settings = append(settings, gitconfig.Setting{Key: "includeIf.gitdir:" + globEscapes.Replace(dir) + "/.path", Value: included})
 		}
 	}
-	d.configure(configFile, seen, settings...)
+	b.wantConfig(configFile, seen, settings...)
 	return nil
-}
-
-// userConfig reads the config that holds outside any repository.
-func (g Global) userConfig(ctx context.Context) (git.Config, error) {
-	return g.Git.In(everywhere).With("GIT_DIR=" + os.DevNull).ReadConfig(ctx)
 }
 
 var globEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
-// files returns the file that git config --global writes, and guard's folder in the user's config directory.
+// files returns the file that git config --global writes, and guard's directory in the user's config directory.
 func (g Global) files() (configFile string, home state.Dir, err error) {
 	env := g.Git.Env
 	if !filepath.IsAbs(env.Value("HOME")) {
 		return "", "", errors.New("cannot find the global git config: HOME is not set")
 	}
-	configDir := resolve(cmp.Or(env.Value("XDG_CONFIG_HOME"), filepath.Join(env.Value("HOME"), ".config")))
+	configDir := fsplan.Resolve(cmp.Or(env.Value("XDG_CONFIG_HOME"), filepath.Join(env.Value("HOME"), ".config")))
 	configFile = filepath.Join(env.Value("HOME"), ".gitconfig")
-	if _, err := os.Stat(configFile); err != nil {
-		if _, err := os.Stat(filepath.Join(configDir, "git", "config")); err == nil {
-			configFile = filepath.Join(configDir, "git", "config")
-		}
+	if xdg := filepath.Join(configDir, "git", "config"); !fsplan.Exists(configFile) && fsplan.Exists(xdg) {
+		configFile = xdg
 	}
 	configFile, err = filepath.Abs(cmp.Or(env.Value("GIT_CONFIG_GLOBAL"), configFile))
-	return resolve(configFile), state.In(configDir), err
+	return fsplan.Resolve(configFile), state.In(configDir), err
+}
+
+// Verify tries the hooks in a new clone, and in every clone under the directory if there is one.
+func (g Global) Verify(ctx context.Context) (Coverage, error) {
+	dir, err := g.dir()
+	if err != nil {
+		return nil, err
+	}
+	future, err := g.verifyNewClone(ctx, dir)
+	if err != nil || dir == everywhere {
+		return future, err
+	}
+	gitDirs, err := repos.Find(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	gitDirs = slices.DeleteFunc(gitDirs, func(gitDir string) bool { return filepath.Base(gitDir) != ".git" || !fsplan.Within(gitDir, dir) })
+	var tried sync.Map
+	present, err := g.verifyEach(ctx, gitDirs, func(gitDir string) (Coverage, error) {
+		repo, err := git.Open(ctx, g.Git.In(filepath.Dir(gitDir)))
+		if err != nil {
+			if f, _ := fsplan.Read(gitDir); !f.Mode.IsDir() {
+				return nil, nil // What is left of a pruned work tree holds no refs.
+			}
+			return nil, err
+		}
+		// Each of a clone's work trees may be found, and verifyClone tries them all.
+		if _, again := tried.LoadOrStore(repo.CommonDir, true); again {
+			return nil, nil
+		}
+		return verifyClone(ctx, repo, func(workTree string) string {
+			if len(future.Gaps()) > 0 {
+				return g.command(dir)
+			}
+			return "cd " + text.Quote(workTree) + " && guard install"
+		})
+	})
+	return append(future, present...), err
+}
+
+// verifyNewClone tries the hooks in a clone that is new under dir.
+func (g Global) verifyNewClone(ctx context.Context, dir string) (Coverage, error) {
+	parent, subject := dir, "new clones under "+dir
+	if dir == everywhere {
+		parent, subject = "", "new clones"
+	}
+	report, err := verify.NewClone(ctx, g.Git, parent, g.command(dir))
+	return coverageOf(subject, report), err
+}
+
+func (Global) command(dir string) string {
+	if dir == everywhere {
+		return "guard install --global"
+	}
+	return "guard install --global " + text.Quote(dir)
 }

@@ -44,24 +44,24 @@ func TestGlobal(t *testing.T) {
 	original("uninstall")
 }
 
-func TestGlobalUnderFolders(t *testing.T) {
-	const folder = `my [src] "a*b"`
-	s := newSceneIn(t, folder)
+func TestGlobalUnderDirectories(t *testing.T) {
+	const dir = `my [src] "a*b"`
+	s := newSceneIn(t, dir)
 	s.needs(true)
 	top, outside := s.At("."), s.Init("other/outside")
 	original := unchanged(t, s.Dir)
-	top.Guard("install", "--global", folder)
-	contains(t, top.Guard("verify", "--global", folder), s.dev.Dir)
+	top.Guard("install", "--global", dir)
+	contains(t, top.Guard("verify", "--global", dir), s.dev.Dir)
 	s.guarded(s.dev)
 	gaps(outside)
-	gaps(top.With("TMPDIR="+s.At(folder).Dir), "--global")
+	gaps(top.With("TMPDIR="+s.At(dir).Dir), "--global")
 
 	top.Sh("guard install --global other; cd other/outside; guard verify")
 	s.dev.Git("config", "hook.guard-pre-push.enabled", "false")
-	top.Sh(gaps(top, "--global", folder)[0].Gap.Repair)
+	top.Sh(gaps(top, "--global", dir)[0].Gap.Repair)
 	s.dev.Sh("guard verify; guard uninstall " + consent + "; git config --remove-section hook.guard-pre-push")
 
-	top.Guard("uninstall", "--global", folder, consent)
+	top.Guard("uninstall", "--global", dir, consent)
 	gaps(s.dev)
 	outside.Guard("verify")
 	top.Guard("uninstall", "--global", consent)
@@ -127,7 +127,7 @@ func TestGlobalVerifyFindsAWorkTreeWhoseRepositoryIsElsewhere(t *testing.T) {
 	s.guarded(s.At("src/linked"))
 }
 
-func TestGlobalNeedsAFolderThatItCanTry(t *testing.T) {
+func TestGlobalNeedsADirectoryThatItCanTry(t *testing.T) {
 	s := newScene(t)
 	s.needs(true)
 	top := s.At(".")

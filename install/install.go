@@ -1,19 +1,27 @@
-// Package install puts guard's hooks in place, takes them out again, and proves that git runs them.
+// Package install holds the targets that guard can be installed in: Clone, Global, Server and Forge, and Remote, which
+// can only be verified. Each says what it wants in place, and writes no file itself.
 //
-// Installing and uninstalling are the same walk. A target declares what it wants, the record of the last run says
-// what is there, and the difference is a Plan: a list of file replacements that can be shown, applied and rolled back.
+// Installing and uninstalling are the same walk. A target declares what it wants to a changeBuilder, the record of the
+// last run says what is there, and the difference is a Plan, which package fsplan applies. Of the packages under
+// internal, hookdir plans hook files, gitconfig plans lines of git's config, and verify has git try the result.
 //
 // It is part of the guard command, and no promise to importers.
 package install
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
 )
 
 // Target is something that guard can be installed in.
@@ -43,8 +51,36 @@ func (h Host) each(ctx context.Context, n int, do func(i int) error) error {
 			return do(i)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+const receiveBinary = "guard-receive"
+
+// binary returns the program that the role's hooks start. Links stay unresolved: a package manager's link outlives
+// the versioned directory that it points into.
+func (h Host) binary(r shim.Role) (string, error) {
+	guard := h.invoked()
+	if r == shim.Clone {
+		return guard, nil
 	}
-	return ctx.Err()
+	beside := git.Env{"PATH=" + filepath.Dir(guard) + string(filepath.ListSeparator) + filepath.Dir(h.Executable)}
+	if path := cmp.Or(beside.LookPath(receiveBinary), h.Git.Env.LookPath(receiveBinary)); path != "" {
+		return path, nil
+	}
+	return "", fmt.Errorf("a server's hooks need %s, which is neither in %s nor on PATH", receiveBinary, filepath.Dir(guard))
+}
+
+// invoked returns the absolute path by which guard was started.
+func (h Host) invoked() string {
+	path := h.InvokedAs
+	if !strings.Contains(path, "/") {
+		path = h.Git.Env.LookPath(path)
+	}
+	path, err := filepath.Abs(path)
+	// A caller can claim any name for the program that it starts. A file that cannot be found is the same as no other.
+	claimed, _ := os.Stat(path)
+	if actual, _ := os.Stat(h.Executable); err == nil && os.SameFile(claimed, actual) {
+		return path
+	}
+	return h.Executable
 }

@@ -71,7 +71,7 @@ func TestRootSeesWhatAServersOwnerCannotWrite(t *testing.T) {
 		t.Skip("needs root")
 	}
 	s.server.Sh("chown 0:0 guard/log.jsonl")
-	s.server.Sh(names(t, gaps(s.server, "--server", "."), keepingAspect, "log.jsonl cannot be written"))
+	s.server.Sh(names(t, gaps(s.server, "--server", "."), "keeping", "log.jsonl cannot be written"))
 	if foreign := s.server.Sh("find . ! -user 65534"); foreign != "" {
 		t.Fatalf("root owns:\n%s", foreign)
 	}
@@ -79,7 +79,7 @@ func TestRootSeesWhatAServersOwnerCannotWrite(t *testing.T) {
 
 func TestForgeVerifySeesThatOneRepositoryCannotKeepTips(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	f.create("alike")
 	bare, _ := f.create("odd")
 	f.guard(0, "install")

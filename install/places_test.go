@@ -49,7 +49,7 @@ func TestSafeBareRepositoryAndGitConfig(t *testing.T) {
 	top.Sh("guard uninstall --server srv " + consent + "; cd tree; guard uninstall " + consent)
 	original("uninstall")
 
-	f := newFolders(t)
+	f := newFakeForge(t)
 	_, clone := f.create("app")
 	f.work.Git("config", "-f", "data/home/.gitconfig", "safe.bareRepository", "explicit")
 	f.guard(0, "install")
@@ -76,8 +76,8 @@ func TestNoMirrorPushWithoutTheBinary(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			testrepos.Need(t, "ps")
 			s := newScene(t)
-			s.dev.Write(".git/inner", shebangLine+body)
-			s.dev.Write(".git/hooks/pre-push", shebangLine+".git/inner \"$@\" || exit\n")
+			s.dev.Write(".git/inner", "#!/bin/sh\n"+body)
+			s.dev.Write(".git/hooks/pre-push", "#!/bin/sh\n.git/inner \"$@\" || exit\n")
 			s.dev.Sh("git branch -qD t; git config help.autocorrect immediate; git config alias.all 'push --mirror'; git push -q origin main:more")
 			for _, push := range []string{
 				"git push --mirror origin", "git push origin --mi", "git psuh --mirror origin", "git all origin",
@@ -91,7 +91,7 @@ func TestNoMirrorPushWithoutTheBinary(t *testing.T) {
 
 func TestAForgeThatIgnoresTheTemplate(t *testing.T) {
 	t.Parallel()
-	f := newFolders(t)
+	f := newFakeForge(t)
 	scene{World: f.World}.needs(false)
 	bare, clone := f.create("app")
 	bare.Sh("rm -r description info hooks/*.sample")

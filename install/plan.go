@@ -3,16 +3,24 @@ package install
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
+	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/state"
 )
+
+// Action is what a step does to its path: create, update or remove.
+type Action string
+
+// Step is what a user is shown of the change to one file, link or directory.
+type Step struct {
+	Action Action `json:"action"`
+	Path   string `json:"path"`
+	// What says what the file is.
+	What string `json:"what"`
+}
 
 // Change is what happens to one repository, or to something that several share. It is applied whole or not at all.
 type Change struct {
@@ -21,36 +29,32 @@ type Change struct {
 	// Notes say what the steps alone do not.
 	Notes []string `json:"notes,omitempty"`
 
-	// base is the folder that is locked while the steps are applied.
+	steps []fsplan.Step
+	// base is the directory that is locked while the steps are applied.
 	base string
-	// repository is where the change is logged. It is empty if the subject is no repository.
-	repository state.Dir
-	surface    audit.Surface
+	// log is where the change is logged. It is empty if the subject is no repository.
+	log     state.Dir
+	surface audit.Surface
 }
 
+// apply reports that it has applied the change even if it then fails to log it.
 func (c Change) apply(ctx context.Context, operator audit.Operator) (applied bool, err error) {
 	if len(c.Steps) == 0 {
 		return true, nil
 	}
-	// Of two runs in step, the one that fails would roll back the other's copy of a chained hook. A folder that is
-	// missing holds nobody's hook, and one that the file system cannot lock is no reason to go unguarded.
-	if folder, err := os.Open(c.base); err == nil {
-		defer folder.Close()
-		if errors.Is(unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
-			return false, fmt.Errorf("%w: %s", git.ErrBusy, c.base)
+	err = fsplan.WithLock(c.base, func() error {
+		if c.log != "" {
+			if err := c.log.MakeDir("."); err != nil {
+				return err
+			}
 		}
-	}
-	logged := c.repository != ""
-	if logged {
-		if err := c.repository.MakeDir("."); err != nil {
-			return false, err
+		err := fsplan.Apply(c.steps)
+		if applied = err == nil; !applied || c.log == "" {
+			return err
 		}
-	}
-	if err := applyAll(c.Steps); err != nil || !logged {
-		return err == nil, err
-	}
-	record := audit.Record{Operator: operator, Surface: c.surface, Allowed: true, Reversible: true}
-	return true, audit.Append(context.WithoutCancel(ctx), c.repository, record)
+		return audit.Append(context.WithoutCancel(ctx), c.log, audit.Record{Operator: operator, Surface: c.surface, Allowed: true, Reversible: true})
+	})
+	return applied, err
 }
 
 // Plan is what an install or an uninstall is about to do.
@@ -62,14 +66,18 @@ type Plan struct {
 
 	host Host
 	// stages are applied in order, and the changes of one stage side by side.
-	stages [][]Change
-	// confirm, if set, tries the hooks once they are in place.
-	confirm func(context.Context) (Coverage, error)
+	stages  [][]Change
+	confirm confirmation
 }
 
-// then adds a stage.
-func (p *Plan) then(changes ...Change) {
-	p.stages = append(p.stages, slices.DeleteFunc(changes, func(c Change) bool { return len(c.Steps)+len(c.Notes) == 0 }))
+// confirmation tries the hooks once they are in place. An uninstall has none.
+type confirmation func(context.Context) (Coverage, error)
+
+func (h Host) newPlan(target string, confirm confirmation, stages ...[]Change) *Plan {
+	for i, changes := range stages {
+		stages[i] = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Steps)+len(c.Notes) == 0 })
+	}
+	return &Plan{Target: target, host: h, stages: stages, confirm: confirm}
 }
 
 // Changes returns all that Apply would do. It is empty if everything is as it should be.
@@ -103,5 +111,5 @@ func (p *Plan) Confirm(ctx context.Context) (Coverage, error) {
 		return nil, nil
 	}
 	coverage, err := p.confirm(ctx)
-	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == settingsAspect }), err
+	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == Aspect(verify.Settings) }), err
 }

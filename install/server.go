@@ -1,14 +1,20 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"guard.example/guard/install/internal/hookdir"
+	"guard.example/guard/install/internal/repos"
+	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/lease"
+	"guard.example/guard/internal/shim"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
 )
 
 // Server is a bare repository that people push to, or a tree of them.
@@ -19,112 +25,106 @@ type Server struct {
 
 // Install plans the hooks and settings of every repository.
 func (s Server) Install(ctx context.Context) (*Plan, error) {
-	binary, err := s.binary(serverRole)
+	binary, err := s.binary(shim.Server)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := s.plan(ctx, binary, func(at site, d *draft) {
-		d.becomeServer()
-		at.install(d, binary)
+	return s.plan(ctx, binary, s.Verify, func(b repoChange) {
+		b.becomeServer()
+		b.install(binary)
 	})
-	if err == nil {
-		plan.confirm = s.Verify
-	}
-	return plan, err
 }
 
 // Uninstall plans to take back what Install did.
 func (s Server) Uninstall(ctx context.Context) (*Plan, error) {
-	return s.plan(ctx, "", func(site, *draft) {})
+	return s.plan(ctx, "", nil, func(repoChange) {})
 }
 
-func (s Server) plan(ctx context.Context, binary string, declare func(site, *draft)) (*Plan, error) {
-	t, err := s.survey(ctx)
+func (s Server) plan(ctx context.Context, binary string, confirm confirmation, declare func(repoChange)) (*Plan, error) {
+	root, dirs, opener, err := s.find(ctx)
 	if err != nil {
 		return nil, err
 	}
-	drafts := make([]*draft, len(t.repositories))
-	err = s.each(ctx, len(drafts), func(i int) error {
-		at, err := t.site(ctx, t.repositories[i])
+	builders := make([]repoChange, len(dirs))
+	err = s.each(ctx, len(dirs), func(i int) error {
+		repo, err := opener.Open(ctx, dirs[i])
+		if err == nil {
+			builders[i], err = newRepoChange(ctx, repo, shim.Server, repo)
+		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", t.repositories[i], err)
+			return fmt.Errorf("%s: %w", dirs[i], err)
 		}
-		// Whoever pushes may lack the admin's global core.hooksPath, and then gets the usual folder.
-		if len(at.repo.Config.In(git.LocalScope).Values(hooksPathKey)) == 0 {
-			at.hookFolders = with(at.hookFolders, resolve(filepath.Join(at.name, "hooks")))
-		}
-		drafts[i] = at.draft()
-		declare(at, drafts[i])
+		declare(builders[i])
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.planSites(t.root, drafts, binary)
+	return s.planRepos(root, builders, binary, confirm)
 }
 
 // Verify tries the hooks of every repository.
 func (s Server) Verify(ctx context.Context) (Coverage, error) {
-	t, err := s.survey(ctx)
+	_, dirs, opener, err := s.find(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.verifyEach(ctx, t.repositories, func(dir string) (Coverage, error) {
-		repo, err := t.open(ctx, dir)
+	return s.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
+		repo, err := opener.Open(ctx, dir)
 		if err != nil {
 			return nil, err
 		}
-		return examine(ctx, repo, serverRole, serverCommand(dir))
+		report, err := verify.Repo(ctx, repo, shim.Server, serverCommand(dir))
+		return coverageOf(dir, report), err
 	})
 }
 
-func (s Server) survey(ctx context.Context) (tree, error) {
-	t, err := surveyTree(ctx, s.Git, s.Path)
-	if err == nil && len(t.repositories) == 0 {
-		err = errors.New("there is no bare repository in " + t.root)
+// find returns the server's real path, and the bare repositories at or under it.
+func (s Server) find(ctx context.Context) (root string, dirs []string, opener repos.Opener, err error) {
+	opener.Git = s.Git
+	if opener.Release, err = s.Git.Version(ctx); err != nil {
+		return "", nil, opener, err
 	}
-	return t, err
+	if root, err = repos.RealDir(s.Path); err != nil {
+		return "", nil, opener, err
+	}
+	dirs, err = repos.Find(ctx, root)
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) == ".git" })
+	if err == nil && len(dirs) == 0 {
+		err = errors.New("there is no bare repository in " + root)
+	}
+	return root, dirs, opener, err
 }
 
-// tree is a folder of bare repositories, and the git that serves them.
-type tree struct {
-	root         string
-	repositories []string
-	git          git.Git
-	release      git.Version
+func serverCommand(dir string) string { return "guard install --server " + text.Quote(dir) }
+
+// becomeServer takes a clone's hooks out of a bare repository, unless somebody works in it.
+func (b *changeBuilder) becomeServer() {
+	if b.had.Role != shim.Clone || len(b.Names(filepath.Join(b.base(), "worktrees"))) > 0 {
+		return
+	}
+	for _, dir := range b.had.Hooks {
+		hookdir.Dir{Plan: b.Plan, Path: dir, Role: shim.Clone}.Withdraw()
+	}
+	b.had.Role = shim.Server
+	b.Note("a server's hooks replace those of a clone in " + b.change.Subject)
 }
 
-func surveyTree(ctx context.Context, g git.Git, path string) (t tree, err error) {
-	t.git = g
-	if t.release, err = g.Version(ctx); err != nil {
-		return t, err
-	}
-	if t.root, err = existingFolder(path); err != nil {
-		return t, err
-	}
-	t.repositories, err = findRepositories(ctx, t.root)
-	t.repositories = slices.DeleteFunc(t.repositories, func(dir string) bool { return filepath.Base(dir) == ".git" })
-	return t, err
+// Remote is a server as one of its clones can see it. It can be verified, and only its admin can install.
+type Remote struct {
+	Repo *git.Repo
+	Name string
 }
 
-// open is git.Open in one process where that takes three. Under root, git runs as the repository's owner: that is who
-// has to be able to run the hooks, and whoever can write them must not get to run them as root.
-func (t tree) open(ctx context.Context, dir string) (*git.Repo, error) {
-	folder, err := readFile(dir)
-	if err != nil {
-		return nil, err
+// Verify pushes a probe to every push URL of the remote, which takes the right to push.
+//
+// If guard answers at all of them, the clone forgets which remotes it had found unguarded. It would otherwise go on
+// treating this one as unguarded for up to a week.
+func (r Remote) Verify(ctx context.Context) (Coverage, error) {
+	report, err := verify.Remote(ctx, r.Repo, r.Name)
+	coverage := coverageOf(r.Name, report)
+	if err == nil && len(coverage.Gaps()) == 0 {
+		lease.AskAgain(state.In(r.Repo.CommonDir))
 	}
-	g := t.git.In(dir).With("GIT_DIR="+dir).AsOwner(folder.owner.uid, folder.owner.gid)
-	config, err := g.ReadConfig(ctx)
-	hash := cmp.Or(git.Hash(config.Value("extensions.objectformat")), git.SHA1)
-	return &git.Repo{Git: g, GitDir: dir, CommonDir: dir, Hash: hash, Release: t.release, Config: config}, err
-}
-
-func (t tree) site(ctx context.Context, dir string) (site, error) {
-	repo, err := t.open(ctx, dir)
-	if err != nil {
-		return site{}, err
-	}
-	folder, err := hooksFolder(ctx, repo)
-	return site{name: dir, role: serverRole, repo: repo, hookFolders: []string{folder}}, err
+	return coverage, err
 }

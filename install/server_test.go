@@ -10,8 +10,8 @@ import (
 )
 
 func TestServerTree(t *testing.T) {
-	s := newSceneIn(t, `it's a "folder"`)
-	root := s.At(`it's a "folder"/srv`)
+	s := newSceneIn(t, `it's a "directory"`)
+	root := s.At(`it's a "directory"/srv`)
 	s.server.Write("hooks/pre-receive", listener)
 	root.Sh(`git init -q --bare 'team/new one'; git init -q checkout; git init -q --bare ../outside.git; ln -s ../outside.git linked.git; ln -s .. up`)
 	original := unchanged(t, s.Dir)
@@ -44,7 +44,7 @@ func TestServerTree(t *testing.T) {
 	original("uninstall")
 }
 
-func TestServerWithOneHooksFolderForAll(t *testing.T) {
+func TestServerWithOneHooksDirectoryForAll(t *testing.T) {
 	s := newScene(t)
 	root := s.At("srv")
 	s.At("hooks").Write("pre-receive", listener)
@@ -129,6 +129,27 @@ func TestRemote(t *testing.T) {
 	names(t, gaps(s.dev, "--remote", "origin"), "pre-receive", "1 of 2")
 	if s.server.Refs() != before {
 		t.Fatal("the server's refs changed")
+	}
+}
+
+func TestUnguardedRemotesAreAskedAgain(t *testing.T) {
+	s := newScene(t)
+	forgets := func(command string) bool {
+		return s.dev.Sh("mkdir -p .git/guard/unguarded; touch .git/guard/unguarded/memo; "+command+" >/dev/null 2>&1 || :; ls .git/guard/unguarded 2>/dev/null || :") == ""
+	}
+	for _, c := range []struct {
+		command string
+		want    bool
+	}{
+		{"guard install --dry-run", false},
+		{"guard install", true},
+		{"guard verify", false},
+		{"guard verify --remote origin", false},
+		{"guard install --server ../srv >/dev/null; guard verify --remote origin", true},
+	} {
+		if got := forgets(c.command); got != c.want {
+			t.Errorf("%s forgets the unguarded remotes: %t, want %t", c.command, got, c.want)
+		}
 	}
 }
 

@@ -19,18 +19,18 @@ type breakage struct {
 const wrap = `wrap() { mv "$hooks/$hook" "$hooks/inner"; printf '#!/bin/sh\nshim=${0%%/*}/inner\n%s\n' "$1" >"$hooks/$hook"; chmod +x "$hooks/$hook"; }; wrap `
 
 var shimBreakages = map[string]breakage{
-	"deleted":          {`rm "$hooks/$hook"`, "no such hook"},
-	"folder deleted":   {`rm -r "$hooks"`, "no such hook"},
-	"run bit lost":     {`chmod -x "$hooks/$hook"`, "run bit"},
-	"emptied":          {`: >"$hooks/$hook"`, "does not pass"},
-	"overwritten":      {`printf '#!/bin/sh\n# guard hook %s\n' "$hook" >"$hooks/$hook"`, "does not pass"},
-	"edited":           {`awk 'NR == 3 { print "exit 0" } 1' "$hooks/$hook" >../edit; cat ../edit >"$hooks/$hook"`, "edited"},
-	"dangling link":    {`rm "$hooks/$hook"; ln -s gone "$hooks/$hook"`, "does not pass"},
-	"renamed":          {`mv "$hooks/$hook" "$hooks/$hook.old"`, "no such hook"},
-	"hooks path moved": {`git config core.hooksPath "$hooks/../other"`, "no such hook"},
-	"status dropped":   {wrap + `'"$shim" "$@" || :'`, "exit status"},
-	"input dropped":    {wrap + `'exec "$shim" "$@" </dev/null'`, "does not pass"},
-	"output piped":     {wrap + `'"$shim" "$@" 2>&1 | cat >&2'`, "exit status"},
+	"deleted":           {`rm "$hooks/$hook"`, "no such hook"},
+	"directory deleted": {`rm -r "$hooks"`, "no such hook"},
+	"run bit lost":      {`chmod -x "$hooks/$hook"`, "run bit"},
+	"emptied":           {`: >"$hooks/$hook"`, "does not pass"},
+	"overwritten":       {`printf '#!/bin/sh\n# guard hook %s\n' "$hook" >"$hooks/$hook"`, "does not pass"},
+	"edited":            {`awk 'NR == 3 { print "exit 0" } 1' "$hooks/$hook" >../edit; cat ../edit >"$hooks/$hook"`, "edited"},
+	"dangling link":     {`rm "$hooks/$hook"; ln -s gone "$hooks/$hook"`, "does not pass"},
+	"renamed":           {`mv "$hooks/$hook" "$hooks/$hook.old"`, "no such hook"},
+	"hooks path moved":  {`git config core.hooksPath "$hooks/../other"`, "no such hook"},
+	"status dropped":    {wrap + `'"$shim" "$@" || :'`, "exit status"},
+	"input dropped":     {wrap + `'exec "$shim" "$@" </dev/null'`, "does not pass"},
+	"output piped":      {wrap + `'"$shim" "$@" 2>&1 | cat >&2'`, "exit status"},
 }
 
 var configBreakages = map[string]breakage{
@@ -108,10 +108,10 @@ func TestVerifyDoesNotHangOnAHookSavedWithCRLF(t *testing.T) {
 	s.guarded(s.dev)
 }
 
-func TestVerifyDoesNotHangOnAFolderInAHooksPlace(t *testing.T) {
+func TestVerifyDoesNotHangOnADirectoryInAHooksPlace(t *testing.T) {
 	s := newScene(t)
 	s.dev.Sh("mkdir .git/hooks/pre-push")
-	names(t, gaps(s.dev), "pre-push", "is a folder")
+	names(t, gaps(s.dev), "pre-push", "is a directory")
 }
 
 func TestVerifyWorksWhereLocalPushesAreForbidden(t *testing.T) {
@@ -211,7 +211,7 @@ func TestVerifyJudgesTheExpiryThatGCUses(t *testing.T) {
 				s.dev.Guard("verify")
 				return
 			}
-			repair := names(t, gaps(s.dev), expiryAspect, "gc discards")
+			repair := names(t, gaps(s.dev), "expiry", "gc discards")
 			if !c.repairable {
 				contains(t, repair, "global git config")
 				s.dev.Exits(1, "guard", "install")
@@ -228,7 +228,7 @@ func TestVerifyFindsABrokenSettingsFile(t *testing.T) {
 	s := newScene(t)
 	s.dev.Write(".guard.toml", "protectd = []\n")
 	s.dev.Guard("install")
-	names(t, gaps(s.dev), settingsAspect, ".guard.toml")
+	names(t, gaps(s.dev), "settings", ".guard.toml")
 }
 
 func TestVerifyChangesNothing(t *testing.T) {

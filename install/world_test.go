@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/testrepos"
 )
@@ -27,14 +28,14 @@ type scene struct {
 
 func newScene(t *testing.T) scene { return newSceneIn(t, ".") }
 
-// newSceneIn makes the test a parallel one, and builds a scene in a folder of its world.
-func newSceneIn(t *testing.T, folder string) scene {
+// newSceneIn makes the test a parallel one, and builds a scene in a directory of its world.
+func newSceneIn(t *testing.T, dir string) scene {
 	t.Helper()
 	t.Parallel()
 	w := testrepos.New(t)
-	dev := w.Init(filepath.Join(folder, "dev"))
+	dev := w.Init(filepath.Join(dir, "dev"))
 	dev.Sh("unmerged")
-	server := w.Publish(dev, filepath.Join(folder, "srv/app.git"))
+	server := w.Publish(dev, filepath.Join(dir, "srv/app.git"))
 	dev.Git("remote", "add", "origin", server.Dir)
 	return scene{w, server, dev}
 }
@@ -106,8 +107,8 @@ func contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
-// picture is every file, link and folder under some folders.
-type picture map[string]file
+// picture is every file, link and directory under some directories.
+type picture map[string]fsplan.File
 
 // photograph leaves out what git changes in the course of a test, and the log, which outlasts an uninstall.
 func photograph(t testing.TB, root string) picture {
@@ -118,9 +119,9 @@ func photograph(t testing.TB, root string) picture {
 			return err
 		}
 		_, notInGitDir := os.Stat(filepath.Join(filepath.Dir(path), "HEAD"))
-		if name := entry.Name(); notInGitDir == nil && !strings.HasPrefix(name, "hooks") && !strings.HasPrefix(name, "config") && name != scriptsName {
-			if record := filepath.Join(path, recordFile); name == "guard" {
-				if f, _ := readFile(record); f.exists {
+		if name := entry.Name(); notInGitDir == nil && !strings.HasPrefix(name, "hooks") && !strings.HasPrefix(name, "config") && name != "guard-hooks" {
+			if record := filepath.Join(path, "install.json"); name == "guard" {
+				if f, _ := fsplan.Read(record); f.Exists {
 					p[record] = f
 				}
 			}
@@ -129,7 +130,7 @@ func photograph(t testing.TB, root string) picture {
 			}
 			return nil
 		}
-		p[path], err = readFile(path)
+		p[path], err = fsplan.Read(path)
 		return err
 	})
 	if err != nil {
@@ -138,7 +139,7 @@ func photograph(t testing.TB, root string) picture {
 	return p
 }
 
-// unchanged returns a check that a folder is as it is now.
+// unchanged returns a check that a directory is as it is now.
 func unchanged(t testing.TB, root string) func(after string) {
 	t.Helper()
 	before := photograph(t, root)

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"syscall"
@@ -28,14 +29,8 @@ func assumeOwnerOf(path string) error {
 	if os.Geteuid() != 0 {
 		return fmt.Errorf("the forge runs as %s; run guard as that user, or as root", account.Name)
 	}
-	err := syscall.Setgroups(account.Groups)
-	if err == nil {
-		err = syscall.Setgid(gid)
-	}
-	if err == nil {
-		err = syscall.Setuid(uid)
-	}
-	if err != nil {
+	// The user id goes last, since only root may set the others.
+	if err := cmp.Or(syscall.Setgroups(account.Groups), syscall.Setgid(gid), syscall.Setuid(uid)); err != nil {
 		return fmt.Errorf("cannot become %s, the forge's user: %w", account.Name, err)
 	}
 	return nil

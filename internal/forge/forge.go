@@ -78,7 +78,7 @@ func (s settings) likelyRoots(workPath string, env git.Env) []string {
 // unused reports whether a root is missing or has no owners. guard may have made it, for the wrong flavour of forge.
 func unused(root string) bool {
 	entries, err := os.ReadDir(root)
-	return missing(root) || err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != signpost })
+	return missing(root) || err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != markerName })
 }
 
 func listed(paths []string) string {

@@ -13,7 +13,7 @@ import (
 	"guard.example/guard/testrepos"
 )
 
-// layout is a forge on disk. Its paths are under a temporary folder, for which @ stands in ini and env.
+// layout is a forge on disk. Its paths are under a temporary directory, for which @ stands in ini and env.
 type layout struct {
 	appINI, ini, env string
 	root, home       string
@@ -86,7 +86,7 @@ func TestFindOnANewForge(t *testing.T) {
 		t.Fatalf("found %+v, %v", instance, err)
 	}
 	// It turns out to be a Forgejo.
-	top.Write("data/gitea-repositories/"+filepath.Base(instance.Signpost()), instance.AppINI)
+	top.Write("data/gitea-repositories/"+filepath.Base(instance.MarkerPath()), instance.AppINI)
 	top.Write("data/forgejo-repositories/ann/app.git/HEAD", "")
 	if instance, err = forge.Find(instance.AppINI, nil); err != nil || instance.Root != top.Path("data/forgejo-repositories") {
 		t.Errorf("found %+v, %v", instance, err)

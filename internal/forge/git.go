@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
 )
 
 // Git is git as the forge runs it.
@@ -53,7 +55,7 @@ func (i *Instance) Git(ctx context.Context, admin git.Env) (Git, error) {
 
 func (i *Instance) gitBinaries(adminPath string) []string {
 	if strings.Contains(i.gitPath, "/") {
-		return []string{under(i.workPath, i.gitPath)}
+		return []string{fsplan.Abs(i.workPath, i.gitPath)}
 	}
 	var found []string
 	for _, path := range [...]string{adminPath, servicePath} {
@@ -64,11 +66,26 @@ func (i *Instance) gitBinaries(adminPath string) []string {
 	return slices.Compact(found)
 }
 
-// Permitted returns a git to which the forge's own hooks refuse nothing, so that any refusal is another hook's.
-func (g Git) Permitted() git.Git { return g.With("GITEA_INTERNAL_PUSH=true") }
+// Unrestricted returns a git to which the forge's own hooks refuse nothing, so that any refusal is another hook's.
+func (g Git) Unrestricted() git.Git { return g.With("GITEA_INTERNAL_PUSH=true") }
 
-// Dispatches reports whether the hook at path is the forge's, which runs every file in the folder of its name plus .d.
+// Dispatches reports whether the hook at path is the forge's, which runs every file in the directory of its name plus .d.
 // Gitea has one in each repository, and Forgejo since 16 one for all, under core.hooksPath.
 func Dispatches(path string) bool {
 	return !missing(path) && !missing(filepath.Join(path+".d", "gitea"))
+}
+
+// actionsUser is the id of the built-in user as which the forge's own automation pushes. It exists on every instance,
+// and its pushes start no workflow. With an id that is nobody's, the forge would list a branch but never a tag.
+const actionsUser = "-2"
+
+// Announce tells the forge of a ref that was created behind its back. It lists branches and tags from its database,
+// which learns of them from its post-receive hook.
+func (g Git) Announce(ctx context.Context, r Repository, ref proof.RefName, id proof.ID) error {
+	owner, name, _ := strings.Cut(r.Name, "/")
+	name, wiki := strings.CutSuffix(name, ".wiki")
+	return g.In(r.Dir).With(
+		"SSH_ORIGINAL_COMMAND=gitea-internal", "GITEA_PUSHER_ID="+actionsUser, "GITEA_PUSHER_NAME=guard",
+		"GITEA_REPO_USER_NAME="+owner, "GITEA_REPO_NAME="+name, fmt.Sprint("GITEA_REPO_IS_WIKI=", wiki),
+	).RunHook(ctx, "post-receive", fmt.Appendf(nil, "%s %s %s\n", strings.Repeat("0", len(id)), id, ref))
 }

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/ini.v1"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 )
 
@@ -57,7 +58,7 @@ func causeOf(err error) string {
 	return "malformed line"
 }
 
-// workPaths returns the folders to which the settings may be relative, the likeliest first.
+// workPaths returns the directories to which the settings may be relative, the likeliest first.
 // Without WORK_PATH the forge goes by its command line, its environment and its binary's place, so guard has to guess.
 func (s settings) workPaths(env git.Env) []string {
 	if s.workPath != "" {
@@ -69,37 +70,32 @@ func (s settings) workPaths(env git.Env) []string {
 			paths = append(paths, path)
 		}
 	}
-	folder := filepath.Dir(s.file)
-	switch parent := filepath.Dir(folder); {
-	case filepath.Base(folder) == "conf": // WORK/custom/conf, or the rootful image's /data/gitea/conf
+	dir := filepath.Dir(s.file)
+	switch parent := filepath.Dir(dir); {
+	case filepath.Base(dir) == "conf": // WORK/custom/conf, or the rootful image's /data/gitea/conf
 		paths = append(paths, filepath.Dir(parent), parent)
 	case filepath.Base(parent) == "etc": // Packages and the rootless image pair /etc/NAME with /var/lib/NAME.
-		paths = append(paths, filepath.Join(parent, "../var/lib", filepath.Base(folder)))
+		paths = append(paths, filepath.Join(parent, "../var/lib", filepath.Base(dir)))
 	}
-	return append(paths, folder)
+	return append(paths, dir)
 }
 
-func (s settings) data(workPath string) string { return under(workPath, cmp.Or(s.dataPath, "data")) }
+func (s settings) data(workPath string) string {
+	return fsplan.Abs(workPath, cmp.Or(s.dataPath, "data"))
+}
 
 func (s settings) home(workPath string) string {
-	return under(s.data(workPath), cmp.Or(s.homePath, "home"))
+	return fsplan.Abs(s.data(workPath), cmp.Or(s.homePath, "home"))
 }
 
 // roots returns the repository root, or else the defaults of Gitea and of Forgejo, the likelier first.
 func (s settings) roots(workPath string, env git.Env) []string {
 	if s.root != "" {
-		return []string{under(workPath, s.root)}
+		return []string{fsplan.Abs(workPath, s.root)}
 	}
 	gitea, forgejo := filepath.Join(s.data(workPath), "gitea-repositories"), filepath.Join(s.data(workPath), "forgejo-repositories")
 	if env.LookPath("forgejo") != "" {
 		return []string{forgejo, gitea}
 	}
 	return []string{gitea, forgejo}
-}
-
-func under(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }

@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/git"
 )
 
 // Repository is a repository or a wiki of the forge.
@@ -26,21 +29,46 @@ func (i *Instance) Repositories() ([]Repository, error) {
 	}
 	var repositories []Repository
 	for _, owner := range owners {
-		folder := filepath.Join(i.Root, owner.Name())
+		ownerDir := filepath.Join(i.Root, owner.Name())
 		// An owner may be a link to another disk. A disk of the root's own has lost+found, which only root may read.
-		if info, err := os.Stat(folder); err == nil && !info.IsDir() || owner.Name() == "lost+found" {
+		if info, err := os.Stat(ownerDir); err == nil && !info.IsDir() || owner.Name() == "lost+found" {
 			continue
 		}
-		entries, err := os.ReadDir(folder)
-		if err != nil && !missing(folder) {
+		entries, err := os.ReadDir(ownerDir)
+		if err != nil && !missing(ownerDir) {
 			return nil, fmt.Errorf("cannot list the repositories: %w", err)
 		}
 		for _, entry := range entries {
-			dir := filepath.Join(folder, entry.Name())
+			dir := filepath.Join(ownerDir, entry.Name())
 			if filepath.Ext(dir) == ".git" && !missing(filepath.Join(dir, "HEAD")) {
 				repositories = append(repositories, repositoryIn(dir))
 			}
 		}
 	}
 	return repositories, nil
+}
+
+// markerName is a file in the repository root that holds the path of app.ini. No owner's name can start with a dot.
+const markerName = ".guard-forge"
+
+// MarkerPath returns the file by which Enter finds the instance. Nothing in a repository of Forgejo 16 names it.
+func (i *Instance) MarkerPath() string { return filepath.Join(i.Root, markerName) }
+
+func markerAbove(dir string) string { return filepath.Join(dir, "..", "..", markerName) }
+
+// Holds reports whether dir is a repository of a guarded forge.
+func Holds(dir string) bool { return fsplan.Exists(markerAbove(dir)) && filepath.Ext(dir) == ".git" }
+
+// Enter returns the instance that Holds a repository. It assumes the repository's owner first, since the marker
+// and all that it leads to are that user's to write.
+func Enter(dir string, env git.Env) (*Instance, Repository, error) {
+	if err := assumeOwnerOf(dir); err != nil {
+		return nil, Repository{}, err
+	}
+	appINI, err := os.ReadFile(markerAbove(dir))
+	if err != nil {
+		return nil, Repository{}, fmt.Errorf("cannot find the forge: %w", err)
+	}
+	instance, err := Find(strings.TrimSuffix(string(appINI), "\n"), env)
+	return instance, repositoryIn(dir), err
 }

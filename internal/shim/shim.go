@@ -31,6 +31,21 @@ func (h Hook) Event() string {
 	}[h]
 }
 
+// Role is the end of a push that a repository is guarded as. Both ends use reference-transaction, and judge
+// differently there, so a repository or a hooks directory has only one.
+type Role string
+
+// Install records store these values.
+const Clone, Server Role = "clone", "server"
+
+// Hooks returns the role's hooks.
+func (r Role) Hooks() []Hook {
+	if r == Server {
+		return []Hook{PreReceive, ServerTransaction}
+	}
+	return []Hook{PrePush, CloneTransaction}
+}
+
 // The scripts expect $guard to name the binary.
 var (
 	//go:embed pre-push.sh
@@ -44,18 +59,9 @@ var (
 // Script returns the hook as the body of a sh script, without the #! line. It reads git's arguments and input,
 // and always ends the shell that runs it. binary is an absolute path.
 func (h Hook) Script(binary string) string {
-	return "guard=" + text.Quote(binary) + "\n" + h.body()
-}
-
-func (h Hook) body() string {
-	switch h {
-	case PrePush:
-		return prePush
-	case PreReceive:
-		return preReceive
-	case ServerTransaction:
-		return strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `)
-	default:
-		return transaction
-	}
+	body := [...]string{
+		PrePush: prePush, CloneTransaction: transaction,
+		PreReceive: preReceive, ServerTransaction: strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `),
+	}[h]
+	return "guard=" + text.Quote(binary) + "\n" + body
 }
