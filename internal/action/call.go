@@ -29,13 +29,13 @@ type Call struct {
 	confirmed bool
 	command   Command
 	request   Request
-	classify  func(error) Code
+	program   Program
 	cleanups  []func()
 }
 
 // NewCall returns a call that shares nothing with any other.
 func (p Program) NewCall(command Command, face Face) *Call {
-	c := &Call{Face: face, Given: map[string]bool{}, command: command, classify: p.Classify}
+	c := &Call{Face: face, Given: map[string]bool{}, command: command, program: p}
 	c.request = command.New(c)
 	c.Params = append(c.request.Params(), Param{Name: "json", Bool: &c.JSON, Help: "print one JSON object"})
 	if command.Danger != Safe {
@@ -91,14 +91,19 @@ func (c *Call) Run(ctx context.Context) Result {
 	if err != nil {
 		return Result{Failure: c.failure(ctx, err, "interrupted: nothing was changed")}
 	}
-	shown := Result{effect: plan.Effect.Would, planned: plan.Scope, report: plan.Aside, dryRun: c.DryRun}
+	shown := Result{Effect: plan.Effect.Would, WouldAffect: plan.Scope, report: plan.Aside, dryRun: c.DryRun}
 	switch needsConsent := c.command.Danger == Destructive && plan.Question != "" || len(plan.WorkTree) > 0; {
 	case c.DryRun:
 		return shown
-	case needsConsent && !c.confirmed && !c.Face.CanAsk():
-		shown.Failure = ConfirmationRequired.Fail("nothing was changed: " + whatNeedsConsent(plan) + " needs consent; to give it, add --confirm-destructive")
+	case !needsConsent || c.confirmed:
+	case !c.Face.CanAsk():
+		what := "this"
+		if len(plan.WorkTree) > 0 {
+			what = "writing " + strings.Join(plan.WorkTree, ", ") + " in the work tree"
+		}
+		shown.Failure = ConfirmationRequired.Fail("nothing was changed: " + what + " needs consent; to give it, add --confirm-destructive")
 		return shown
-	case needsConsent && !c.confirmed:
+	default:
 		if err := c.ask(ctx, plan, shown.Page()); err != nil {
 			return Result{Failure: c.failure(ctx, err, "interrupted: nothing was changed")}
 		}
@@ -106,8 +111,8 @@ func (c *Call) Run(ctx context.Context) Result {
 	report, err := plan.Apply(ctx)
 	done := Result{report: report, Failure: c.failure(ctx, err, "interrupted: nothing more was changed")}
 	if report != nil {
-		done.effect = plan.Effect.Did
-		done.audit = &auditEntry{time.Now().UTC().Truncate(time.Millisecond), plan.Operator, plan.Target, c.command.Reversible}
+		done.Effect = plan.Effect.Did
+		done.Audit = &auditEntry{time.Now().UTC().Truncate(time.Millisecond), plan.Operator, plan.Target, c.command.Reversible}
 	}
 	return done
 }
@@ -115,20 +120,13 @@ func (c *Call) Run(ctx context.Context) Result {
 // ask returns nil only for a yes.
 func (c *Call) ask(ctx context.Context, plan Plan, page Page) error {
 	for _, path := range plan.WorkTree {
-		page.Line(Plain("This writes into the work tree:"), Plain(path))
+		page.Line(Plain.Text("This writes into the work tree:"), Plain.Text(path))
 	}
 	yes, err := c.Face.Ask(ctx, page, plan.Question)
 	if err == nil && !yes {
 		return Declined.Fail("declined: nothing was changed")
 	}
 	return err
-}
-
-func whatNeedsConsent(plan Plan) string {
-	if len(plan.WorkTree) > 0 {
-		return "writing " + strings.Join(plan.WorkTree, ", ") + " in the work tree"
-	}
-	return "this"
 }
 
 // failure gives an error its code. After Ctrl-C, ifInterrupted replaces whatever error that caused further down.
@@ -138,7 +136,6 @@ func (c *Call) failure(ctx context.Context, err error, ifInterrupted string) *Fa
 		return Interrupted.Fail(ifInterrupted)
 	case err == nil || hasCode:
 		return failure
-	default:
-		return c.classify(err).Fail(err.Error())
 	}
+	return c.program.Classify(err).Fail(err.Error())
 }

@@ -97,14 +97,5 @@ type Plan struct {
 	Apply func(ctx context.Context) (Report, error)
 }
 
-// Effect is a verb in the two forms that JSON uses.
+// Effect is a verb in the two forms that JSON uses, such as would_delete and deleted.
 type Effect struct{ Would, Did string }
-
-// The effects.
-var (
-	Create    = Effect{"would_create", "created"}
-	Update    = Effect{"would_update", "updated"}
-	Delete    = Effect{"would_delete", "deleted"}
-	Install   = Effect{"would_install", "installed"}
-	Uninstall = Effect{"would_uninstall", "uninstalled"}
-)

@@ -44,30 +44,28 @@ func (p Program) WithManifest() []Command {
 		Short:   "Describe every command as JSON, for programs and agents",
 		Example: "  " + p.Name + " manifest",
 		Danger:  Safe,
-		New:     func(c *Call) Request { return manifestRequest{p, c} },
+		New:     func(c *Call) Request { return manifestRequest{c} },
 	})
 }
 
-type manifestRequest struct {
-	program Program
-	call    *Call
-}
+type manifestRequest struct{ call *Call }
 
 func (manifestRequest) Params() []Param { return nil }
 
 func (r manifestRequest) Look(context.Context) (Report, error) {
 	r.call.JSON = true
-	m := manifest{Program: r.program.Name, Release: r.program.Version, ExitCodes: map[exit.Status]string{
+	program := r.call.program
+	m := manifest{Program: program.Name, Release: program.Version, ExitCodes: map[exit.Status]string{
 		exit.Done: "done", exit.Refused: "refused, or not covered", exit.Usage: "usage, or consent needed",
 		exit.Failed: "could not look or act", exit.Busy: "busy",
 	}}
-	for _, c := range r.program.WithManifest() {
+	for _, c := range program.WithManifest() {
 		entry := manifestCommand{
 			Name: c.Name, Usage: c.Usage(), Summary: c.Short, DangerLevel: c.Danger,
 			Reversible: c.Reversible || c.Danger == Safe, RequiresConfirmation: c.Danger == Destructive,
 			ExitCodes: slices.Sorted(maps.Keys(m.ExitCodes)),
 		}
-		for _, p := range r.program.NewCall(c, r.call.Face).Params {
+		for _, p := range program.NewCall(c, r.call.Face).Params {
 			flag := manifestFlag{p.Name, "string", strings.ReplaceAll(p.Help, "`", "")}
 			if p.Bool != nil {
 				flag.Type = "bool"

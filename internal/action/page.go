@@ -32,27 +32,19 @@ type Cell struct {
 	Style       Style
 }
 
-// Style says how a cell stands out. The zero value is plain.
+// Style says how a cell stands out.
 type Style int
 
-// The styles.
+// The styles: none, good news, bad news, and a detail.
 const (
-	GoodStyle Style = iota + 1
-	BadStyle
-	DimStyle
+	Plain Style = iota
+	Good
+	Bad
+	Dim
 )
 
-// Plain is text without a style.
-func Plain(s string) Cell { return Cell{Text: text.Escape(s)} }
-
-// Good is good news.
-func Good(s string) Cell { return Cell{Text: text.Escape(s), Style: GoodStyle} }
-
-// Bad is bad news.
-func Bad(s string) Cell { return Cell{Text: text.Escape(s), Style: BadStyle} }
-
-// Dim is a detail.
-func Dim(s string) Cell { return Cell{Text: text.Escape(s), Style: DimStyle} }
+// Text returns a cell of this style.
+func (s Style) Text(words string) Cell { return Cell{Text: text.Escape(words), Style: s} }
 
 // Abbreviated is plain text that is short for whole.
 func Abbreviated(s, whole string) Cell { return Cell{Text: text.Escape(s), Whole: text.Escape(whole)} }

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -71,17 +70,7 @@ func (a *App) build(c action.Command) *cobra.Command {
 		for _, p := range call.Params {
 			call.Given[p.Name] = cmd.Flags().Changed(p.Name)
 		}
-		if err := argumentCount(positional)(cmd, args); err != nil {
-			return err
-		}
-		for i, p := range positional[:min(len(args), len(positional))] {
-			if call.Given[p.Name] = true; p.Strings != nil {
-				*p.Strings = args[i:]
-			} else {
-				*p.String = args[i]
-			}
-		}
-		return call.Validate()
+		return setArguments(call, positional, args)
 	}
 	cmd.Run = func(cmd *cobra.Command, _ []string) {
 		result := call.Run(cmd.Context())
@@ -90,24 +79,24 @@ func (a *App) build(c action.Command) *cobra.Command {
 	return cmd
 }
 
-func argumentCount(positional []action.Param) cobra.PositionalArgs {
-	switch n := len(positional); {
-	case n == 0:
-		return noArguments
-	case positional[n-1].Strings != nil:
-		return cobra.ArbitraryArgs
-	case positional[n-1].Required:
-		return cobra.ExactArgs(n)
-	default:
-		return cobra.MaximumNArgs(n)
+// setArguments gives each positional parameter its argument, and then checks the whole request.
+func setArguments(call *action.Call, params []action.Param, args []string) error {
+	switch n := len(params); {
+	case n == 0 && len(args) > 0:
+		return fmt.Errorf("unexpected argument %s", args[0])
+	case n > 0 && params[n-1].Required && len(args) != n:
+		return fmt.Errorf("accepts %d arg(s), received %d", n, len(args))
+	case len(args) > n && params[n-1].Strings == nil:
+		return fmt.Errorf("accepts at most %d arg(s), received %d", n, len(args))
 	}
-}
-
-func noArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return errors.New("unexpected argument " + args[0])
+	for i, p := range params[:min(len(args), len(params))] {
+		if call.Given[p.Name] = true; p.Strings != nil {
+			*p.Strings = args[i:]
+		} else {
+			*p.String = args[i]
+		}
 	}
-	return nil
+	return call.Validate()
 }
 
 // completion completes the parameter whose turn it is, or else the last one.

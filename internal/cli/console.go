@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -23,18 +24,14 @@ type Console struct {
 	Colour bool
 }
 
-const defaultWidth = 80
-
 // width returns the columns of a terminal, or 0 for a pipe or a file.
 func width(w io.Writer) int {
-	file, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
-		return 0
+	if file, isFile := w.(*os.File); isFile {
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil {
+			return cmp.Or(columns, 80) // A terminal may not know its size.
+		}
 	}
-	if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
-		return columns
-	}
-	return defaultWidth
+	return 0
 }
 
 // show prints a result and returns its exit status.

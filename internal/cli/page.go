@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -26,35 +27,29 @@ func (c Console) print(w io.Writer, page action.Page) error {
 			p.join(block.Line, " ")
 		}
 		p.table(block.Header, block.Rows)
-		p.write(string(block.Document))
+		fmt.Fprint(p.out, string(block.Document))
 	}
-	return p.out.Flush()
+	return p.out.Flush() // It reports the first write that failed.
 }
 
-// write leaves its errors to the final Flush, which reports the first of them.
-func (p printer) write(s string) { _, _ = p.out.WriteString(s) }
+var colours = [...]string{action.Good: "\x1b[32m", action.Bad: "\x1b[31m", action.Dim: "\x1b[2m"}
 
-var colours = [...]string{action.GoodStyle: "\x1b[32m", action.BadStyle: "\x1b[31m", action.DimStyle: "\x1b[2m"}
-
-func (p printer) cell(c action.Cell) {
+func (p printer) text(c action.Cell) string {
 	switch {
 	case p.width == 0:
-		p.write(cmp.Or(c.Whole, c.Text))
-	case p.colour && c.Style != 0 && c.Text != "":
-		p.write(colours[c.Style] + c.Text + "\x1b[0m")
-	default:
-		p.write(c.Text)
+		return cmp.Or(c.Whole, c.Text)
+	case p.colour && c.Style != action.Plain && c.Text != "":
+		return colours[c.Style] + c.Text + "\x1b[0m"
 	}
+	return c.Text
 }
 
 func (p printer) join(cells []action.Cell, separator string) {
+	texts := make([]string, len(cells))
 	for i, c := range cells {
-		if i > 0 {
-			p.write(separator)
-		}
-		p.cell(c)
+		texts[i] = p.text(c)
 	}
-	p.write("\n")
+	fmt.Fprintln(p.out, strings.Join(texts, separator))
 }
 
 func (p printer) table(header []string, rows [][]action.Cell) {
@@ -66,22 +61,20 @@ func (p printer) table(header []string, rows [][]action.Cell) {
 	}
 	titles := make([]action.Cell, len(header))
 	for i, title := range header {
-		titles[i] = action.Dim(title)
+		titles[i] = action.Dim.Text(title)
 	}
 	rows = append([][]action.Cell{titles}, rows...)
 	widths := p.fit(rows)
 	for _, row := range rows {
 		padding := ""
 		for i, c := range row {
-			if c.Text != "" {
-				p.write(padding)
+			if c.Text = text.Clip(c.Text, widths[i]); c.Text != "" {
+				fmt.Fprint(p.out, padding, p.text(c))
 				padding = ""
 			}
-			c.Text = text.Clip(c.Text, widths[i])
-			p.cell(c)
 			padding += strings.Repeat(" ", widths[i]-utf8.RuneCountInString(c.Text)+gutter)
 		}
-		p.write("\n")
+		fmt.Fprintln(p.out)
 	}
 }
 

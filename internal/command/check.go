@@ -58,7 +58,7 @@ func (r *checkRequest) Look(ctx context.Context) (action.Report, error) {
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	report := checkReport{Refs: verdictEntries(explain.WordingOf(d), d.Verdicts), Undecided: prune.Undecided(d)}
+	report := checkReport{newVerdicts(explain.WordingOf(d), d.Verdicts), prune.Undecided(d)}
 	if len(r.names) > 0 && !d.Allowed() {
 		return report, explain.Refused(ctx, g, d)
 	}
@@ -66,9 +66,54 @@ func (r *checkRequest) Look(ctx context.Context) (action.Report, error) {
 }
 
 type checkReport struct {
-	Refs []verdictEntry `json:"refs"`
+	verdicts
 	// Undecided repeats those of the refs that could not be decided.
 	Undecided []prune.Skip `json:"undecided"`
 }
 
-func (c checkReport) Describe(page *action.Page) { describeVerdicts(page, c.Refs) }
+// verdicts is the list that check, prune and push report.
+type verdicts struct {
+	Refs []verdictEntry `json:"refs"`
+}
+
+type verdictEntry struct {
+	Ref     proof.RefName `json:"ref"`
+	Old     proof.ID      `json:"old"`
+	New     proof.ID      `json:"new,omitempty"`
+	Allowed bool          `json:"allowed"`
+	Proof   *proof.Proof  `json:"proof"`
+	Witness proof.RefName `json:"witness,omitempty"`
+	Landing proof.ID      `json:"landing,omitempty"`
+	Reason  proof.Reason  `json:"reason,omitempty"`
+	// Evidence puts the proof or the reason into words.
+	Evidence string `json:"evidence"`
+}
+
+func newVerdicts(words explain.Wording, list []proof.Verdict) verdicts {
+	entries := make([]verdictEntry, len(list))
+	for i, v := range list {
+		entries[i] = verdictEntry{
+			Ref: v.Update.Ref, Old: v.Update.Old, New: v.Update.New, Allowed: v.Allowed(),
+			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: text.Escape(words.Why(v)),
+		}
+		if v.Allowed() {
+			entries[i].Proof = &v.Proof
+		}
+	}
+	return verdicts{Refs: entries}
+}
+
+func (v verdicts) Describe(page *action.Page) {
+	rows := make([][]action.Cell, len(v.Refs))
+	for i, e := range v.Refs {
+		rows[i] = []action.Cell{action.Plain.Text(shortName(e.Ref)), proofCell(e.Proof), action.Plain.Text(e.Evidence)}
+	}
+	page.Table([]string{"REF", "PROOF", "EVIDENCE"}, rows)
+}
+
+func proofCell(p *proof.Proof) action.Cell {
+	if p == nil {
+		return action.Bad.Text("refused")
+	}
+	return action.Good.Text(string(*p))
+}

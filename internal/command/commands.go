@@ -43,7 +43,6 @@ func classify(err error) action.Code {
 		return action.Refused
 	case errors.Is(err, keep.ErrUnknown):
 		return action.Usage
-	default:
-		return action.Failed
 	}
+	return action.Failed
 }

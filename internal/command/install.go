@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ func (p Process) install() action.Command {
 		Danger:  action.Mutating, Reversible: true, WritesWorkTree: true,
 		New: func(c *action.Call) action.Request {
 			return &hooksRequest{
-				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Install, effect: action.Install,
+				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Install, effect: action.Effect{Would: "would_install", Did: "installed"},
 				question: "Install guard in", done: "Installed guard in", idle: "guard is already installed in",
 			}
 		},
@@ -62,10 +63,7 @@ func (r *hooksRequest) Plan(ctx context.Context) (action.Plan, error) {
 		if err == nil {
 			report.Gaps, err = plan.Confirm(ctx)
 		}
-		if err == nil {
-			err = notCovered(report.Gaps)
-		}
-		if err == nil {
+		if err = cmp.Or(err, notCovered(report.Gaps)); err == nil {
 			report.outcome = outcome
 		}
 		return report, err
@@ -92,17 +90,17 @@ type changeReport struct {
 func (r changeReport) Describe(page *action.Page) {
 	for _, change := range r.Changes {
 		if r.brief {
-			page.Line(action.Plain(change.Subject+":"), action.Dim(text.Count(len(change.Steps), "change", "changes")))
+			page.Line(action.Plain.Text(change.Subject+":"), action.Dim.Text(text.Count(len(change.Steps), "change", "changes")))
 		} else {
 			describeSteps(page, change.Steps)
 		}
 		for _, note := range change.Notes {
-			page.Line(action.Plain("note: " + note))
+			page.Line(action.Plain.Text("note: " + note))
 		}
 	}
 	coverageReport{Checks: r.Gaps}.Describe(page)
 	if r.outcome != "" {
-		page.Line(action.Good(r.outcome))
+		page.Line(action.Good.Text(r.outcome))
 	}
 }
 
@@ -118,6 +116,6 @@ func describeSteps(page *action.Page, steps []install.Step) {
 		if len(names) > 1 {
 			path = dir + "/{" + strings.Join(names, ",") + "}"
 		}
-		page.Line(action.Plain(string(first.Action)), action.Plain(path), action.Dim("("+first.What+")"))
+		page.Line(action.Plain.Text(string(first.Action)), action.Plain.Text(path), action.Dim.Text("("+first.What+")"))
 	}
 }

@@ -50,7 +50,7 @@ func (r *logRequest) Look(ctx context.Context) (action.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return logReport{Records: logRecords(log, nil), Damaged: log.Damaged}, nil
+	return logReport{Records: []logRecord{}}.with(log, nil), nil
 }
 
 // forgeLog merges the logs of all repositories. One that cannot be read is an error, and does not hide the rest.
@@ -67,9 +67,7 @@ func (r *logRequest) forgeLog(wanted func(audit.Record) bool) (action.Report, er
 	// The instance's own log, of installs and uninstalls, is in its git home.
 	for _, repository := range append(repositories, forge.Repository{Dir: instance.Home}) {
 		log, unreadable := audit.Read(state.In(repository.Dir), wanted)
-		err = errors.Join(err, unreadable)
-		report.Damaged += log.Damaged
-		report.Records = append(report.Records, logRecords(log, &repository.Name)...)
+		report, err = report.with(log, &repository.Name), errors.Join(err, unreadable)
 	}
 	slices.SortStableFunc(report.Records, func(a, b logRecord) int { return b.Timestamp.Compare(a.Timestamp) })
 	return report, err
@@ -84,9 +82,8 @@ func (s *session) readLog(ctx context.Context, wanted func(audit.Record) bool) (
 }
 
 // loggedRefs completes the name of a ref that is in the log, and may be gone.
-func (s *session) loggedRefs(ctx context.Context, args []string) []string {
+func (s *session) loggedRefs(ctx context.Context, args []string) (names []string) {
 	log, _ := s.readLog(ctx, func(r audit.Record) bool { return len(args) == 0 && r.Ref != "" }) // A completion has no way to complain.
-	var names []string
 	for _, r := range log.Records {
 		names = append(names, shortName(r.Ref))
 	}
@@ -105,12 +102,13 @@ type logRecord struct {
 	audit.Record
 }
 
-func logRecords(log audit.Log, repository *string) []logRecord {
-	records := make([]logRecord, len(log.Records))
-	for i, record := range log.Records {
-		records[i] = logRecord{repository, record}
+// with returns the report with the records of one more log.
+func (l logReport) with(log audit.Log, repository *string) logReport {
+	l.Damaged += log.Damaged
+	for _, record := range log.Records {
+		l.Records = append(l.Records, logRecord{repository, record})
 	}
-	return records
+	return l
 }
 
 func (l logReport) Describe(page *action.Page) {
@@ -122,14 +120,14 @@ func (l logReport) Describe(page *action.Page) {
 	for _, r := range l.Records {
 		for _, row := range logRows(r.Record) {
 			if r.Repository != nil {
-				row = slices.Insert(row, 1, action.Plain(*r.Repository))
+				row = slices.Insert(row, 1, action.Plain.Text(*r.Repository))
 			}
 			rows = append(rows, row)
 		}
 	}
 	page.Table(header, rows)
 	if l.Damaged > 0 {
-		page.Line(action.Dim(text.Count(l.Damaged, "damaged line was", "damaged lines were") + " passed over."))
+		page.Line(action.Dim.Text(text.Count(l.Damaged, "damaged line was", "damaged lines were") + " passed over."))
 	}
 }
 
@@ -140,15 +138,15 @@ func logRows(r audit.Record) [][]action.Cell {
 	if r.Remote != "" {
 		name = r.Remote + " " + name
 	}
-	ref, who := action.Plain(name), action.Abbreviated(r.Operator.Short(), string(r.Operator))
-	change, tip, verdict := string(r.Surface), r.New, action.Plain("")
+	ref, who := action.Plain.Text(name), action.Abbreviated(r.Operator.Short(), string(r.Operator))
+	change, tip, verdict := string(r.Surface), r.New, action.Plain.Text("")
 	if r.Ref != "" && (r.Proof == nil || *r.Proof != proof.Free) {
 		change, tip, verdict = explain.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
 	}
-	rows := [][]action.Cell{{when, action.Plain(change), ref, idCell(tip), verdict, who}}
+	rows := [][]action.Cell{{when, action.Plain.Text(change), ref, idCell(tip), verdict, who}}
 	for _, id := range r.Kept {
 		if id != r.Old {
-			rows = append(rows, []action.Cell{when, action.Dim("earlier"), ref, idCell(id), action.Dim(string(proof.Kept)), who})
+			rows = append(rows, []action.Cell{when, action.Dim.Text("earlier"), ref, idCell(id), action.Dim.Text(string(proof.Kept)), who})
 		}
 	}
 	return rows

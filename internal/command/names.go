@@ -54,8 +54,8 @@ func (s *session) remotes(ctx context.Context, _ []string) []string {
 
 // refs completes the short names of the refs of some kinds.
 func (s *session) refs(kinds ...proof.Kind) action.Completer {
-	return func(ctx context.Context, _ []string) []string {
-		var prefixes, names []string
+	return func(ctx context.Context, _ []string) (names []string) {
+		var prefixes []string
 		for _, kind := range kinds {
 			prefixes = append(prefixes, string(kind))
 		}

@@ -24,10 +24,9 @@ brings it back. The default branch, protected branches and those in use stay.
 A long-lived branch, such as main, develop or release/1.2, stays unless a
 PATTERN other than * and ** matches it. On a remote, so does any branch that
 marks a commit of the default branch.`,
-		Example:    "  guard prune --dry-run\n  guard prune --remote origin 'fix/*'",
-		Danger:     action.Destructive,
-		Reversible: true,
-		New:        func(c *action.Call) action.Request { return &pruneRequest{session: p.session(c)} },
+		Example: "  guard prune --dry-run\n  guard prune --remote origin 'fix/*'",
+		Danger:  action.Destructive, Reversible: true,
+		New: func(c *action.Call) action.Request { return &pruneRequest{session: p.session(c)} },
 	}
 }
 
@@ -65,12 +64,11 @@ func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 		return action.Plan{}, err
 	}
 	plan := action.Plan{
-		Effect: action.Delete, Target: target, Operator: string(g.Operator),
-		Scope: prunedRefs{verdictEntries(explain.Wording{}, planned.Deleted)},
-		Aside: leftAlone(planned),
+		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: target, Operator: string(g.Operator),
+		Scope: prunedRefs{newVerdicts(explain.Wording{}, planned.Deleted)}, Aside: leftAlone(planned),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			done, err := pruner.Apply(ctx, planned)
-			return pruneReport{verdictEntries(explain.Wording{}, done.Deleted), leftAlone(done), where}, err
+			return pruneReport{newVerdicts(explain.Wording{}, done.Deleted), leftAlone(done), where}, err
 		},
 	}
 	if len(planned.Deleted) > 0 {
@@ -81,14 +79,12 @@ func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 
 func branches(n int) string { return text.Count(n, "branch", "branches") }
 
-type prunedRefs struct {
-	Refs []verdictEntry `json:"refs"`
-}
+type prunedRefs struct{ verdicts }
 
 func (p prunedRefs) Describe(page *action.Page) {
-	describeVerdicts(page, p.Refs)
+	p.verdicts.Describe(page)
 	if len(p.Refs) == 0 {
-		page.Line(action.Plain("No branch to delete."))
+		page.Line(action.Plain.Text("No branch to delete."))
 	}
 }
 
@@ -103,25 +99,25 @@ func leftAlone(r prune.Result) skippedRefs {
 
 func (s skippedRefs) Describe(page *action.Page) {
 	for _, skip := range s.Skipped {
-		page.Line(action.Dim(fmt.Sprintf("Skipped %s: %s", skip.Ref.Short(), skip.Reason)))
+		page.Line(action.Dim.Text(fmt.Sprintf("Skipped %s: %s", skip.Ref.Short(), skip.Reason)))
 	}
 	for _, skip := range s.Undecided {
-		page.Line(action.Bad(fmt.Sprintf("Could not decide %s: %s", skip.Ref.Short(), skip.Reason)))
+		page.Line(action.Bad.Text(fmt.Sprintf("Could not decide %s: %s", skip.Ref.Short(), skip.Reason)))
 	}
 }
 
 type pruneReport struct {
-	Refs []verdictEntry `json:"refs"`
+	verdicts
 	skippedRefs
 	where string
 }
 
 func (p pruneReport) Describe(page *action.Page) {
 	for _, e := range p.Refs {
-		page.Line(action.Plain("Deleted"), action.Good(e.Ref.Short()+p.where), action.Plain("(was "+e.Old.Short()+")"))
+		page.Line(action.Plain.Text("Deleted"), action.Good.Text(e.Ref.Short()+p.where), action.Plain.Text("(was "+e.Old.Short()+")"))
 	}
 	p.skippedRefs.Describe(page)
 	if len(p.Refs) == 0 {
-		page.Line(action.Plain("No branch was deleted."))
+		page.Line(action.Plain.Text("No branch was deleted."))
 	}
 }

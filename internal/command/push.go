@@ -24,10 +24,9 @@ func (p Process) push() action.Command {
 		Long: `Prove that replacing the remote's branch loses no work, and then push only if it
 is still at that very tip. BRANCH is by default the current one, and REMOTE the
 one that git push would use. The branch goes where git push would send it.`,
-		Example:    "  guard push --dry-run\n  guard push origin fix-login",
-		Danger:     action.Destructive,
-		Reversible: true,
-		New:        func(c *action.Call) action.Request { return &pushRequest{session: p.session(c)} },
+		Example: "  guard push --dry-run\n  guard push origin fix-login",
+		Danger:  action.Destructive, Reversible: true,
+		New: func(c *action.Call) action.Request { return &pushRequest{session: p.session(c)} },
 	}
 }
 
@@ -65,7 +64,7 @@ func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 		return action.Plan{}, err
 	}
 	plan := action.Plan{
-		Effect: action.Update, Target: g.Remote.String(), Operator: string(g.Operator),
+		Effect: action.Effect{Would: "would_update", Did: "updated"}, Target: g.Remote.String(), Operator: string(g.Operator),
 		Scope: newPushReport("Would push", g.Remote, d),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			d, err := push.Send(ctx)
@@ -83,13 +82,12 @@ func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 
 func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, error) {
 	refs, err := namedRefs(ctx, repo, []string{name})
-	if _, unknown := errors.AsType[*action.Failure](err); unknown && name == string(git.Head) {
+	switch _, unknown := errors.AsType[*action.Failure](err); {
+	case unknown && name == string(git.Head):
 		return proof.Ref{}, action.Usage.Fail("HEAD is on no branch; name the remote and the branch to push")
-	}
-	if err != nil {
+	case err != nil:
 		return proof.Ref{}, err
-	}
-	if refs[0].Name.Kind() != proof.Branch {
+	case refs[0].Name.Kind() != proof.Branch:
 		return proof.Ref{}, action.Usage.Fail(text.Escape(name) + " is not a local branch")
 	}
 	return refs[0], nil
@@ -130,22 +128,22 @@ func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch pro
 }
 
 type pushReport struct {
-	Remote string         `json:"remote"`
-	Refs   []verdictEntry `json:"refs"`
-	verb   string
+	Remote string `json:"remote"`
+	verdicts
+	verb string
 }
 
 func newPushReport(verb string, remote git.Remote, d gate.Decision) pushReport {
 	changes := slices.DeleteFunc(slices.Clone(d.Verdicts), func(v proof.Verdict) bool { return v.Update.Old == v.Update.New })
-	return pushReport{Remote: remote.String(), Refs: verdictEntries(explain.WordingOf(d), changes), verb: verb}
+	return pushReport{Remote: remote.String(), verdicts: newVerdicts(explain.WordingOf(d), changes), verb: verb}
 }
 
 func (p pushReport) Describe(page *action.Page) {
 	for _, e := range p.Refs {
-		page.Line(action.Plain(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, cmp.Or(e.Old.Short(), "(new)"), e.New.Short())))
-		page.Line(action.Plain("Proof:"), proofCell(e.Proof), action.Plain("("+e.Evidence+")"))
+		page.Line(action.Plain.Text(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, cmp.Or(e.Old.Short(), "(new)"), e.New.Short())))
+		page.Line(action.Plain.Text("Proof:"), proofCell(e.Proof), action.Plain.Text("("+e.Evidence+")"))
 	}
 	if len(p.Refs) == 0 {
-		page.Line(action.Plain(p.Remote + " is up to date."))
+		page.Line(action.Plain.Text(p.Remote + " is up to date."))
 	}
 }

@@ -24,10 +24,9 @@ func (p Process) restore() action.Command {
 had here, or else on a remote, or the tip with the given ID. Other tips of that
 ref are named if they hold more. Tips are kept for 30 days, and no existing ref
 is ever overwritten.`,
-		Example:    "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase",
-		Danger:     action.Mutating,
-		Reversible: true,
-		New:        func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
+		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase",
+		Danger:  action.Mutating, Reversible: true,
+		New: func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
 	}
 }
 
@@ -61,7 +60,7 @@ func (r *restoreRequest) Plan(ctx context.Context) (action.Plan, error) {
 		refs[0].Others = append(refs[0].Others, otherTip{newSourceEntry(other.Source), other.Commits})
 	}
 	return action.Plan{
-		Effect: action.Create, Target: repo.CommonDir, Operator: string(r.operator()),
+		Effect: action.Effect{Would: "would_create", Did: "created"}, Target: repo.CommonDir, Operator: string(r.operator()),
 		Scope: restoreReport{Refs: refs, verb: "Would restore"},
 		Apply: func(ctx context.Context) (action.Report, error) {
 			if err := restore.Apply(ctx); err != nil {
@@ -162,13 +161,13 @@ func (e sourceEntry) origin() string {
 
 func (r restoreReport) Describe(page *action.Page) {
 	for _, ref := range r.Refs {
-		page.Line(action.Plain(r.verb), action.Good(string(ref.Ref)), action.Plain("at"), idCell(ref.Tip))
-		page.Line(action.Plain("It is " + ref.origin() + "."))
+		page.Line(action.Plain.Text(r.verb), action.Good.Text(string(ref.Ref)), action.Plain.Text("at"), idCell(ref.Tip))
+		page.Line(action.Plain.Text("It is " + ref.origin() + "."))
 		if len(ref.Others) > 0 {
-			page.Line(action.Plain("Other tips hold commits that it lacks. guard restore ID --as NAME brings one back:"))
+			page.Line(action.Plain.Text("Other tips hold commits that it lacks. guard restore ID --as NAME brings one back:"))
 		}
 		for _, other := range ref.Others {
-			page.Line(action.Plain(" "), idCell(other.Tip), action.Plain(text.Count(other.Commits, "commit", "commits")+" in "+other.origin()))
+			page.Line(action.Plain.Text(" "), idCell(other.Tip), action.Plain.Text(text.Count(other.Commits, "commit", "commits")+" in "+other.origin()))
 		}
 	}
 }

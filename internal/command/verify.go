@@ -55,7 +55,7 @@ func (r *verifyRequest) Look(ctx context.Context) (action.Report, error) {
 		return coverageReport{Checks: coverage}, err
 	}
 	document, malformed := coverage.JUnit()
-	return coverageReport{Checks: coverage, junit: document}, errors.Join(err, malformed)
+	return coverageReport{coverage, document}, errors.Join(err, malformed)
 }
 
 func (r *verifyRequest) coverage(ctx context.Context) (install.Coverage, error) {
@@ -95,20 +95,20 @@ func (r coverageReport) Describe(page *action.Page) {
 		return
 	}
 	for _, checks := range r.Checks.BySubject() {
-		subject, gaps := action.Plain(checks[0].Subject), checks.Gaps()
+		subject, gaps := action.Plain.Text(checks[0].Subject), checks.Gaps()
 		if len(gaps) == 0 {
 			var aspects []string
 			for _, check := range checks {
 				aspects = append(aspects, string(check.Aspect))
 			}
-			page.Line(action.Good("ok "), subject, action.Dim("("+strings.Join(aspects, ", ")+")"))
+			page.Line(action.Good.Text("ok "), subject, action.Dim.Text("("+strings.Join(aspects, ", ")+")"))
 			continue
 		}
-		page.Line(action.Bad("GAP"), subject)
+		page.Line(action.Bad.Text("GAP"), subject)
 		for i, check := range gaps {
-			page.Line(action.Plain("    " + string(check.Aspect) + ": " + check.Gap.Problem))
+			page.Line(action.Plain.Text("    " + string(check.Aspect) + ": " + check.Gap.Problem))
 			if i+1 == len(gaps) || gaps[i+1].Gap.Repair != check.Gap.Repair {
-				page.Line(action.Plain("    repair: " + check.Gap.Repair))
+				page.Line(action.Plain.Text("    repair: " + check.Gap.Repair))
 			}
 		}
 	}
