@@ -1,5 +1,6 @@
 //go:build manual
 
+// With this tag, guard writes the manual pages into a given directory. The tag keeps their libraries out of the binary.
 package main
 
 import (
@@ -12,7 +13,6 @@ import (
 	"guard.example/guard/internal/command"
 )
 
-// main writes the manual pages into the directory that it is given. The tag keeps their libraries out of the real binary.
 func main() {
 	app := cli.App{Program: command.Process{}.Program()}
 	header := &doc.GenManHeader{Section: "1", Source: "guard", Manual: "guard manual"}

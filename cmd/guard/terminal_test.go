@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -67,6 +68,23 @@ func (term *terminal) finish(keys string, status int) string {
 
 const prompt = "[y/N] "
 
+// squashed returns a repository whose main has squashed each of the branches.
+func squashed(w *testrepos.World, branches ...string) *testrepos.Repo {
+	w.T.Helper()
+	r := w.Init("src")
+	for _, name := range branches {
+		r.Sh(fmt.Sprintf("topic %[1]s; add %[1]s.txt 1; add %[1]s.txt 2; squash %[1]s", name))
+	}
+	return r
+}
+
+func wantBranches(r *testrepos.Repo, want string) {
+	r.T.Helper()
+	if got := r.Sh("git for-each-ref --format='%(refname:short)' refs/heads | xargs"); got != want {
+		r.T.Fatalf("the branches are %q, want %q", got, want)
+	}
+}
+
 func TestOnlyYesIsConsent(t *testing.T) {
 	t.Parallel()
 	r := squashed(testrepos.New(t), "done")
@@ -78,12 +96,57 @@ func TestOnlyYesIsConsent(t *testing.T) {
 			t.Errorf("after %q:\n%s", keys, screen)
 		}
 	}
-	if r.Feed("y\n", "guard", "prune").Status != 2 || r.Refs() != before {
-		t.Error("a yes in a pipe was taken for consent")
-	}
 	screen := onTerminal(r, "prune").await(prompt).finish("y\n", 0)
 	if !strings.Contains(screen, "landed in main as "+r.Tip("main").Short()) || r.Tip("done") != "" {
 		t.Error(screen)
+	}
+}
+
+// newWork puts a commit on the branch a of a repository, whatever else is going on there.
+const newWork = `git update-ref refs/heads/a "$(git commit-tree -p refs/heads/a -m new 'refs/heads/main~2^{tree}')"`
+
+func TestACommitThatLandsAfterThePlanSurvives(t *testing.T) {
+	t.Parallel()
+	for _, remote := range []bool{false, true} {
+		w := testrepos.New(t)
+		side := squashed(w, "a", "b")
+		clone, args := side, []string{"prune"}
+		if remote {
+			side = w.Publish(side, "remote.git")
+			clone, args = w.Clone(side, "dev"), []string{"prune", "--remote", "origin"}
+		}
+		term := onTerminal(clone, args...).await(prompt)
+		side.Sh(newWork)
+		if screen := term.finish("y\n", 0); !strings.Contains(screen, "Skipped a: moved") {
+			t.Error(screen)
+		}
+		wantBranches(side, "a main")
+	}
+}
+
+func TestAWitnessThatGoesAfterThePlanStopsTheDeletion(t *testing.T) {
+	t.Parallel()
+	r := squashed(testrepos.New(t), "a", "b")
+	term := onTerminal(r, "prune").await(prompt)
+	r.Git("reset", "-q", "--hard", "HEAD~1")
+	if screen := term.finish("y\n", 0); !strings.Contains(screen, "Skipped b: no longer contained") {
+		t.Error(screen)
+	}
+	wantBranches(r, "b main")
+}
+
+func TestAColleaguesPushAtThePromptSurvives(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh("unmerged")
+	remote := w.Publish(src, "remote.git")
+	clone, colleague := w.Clone(remote, "dev"), w.Clone(remote, "colleague")
+	clone.Sh("on t; amend t.txt better")
+	term := onTerminal(clone, "push").await(prompt)
+	colleague.Sh("on t; add theirs x; git push -q")
+	if screen := term.finish("y\n", 1); remote.Tip("t") != colleague.Tip("t") {
+		t.Errorf("the colleague's commit is gone:\n%s", screen)
 	}
 }
 

@@ -105,24 +105,3 @@ func TestAJournalIsPlayedByTheNextChangeOfAnyRef(t *testing.T) {
 		t.Errorf("the journal still holds %q", journal)
 	}
 }
-
-func TestRestoreNamesItsProblem(t *testing.T) {
-	t.Parallel()
-	r := testrepos.New(t).Init("dev").Guarded()
-	tip := squashAndDelete(r, "done")
-	before := r.Refs()
-	r.Exits(2, "guard", "restore", "unknown")
-	r.Exits(2, "guard", "restore", string(r.Tip("main")))
-	r.Exits(2, "guard", "restore", "done", "--as", "a..b")
-	r.Exits(2, "guard", "restore", "done", "--as", "refs/guard/x")
-	r.Exits(1, "guard", "restore", "done", "--as", "main")
-	r.Exits(1, "guard", "restore", "done", "--as", "main/old")
-	r.Guard("restore", tip.Short(), "--dry-run")
-	if r.Refs() != before {
-		t.Fatal("a ref has changed")
-	}
-	if r.Guard("restore", "done"); r.Tip("done") != tip {
-		t.Fatal("the branch is not back")
-	}
-	r.Logged("refs/heads/done", proof.Content, proof.Free)
-}

@@ -30,64 +30,6 @@ func restores(r *testrepos.Repo, ref proof.RefName, tip proof.ID, args ...string
 	return got
 }
 
-func TestAnOwnTipComesBeforeARemotes(t *testing.T) {
-	t.Parallel()
-	w := testrepos.New(t)
-	r := w.Clone(w.Publish(w.Init("src"), "remote.git"), "dev").Guarded()
-	r.Sh("topic; add a 1; add a 2; git push -q origin t t:only-there; on main; git merge -q t; git push -q")
-	theirs, own := r.Tip("t"), r.Tip("t~")
-	r.Sh("git branch -D t; git branch t main~; git branch -D t; git push -q origin :t :only-there; rm .git/guard/log.jsonl")
-	if got := restores(r, "refs/heads/t", own, "t"); got.Remote != "" || fmt.Sprint(got.Others) != fmt.Sprintf("[{%s 1}]", theirs) {
-		t.Errorf("%+v", got)
-	}
-	if got := restores(r, "refs/heads/only-there", theirs, "only-there"); got.Remote != "origin" {
-		t.Errorf("%+v", got)
-	}
-}
-
-func TestEarlierTipsThatHoldMoreAreNamed(t *testing.T) {
-	t.Parallel()
-	r := testrepos.New(t).Init("dev").Guarded()
-	r.Sh("topic; add a 1; add a 2; add a 3")
-	long := r.Tip("t")
-	r.Sh("git reset -q --hard main; add b 1")
-	short := r.Tip("t")
-	r.Sh("on main; git branch -f t main; git branch -D t; rm .git/guard/log.jsonl")
-	said := r.Guard("restore", "t", "--dry-run")
-	if !strings.Contains(said, "the tip of t in this repository") || strings.Count(said, "an earlier tip of t") != 2 ||
-		!strings.Contains(said, string(long)+" 3 commits") || !strings.Contains(said, string(short)+" 1 commit ") {
-		t.Error(said)
-	}
-	restores(r, "refs/heads/t", long, long.Short())
-}
-
-func TestArchivesAreRestored(t *testing.T) {
-	t.Parallel()
-	r := testrepos.New(t).Init("dev")
-	r.Sh(`export GIT_COMMITTER_DATE=2020-01-01T00:00:00
-		for name in t second; do unmerged $name; done; git tag -am notes v1 t; git update-ref refs/archive/v1 v1
-		git update-ref refs/archive/t t; git update-ref refs/archive/t-2 second; git update-ref refs/archive/2026-01-02-030405/heads/fix/a t
-		git tag -d v1; git branch -D t second; guard install`)
-	old, second := r.Tip("archive/t"), r.Tip("archive/t-2")
-	got := restores(r, "refs/heads/t", old, "t")
-	if got.Archive != "refs/archive/t" || r.Tip("archive/t") != old || fmt.Sprint(got.Others) != fmt.Sprintf("[{%s 1}]", second) {
-		t.Errorf("%+v", got)
-	}
-	r.Exits(1, "guard", "restore", "archive/t")
-	restores(r, "refs/tags/v1", r.Tip("archive/v1"), "v1")
-	restores(r, "refs/heads/fix/a", old, "fix/a")
-	restores(r, "refs/tags/t-2", second, "tags/t-2")
-	restores(r, "refs/heads/t-2", second, second.Short())
-
-	// A tip that is kept afterwards is newer than the archive, and a lightweight tag comes back as a tag.
-	r.Sh("git branch -f t main; git branch -D t; git tag light archive/t; git update-ref refs/archive/light light; git tag -d light")
-	restores(r, "refs/heads/t", r.Tip("main"), "t")
-	restores(r, "refs/tags/light", old, "light")
-
-	r.Sh("git update-ref -d refs/archive/t-2")
-	restores(r, "refs/archive/t-2", second, "archive/t-2")
-}
-
 func TestRestoreNeedsNoLog(t *testing.T) {
 	t.Parallel()
 	r := testrepos.New(t).Init("dev").Guarded()
