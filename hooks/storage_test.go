@@ -22,6 +22,9 @@ func TestARemoteThatIsTheRepositoryItselfVouchesForNothing(t *testing.T) {
 		r.Exits(1, "guard", "check", "t")
 		r.Git("remote", "remove", "self")
 	}
+	r.Sh(`git worktree add -q --detach ../deep/er; cd ../deep/er; git remote add -f self ../../dev`)
+	r.Refuses(r, "git branch -D t")
+	r.Git("remote", "remove", "self")
 	r.Sh(`git config remote.self.url .; git config remote.self.fetch '+refs/heads/*:refs/remotes/other/*'; git fetch -q self`)
 	r.Refuses(r, "git branch -D t")
 	r.Allows(r, "git clone -q --bare . ../copy.git; git remote add -f copy ../copy.git; git branch -D t")
@@ -47,6 +50,7 @@ func TestARefWithAnInvalidNameIsJudged(t *testing.T) {
 		stray.Silently("git branch merged; git branch -qd merged")
 		stray.Refuses(r, `git branch -D "$name"`).Has("1 commit is").FollowHint()
 		stray.Silently(`git branch -qD "$name"; test ! -e ".git/refs/heads/$name"`)
+		stray.Sh(`guard restore "$name" 2>&1 | grep -q 'give it another with --as'`)
 	}
 	r.Sh(`git pack-refs --all; echo "$(git commit-tree -p main -m packed 't^{tree}') refs/tags/z 2" >>.git/packed-refs`)
 	r.Refuses(r, "git update-ref -d 'refs/tags/z 2'")

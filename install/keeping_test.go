@@ -30,6 +30,7 @@ func TestVerifySeesThatTipsCannotBeKept(t *testing.T) {
 		`chmod 444 guard/log.jsonl`:                           "log.jsonl cannot be written",
 		`chmod 555 guard`:                                     "guard cannot be written",
 		`rm guard/log.jsonl; mkdir guard/log.jsonl`:           "log.jsonl is not a file",
+		`touch guard/leases`:                                  "leases is not a directory",
 		`rm guard/keeping; ln -s gone guard/keeping`:          "keeping is not a file",
 		`rm -r guard; echo junk >guard`:                       "guard is not a directory",
 	} {

@@ -21,7 +21,11 @@ func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
 	for _, name := range names {
 		var paths []string
 		for _, address := range slices.Concat(urls[name].fetch, urls[name].push) {
-			paths = append(paths, r.localPaths(address)...)
+			local, err := r.localPaths(ctx, address)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, local...)
 		}
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 			if isSelf, err := r.isAt(ctx, path); err != nil {
@@ -35,29 +39,30 @@ func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
 	return selves, err
 }
 
-// localPaths returns the paths that a URL may stand for. A relative one starts at the work tree that git runs in.
-func (r *Repo) localPaths(address string) []string {
+// localPaths returns the paths that a URL may stand for. A relative one starts at whichever work tree git ran in.
+func (r *Repo) localPaths(ctx context.Context, address string) ([]string, error) {
 	if rest, isFile := strings.CutPrefix(address, "file://"); isFile {
 		_, path, _ := strings.Cut(rest, "/") // git ignores the host.
 		if decoded, err := url.PathUnescape(path); err == nil {
 			path = decoded
 		}
-		return []string{"/" + path}
+		return []string{"/" + path}, nil
 	}
 	// Paths are not cleaned, since .. after a symbolic link leads elsewhere.
 	switch first, rest, _ := strings.Cut(address, "/"); {
 	case strings.Contains(first, ":"):
-		return nil
+		return nil, nil
 	case first == "":
-		return []string{address}
+		return []string{address}, nil
 	case first == "~":
-		return []string{r.Env.Value("HOME") + "/" + rest}
+		return []string{r.Env.Value("HOME") + "/" + rest}, nil
 	}
-	paths := []string{cmp.Or(r.WorkTree, r.GitDir) + "/" + address}
-	if main := workTreeAround(r.CommonDir); main != "" {
-		paths = append(paths, main+"/"+address)
+	paths, err := r.WorkTreePaths(ctx)
+	paths = append(paths, cmp.Or(r.WorkTree, r.GitDir)) // git's list lacks a work tree that was moved by hand.
+	for i := range paths {
+		paths[i] += "/" + address
 	}
-	return paths
+	return paths, err
 }
 
 // isAt reports whether a fetch from a path would reach this repository, through any of its work trees.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -27,7 +29,7 @@ func hasAlternates(repo *git.Repo) (bool, error) {
 	return err == nil && info.Size() > 0, err
 }
 
-// addPack takes in the tips and their history, as far as the default branch lacks it.
+// addPack takes in the tips and their history, down to a base that can be counted on to stay.
 func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip) error {
 	base, err := packBase(ctx, repo, tips)
 	if err != nil {
@@ -45,8 +47,11 @@ func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip
 	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, emptyCommit(repo.Hash)})
 }
 
-// packBase returns the tip of the default branch, if there is one that the operation leaves alone. No other history
-// can be counted on to stay: a tracking ref is pruned, and a local branch rewound, without guard keeping anything.
+// rewindMargin is how many commits the default branch may be rewound by, and its history still be in the pack.
+const rewindMargin = 20
+
+// packBase returns a commit some way down the default branch, if the operation leaves that branch alone. No other
+// history can be counted on to stay: a tracking ref is pruned, and a local branch rewound, without guard keeping anything.
 func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, error) {
 	head, err := repo.Common().SymbolicRef(ctx, git.Head)
 	if err != nil {
@@ -74,7 +79,8 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 			return tip.Ref == ref.Name || tip.Ref == ref.Target
 		})
 		if exists && !changed {
-			return []proof.ID{ref.ID}, nil
+			line, err := repo.Common().Run(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", rewindMargin+1), string(ref.ID))
+			return []proof.ID{proof.ID(line[strings.LastIndexByte(line, '\n')+1:])}, err
 		}
 	}
 	return nil, nil

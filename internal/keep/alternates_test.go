@@ -14,7 +14,8 @@ const sound = "git gc -q --prune=now; git fsck --no-dangling --no-progress"
 // lender returns a bare repository whose main has a large file and has squashed the branch done, which v1 tags.
 func lender(w *testrepos.World) *testrepos.Repo {
 	src := w.Init("src")
-	src.Sh("head -c 1000000 /dev/urandom >large; save large; topic done; add a 1; add a 2; git tag -am notes v1; squash done")
+	src.Sh("head -c 1000000 /dev/urandom >large; save large; for i in $(seq 20); do add count $i; done\n" +
+		"topic done; add a 1; add a 2; git tag -am notes v1; squash done")
 	r := w.Publish(src, "lender.git")
 	r.Sh("git config uploadpack.allowFilter true; git -c gc.writeCommitGraph=false gc -q") // fsck rejects a borrowed graph in a shallow clone.
 	return r
@@ -63,17 +64,25 @@ func TestOwnCommitsOnABorrowedBranchAreKept(t *testing.T) {
 	r.Restores(mine)
 }
 
-func TestALenderThatRewritesMainUpsetsNothing(t *testing.T) {
+func TestALenderThatRewindsMainUpsetsNothing(t *testing.T) {
 	t.Parallel()
-	w := testrepos.New(t)
-	from, r := lender(w), w.At("dev")
-	r.Sh("git clone -q --shared --no-tags ../lender.git .; guard install; git branch -q done origin/done; git branch -D done")
-	from.Sh("git tag -d v1; git branch -D done; git update-ref refs/heads/main main~2")
-	r.Sh("git fetch -q --prune; git reset -q --hard origin/main; git reflog expire --expire=now HEAD main origin/main origin/HEAD")
-	from.Sh("git gc -q --prune=now")
-	r.Sh(sound)
-	if said := r.Exits(3, "guard", "restore", "done").Stderr; !strings.Contains(said, "has expired") {
-		t.Error(said)
+	for commits, survives := range map[int]bool{5: true, 22: false} {
+		t.Run(fmt.Sprint(commits), func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			from, r := lender(w), w.At("dev")
+			tip := from.Tip("main")
+			r.Sh("git clone -q --shared --no-tags ../lender.git .; guard install; git branch merged; git branch -d merged")
+			from.Sh(fmt.Sprintf("git tag -d v1; git branch -D done; git update-ref refs/heads/main main~%d", commits))
+			r.Sh("git fetch -q --prune; git reset -q --hard origin/main; git reflog expire --expire=now HEAD main origin/main origin/HEAD")
+			from.Sh("git gc -q --prune=now")
+			r.Sh(sound)
+			if survives {
+				restores(r, "refs/heads/merged", tip, "merged")
+			} else if said := r.Exits(3, "guard", "restore", "merged").Stderr; !strings.Contains(said, "has expired") {
+				t.Error(said)
+			}
+		})
 	}
 }
 

@@ -44,6 +44,7 @@ func Faults(repo *git.Repo) []Fault {
 	}
 	dir := state.In(repo.CommonDir)
 	faults = append(faults, h.directory(string(dir), dir.Path(journalFile), dir.Path(lockFile), audit.Path(dir))...)
+	faults = append(faults, h.directory(dir.Path(state.Leases))...)
 	if repo.Reftable() {
 		return faults
 	}

@@ -96,14 +96,17 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 	case as == "" && r.From.Ref == "":
 		return "", fmt.Errorf("%w %s: its name is no longer in the log; give it one with --as", ErrUnknown, r.From.ID.Short())
 	case as == "":
-		return r.From.Ref, nil
+		name = r.From.Ref
 	case strings.HasPrefix(as, "refs/"):
 		name = proof.RefName(as)
 	case r.From.Ref.Kind() == proof.Tag || !r.isCommit:
 		name = proof.Tag.Ref(as)
 	}
 	_, err := r.repo.Run(ctx, "check-ref-format", string(name))
-	if git.ExitedWith(err, 1) || name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-") {
+	if git.ExitedWith(err, 1) && as == "" {
+		return "", fmt.Errorf("%w %q: git no longer takes that name; give it another with --as", ErrUnknown, name)
+	}
+	if git.ExitedWith(err, 1) || as != "" && (name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-")) {
 		return "", fmt.Errorf("%w as %q: that is not a valid name", ErrUnknown, as)
 	}
 	return name, err

@@ -9,11 +9,8 @@ import (
 	"guard.example/guard/proof"
 )
 
-const (
-	leasesDir = "leases"
-	// noticeLifetime is how long a notice waits for its push, which may have a large pack to send first.
-	noticeLifetime = 10 * time.Minute
-)
+// noticeLifetime is how long a notice waits for its push, which may have a large pack to send first.
+const noticeLifetime = 10 * time.Minute
 
 // Store holds the leases of which a server has been told. Each is an empty file named for its update.
 type Store struct {
@@ -22,12 +19,12 @@ type Store struct {
 }
 
 func (s Store) file(u proof.Update) string {
-	return leasesDir + "/" + state.Name(s.Namespace, string(u.Ref), string(u.Old), string(u.New))
+	return state.Leases + "/" + state.Name(s.Namespace, string(u.Ref), string(u.Old), string(u.New))
 }
 
 // Note stores a lease on each update.
 func (s Store) Note(updates []proof.Update) error {
-	s.Dir.RemoveOlder(leasesDir, noticeLifetime)
+	s.Dir.RemoveOlder(state.Leases, noticeLifetime)
 	for _, u := range updates {
 		if err := s.Dir.Write(s.file(u), nil); err != nil {
 			return fmt.Errorf("cannot note the lease: %w", err)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -62,7 +63,9 @@ func matcher(name proof.RefName) func(pattern string) bool {
 
 // isNamed reports whether the user means this very branch, and not just all of them.
 func (p Pruner) isNamed(name proof.RefName) bool {
-	return slices.ContainsFunc(p.Patterns, func(pattern string) bool { return pattern != "*" && pattern != "**" && matcher(name)(pattern) })
+	return slices.ContainsFunc(p.Patterns, func(pattern string) bool {
+		return strings.Trim(strings.TrimPrefix(strings.TrimPrefix(pattern, "refs/"), "heads/"), "*/") != "" && matcher(name)(pattern)
+	})
 }
 
 // prove sorts out the contained branches into those that may go and those that stay.

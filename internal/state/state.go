@@ -20,6 +20,9 @@ import (
 // Dir is the directory guard/ under a common git directory. It need not exist yet.
 type Dir string
 
+// Leases is the directory in which a server notes the leases that it is told of.
+const Leases = "leases"
+
 // In returns the state of the repository with the given common git directory.
 func In(commonDir string) Dir { return Dir(filepath.Join(commonDir, "guard")) }
 
