@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"guard.example/guard/internal/explain"
@@ -41,8 +40,7 @@ func prePush(ctx context.Context, call hook.Call) error {
 	config, err := call.Git.ReadConfig(ctx)
 	command := pushCommand{call.Git.FindCaller(call.Parent), git.Remote{Name: call.Args[0], URL: call.Args[1]}, config}
 	mirror := command.mirrors(call, request.Sources)
-	mayHide := mirror || slices.ContainsFunc(request.Updates, gate.DeletesUnlisted)
-	if request.Precheck.Ordinary(ctx, request.Updates) && !mayHide || err != nil {
+	if request.Precheck.Ordinary(ctx, request.Updates) && !request.MayHideDeletions(mirror) || err != nil {
 		return err // Nearly every push ends here.
 	}
 

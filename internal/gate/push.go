@@ -13,7 +13,7 @@ import (
 // decidePush judges what a push will really do to the remote, which may be less or more than git lists.
 // It asks the remote only if the clone alone cannot tell.
 func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error) {
-	listed, mayHide := r.Updates, g.Mirror || slices.ContainsFunc(r.Updates, DeletesUnlisted)
+	listed, mayHide := r.Updates, r.MayHideDeletions(g.Mirror)
 	if r.Unforced && !g.Mirror {
 		if listed, err = g.dropRejectedByGit(ctx, listed); err != nil || !mayHide && r.Precheck.Ordinary(ctx, listed) {
 			return Decision{}, err
@@ -64,6 +64,11 @@ func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.U
 	}
 	d.Cause = cmp.Or(d.Cause, err)
 	return d, nil
+}
+
+// MayHideDeletions reports whether only the remote's refs can tell all that a push deletes.
+func (r Request) MayHideDeletions(mirror bool) bool {
+	return mirror || slices.ContainsFunc(r.Updates, DeletesUnlisted)
 }
 
 // DeletesUnlisted reports whether a push deletes a ref that the remote has not listed. git sends that unchecked, and

@@ -95,6 +95,7 @@ func (d *deletion) proveAgain(ctx context.Context, planned []proof.Verdict) (pro
 	}
 	d.result.Skipped = append(d.result.Skipped, proven.Skipped...)
 	d.result.Undecided = append(d.result.Undecided, proven.Undecided...)
+	// prove passes over a branch that is not contained, and here that is news.
 	left := slices.Concat(proven.Skipped, proven.Undecided)
 	for _, ref := range unmoved {
 		if !slices.ContainsFunc(proven.Deleted, func(v proof.Verdict) bool { return v.Update.Ref == ref.Name }) &&
@@ -184,6 +185,7 @@ func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) {
 	if d.onRemote() {
 		return
 	}
+	// git fails on a section that is not there.
 	configured := map[string]bool{}
 	for _, setting := range d.Gate.Repo.Config.In(git.LocalScope) {
 		configured[setting.Key[:max(0, strings.LastIndexByte(setting.Key, '.'))]] = true

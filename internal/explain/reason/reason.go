@@ -17,8 +17,14 @@ func For(side proof.Side, cause error) func(proof.Verdict) string {
 		switch u := v.Update; {
 		case v.Reason == proof.Unproven:
 			return unproven(v, side, defaults)
-		case phrases[v.Reason] != "":
-			return phrases[v.Reason]
+		case v.Reason == proof.Annotated:
+			return "no other ref names its annotated tag"
+		case v.Reason == proof.NeedsArchive:
+			return "it is the default branch or protected, and no archive holds its tip"
+		case v.Reason == proof.DefaultBranch:
+			return "it is the default branch"
+		case v.Reason == proof.ReservedName:
+			return "the name is reserved"
 		case v.Reason != proof.MissingObject || cause != nil:
 			return fmt.Sprint(cause)
 		case u.Deletes():
@@ -27,13 +33,6 @@ func For(side proof.Side, cause error) func(proof.Verdict) string {
 			return fmt.Sprintf("object %s or %s is missing", u.Old, u.New)
 		}
 	}
-}
-
-var phrases = map[proof.Reason]string{
-	proof.Annotated:     "no other ref names its annotated tag",
-	proof.NeedsArchive:  "it is the default branch or protected, and no archive holds its tip",
-	proof.DefaultBranch: "it is the default branch",
-	proof.ReservedName:  "the name is reserved",
 }
 
 func unproven(v proof.Verdict, side proof.Side, defaults []proof.RefName) string {
