@@ -180,5 +180,5 @@ func (p *Plan) RemoveEmpty(paths ...string) (remain []string) {
 func (p *Plan) MoveFirst(path string) {
 	leads := func(s Step) bool { return Within(path, s.Path) }
 	first := slices.DeleteFunc(slices.Clone(p.steps), func(s Step) bool { return !leads(s) })
-	p.steps = append(first, slices.DeleteFunc(p.steps, leads)...)
+	p.steps = slices.Concat(first, slices.DeleteFunc(p.steps, leads))
 }

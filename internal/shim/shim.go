@@ -36,7 +36,10 @@ func (h Hook) Event() string {
 type Role string
 
 // Install records store these values.
-const Clone, Server Role = "clone", "server"
+const (
+	Clone  Role = "clone"
+	Server Role = "server"
+)
 
 // Hooks returns the role's hooks.
 func (r Role) Hooks() []Hook {

@@ -21,9 +21,11 @@ const (
 	SettingsKey    = "guard.settings"
 )
 
-// In guard's directory, TemplateName is a forge's template for new repositories, and IncludedFile holds the hooks of a
-// global install that covers only some directories.
-const TemplateName, IncludedFile = "template", "gitconfig"
+// TemplateName is, in guard's directory, a forge's template for new repositories.
+const TemplateName = "template"
+
+// IncludedFile holds, in guard's directory, the hooks of a global install that covers only some directories.
+const IncludedFile = "gitconfig"
 
 // NamesGuard reports whether only guard would write a setting.
 func NamesGuard(key, value string) bool {
@@ -84,16 +86,12 @@ func Expiry(seen git.Config) []Setting {
 
 // Support returns what a repository's hooks rely on, whichever way git starts them.
 func Support(r shim.Role, seen git.Config) []Setting {
-	own := seen
-	if r == shim.Server {
-		// Whoever pushes may have another global config than the admin who installs.
-		own = seen.In(git.LocalScope)
+	if r != shim.Server {
+		return append(Expiry(seen), Setting{Key: ReflogsKey, Value: "true", Redundant: ReflogsOn(seen)})
 	}
-	settings := append(Expiry(seen), Setting{Key: ReflogsKey, Value: "true", Redundant: ReflogsOn(own) && ReflogsOn(seen)})
-	if r == shim.Server {
-		settings = append(settings, Setting{Key: PushOptionsKey, Value: "true", Redundant: own.Bool(PushOptionsKey)})
-	}
-	return settings
+	own := seen.In(git.LocalScope) // Whoever pushes may have another global config than the admin who installs.
+	return append(Expiry(seen), Setting{Key: ReflogsKey, Value: "true", Redundant: ReflogsOn(own) && ReflogsOn(seen)},
+		Setting{Key: PushOptionsKey, Value: "true", Redundant: own.Bool(PushOptionsKey)})
 }
 
 // ReflogsOn reports whether git writes reflogs. By default it does unless the repository is bare.
@@ -107,7 +105,7 @@ var KeptNames = []string{string(keep.Ref), "main-worktree/" + string(keep.Ref)}
 // ExpiryNames end the keys by which gc expires a reflog.
 var ExpiryNames = []string{"reflogexpire", "reflogexpireunreachable"}
 
-// PinnedPattern returns the pattern under which Expiry pins them.
+// PinnedPattern returns the pattern under which Expiry pins the ExpiryNames.
 func PinnedPattern() string {
 	_, pattern, _ := Setting{Key: keep.ExpiryKeys[0]}.split()
 	return pattern

@@ -32,7 +32,7 @@ func addedLines(f fsplan.File) (added string, ok bool) {
 	return above + strings.Join(slices.Concat(lines[:start], inside, below), ""), ok
 }
 
-// findChecksummed looks for the text with the given checksum, allowing for one run of other lines inside it and one below.
+// findChecksummed finds the text with a checksum, allowing for one run of other lines inside it and one below.
 func findChecksummed(lines []string, sum uint32) (inside, below []string, ok bool) {
 	raw := make([][]byte, len(lines))
 	for i, line := range lines {

@@ -148,12 +148,12 @@ func (d Dir) HoldsShim() bool {
 
 const dropInName = "guard"
 
-// DropInPath returns the path of guard's drop-in: its shim among the hooks that a forge's pre-receive, the dispatcher, runs.
+// DropInPath is guard's drop-in: its shim among the hooks that a forge's pre-receive, the dispatcher, runs.
 func DropInPath(dir string) string {
 	return filepath.Join(dir, shim.PreReceive.Event()+".d", dropInName)
 }
 
-// InstallBesideDispatcher plans a server's shims in a directory whose pre-receive is a forge's, which rewrites it at will.
+// InstallBesideDispatcher plans a server's shims where pre-receive is a forge's, which rewrites it at will.
 func (d Dir) InstallBesideDispatcher(binary string) {
 	event, dropIn := shim.PreReceive.Event(), DropInPath(d.Path)
 	if f := d.Plan.Read(dropIn); f.Exists && !IsShim(f) {

@@ -127,7 +127,7 @@ func (d Dir) InstallScripts(binary string) {
 	}
 }
 
-// WithdrawScripts removes the scripts of either role, except those of the given hooks, and the directory once it is empty.
+// WithdrawScripts removes all scripts, except those of the given hooks, and then the directory if it is empty.
 func (d Dir) WithdrawScripts(except []shim.Hook) {
 	for _, event := range [...]string{shim.PrePush.Event(), shim.PreReceive.Event(), shim.CloneTransaction.Event()} {
 		if !slices.ContainsFunc(except, func(hook shim.Hook) bool { return hook.Event() == event }) {
