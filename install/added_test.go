@@ -43,6 +43,14 @@ func TestAddedLinesRun(t *testing.T) {
 	}
 }
 
+func TestAddedLinesThatDoNotParseAreSaved(t *testing.T) {
+	s := newScene(t)
+	s.needs(false)
+	s.dev.Sh(`guard install; hook=.git/hooks/reference-transaction; printf 'echo "unfinished\n' >>$hook`)
+	contains(t, s.dev.Guard("install"), "reference-transaction.saved")
+	s.dev.Sh("guard verify; add a a")
+}
+
 func TestLinesAddedToAServersHooksRun(t *testing.T) {
 	s := newScene(t)
 	s.needs(false)

@@ -25,6 +25,8 @@ type changeBuilder struct {
 	home state.Dir
 	// had is the record of the last install, and wants that of this one.
 	had, wants record.Record
+	// role picks the hooks.
+	role shim.Role
 	// scriptsDir holds the scripts of config hooks, if the subject can have any, and scripts are those that it wants.
 	scriptsDir string
 	scripts    []shim.Hook
@@ -32,7 +34,10 @@ type changeBuilder struct {
 
 // newChange starts a change to something whose record is in home.
 func newChange(subject string, home state.Dir, r shim.Role) *changeBuilder {
-	b := &changeBuilder{Plan: fsplan.New(), home: home, wants: record.Record{Role: r}}
+	b := &changeBuilder{Plan: fsplan.New(), home: home, role: r, wants: record.Record{Role: r}}
+	if r == shim.ReceivingClone {
+		b.wants.Role = shim.Clone
+	}
 	b.change = Change{Subject: subject, base: b.base()}
 	var err error
 	if b.had, err = record.Decode(b.Read(b.recordPath()).Data, b.base()); err != nil {
@@ -58,7 +63,7 @@ func (b *changeBuilder) recordPath() string { return b.home.Path(record.File) }
 func (b *changeBuilder) base() string { return filepath.Dir(string(b.home)) }
 
 func (b *changeBuilder) hookDir(path string) hookdir.Dir {
-	return hookdir.Dir{Plan: b.Plan, Path: path, Role: b.wants.Role}
+	return hookdir.Dir{Plan: b.Plan, Path: path, Role: b.role}
 }
 
 // wantShims declares the role's shims in a hooks directory.
@@ -75,9 +80,9 @@ func (b *changeBuilder) wantDropIn(dir, binary string) {
 
 // wantScripts declares the scripts of the role's config hooks, and returns the settings that read them by command.
 func (b *changeBuilder) wantScripts(binary string, command func(event string) string, seen git.Config) []gitconfig.Setting {
-	b.scripts = b.wants.Role.Hooks()
+	b.scripts = b.role.Hooks()
 	b.hookDir(b.scriptsDir).InstallScripts(binary)
-	return gitconfig.Hooks(b.wants.Role, command, seen)
+	return gitconfig.Hooks(b.role, command, seen)
 }
 
 // wantConfig declares all of guard's lines in a config file. seen is what git reads now, from this file and others.

@@ -42,9 +42,6 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	b.install(binary)
-	if len(b.workTrees) == 0 && len(b.Replacements()) > 0 {
-		b.Note("pushes into this bare clone are not guarded. If people push to it, run " + serverCommand(c.Repo.CommonDir))
-	}
 	if err := c.noteTracked(ctx, b); err != nil {
 		return nil, err
 	}
@@ -102,7 +99,7 @@ func verifyClone(ctx context.Context, repo *git.Repo, repair func(dir string) st
 	}
 	var coverage Coverage
 	for _, tree := range trees {
-		report, err := verify.Repo(ctx, tree, shim.Clone, repair(repos.Name(tree)))
+		report, err := verify.Repo(ctx, tree, cloneRole(trees), repair(repos.Name(tree)))
 		if err != nil {
 			return nil, err
 		}
@@ -116,11 +113,22 @@ func (c Clone) newChange(ctx context.Context) (repoChange, error) {
 	if err != nil {
 		return repoChange{}, err
 	}
-	return newRepoChange(ctx, c.Repo, shim.Clone, trees...)
+	return newRepoChange(ctx, c.Repo, cloneRole(trees), trees...)
 }
 
-// isServer reports whether the repository is one that people push to, where a clone's hooks would let a forced push
-// through. git does not record that, so a bare repository counts as one unless it looks like a clone.
+// cloneRole gives pre-receive to a clone whose branches a push can rewrite, which no other hook would judge: one with
+// no work tree, as many servers are made by git clone --bare, and one that lets a push move the branch checked out.
+func cloneRole(trees []*git.Repo) shim.Role {
+	deny := trees[0].Config.In(git.LocalScope).Value("receive.denycurrentbranch")
+	if !slices.ContainsFunc(trees, func(tree *git.Repo) bool { return tree.WorkTree != "" }) ||
+		slices.Contains([]string{"updateinstead", "ignore", "warn", "false"}, strings.ToLower(deny)) {
+		return shim.ReceivingClone
+	}
+	return shim.Clone
+}
+
+// isServer reports whether the repository is one that people only push to, which needs a server's settings and rules.
+// git does not record that, so a bare repository counts as one unless it looks like a clone.
 func (c Clone) isServer(ctx context.Context) (bool, error) {
 	repo := c.Repo
 	if forge.Holds(repo.CommonDir) {
@@ -144,6 +152,7 @@ func expectsPushes(repo *git.Repo) bool {
 	return slices.ContainsFunc(repo.Config.In(git.LocalScope), func(s git.Setting) bool {
 		return strings.HasPrefix(s.Key, "receive.") || s.Key == "http.receivepack" || s.Key == "core.sharedrepository"
 	}) || slices.ContainsFunc([]string{"pre-receive", "update", "post-receive", "post-update"}, func(event string) bool {
-		return fsplan.Exists(filepath.Join(repo.CommonDir, "hooks", event))
+		f, _ := fsplan.Read(filepath.Join(repo.CommonDir, "hooks", event)) // Whoever installs reports a hook that cannot be read.
+		return f.Exists && !hookdir.IsShim(f)
 	})
 }

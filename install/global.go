@@ -109,12 +109,14 @@ func (g Global) declare(ctx context.Context, b *changeBuilder, configFile, inclu
 		return err
 	}
 	hooks := append(b.wantScripts(binary, b.hookDir(b.scriptsDir).Command, seen),
-		gitconfig.Setting{Key: gitconfig.ReflogsKey, Value: "true", Redundant: seen.Bool(gitconfig.ReflogsKey)})
+		gitconfig.Setting{Key: gitconfig.ReflogsKey, Value: "true", Redundant: seen.Value(gitconfig.ReflogsKey) == "always"})
+	// git passes over an include that is missing. So a config file that is copied to another machine, or into a container,
+	// names no script there without which no ref could change.
+	b.wantConfig(included, nil, hooks...)
 	settings := gitconfig.Expiry(seen)
 	if slices.Contains(b.wants.Serves, everywhere) {
-		settings = append(settings, hooks...)
+		settings = append(settings, gitconfig.Setting{Key: "include.path", Value: included})
 	} else {
-		b.wantConfig(included, nil, hooks...)
 		for _, dir := range b.wants.Serves {
 			settings = append(settings, gitconfig.Setting{Key: "includeIf.gitdir:" + globEscapes.Replace(dir) + "/.path", Value: included})
 		}

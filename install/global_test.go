@@ -31,7 +31,7 @@ func TestGlobal(t *testing.T) {
 	if out := future.Exits(0, "sh", "-ec", "git init -q new; git init -q --bare bare.git; git clone -q ../dev clone").Output(); out != "" {
 		t.Fatalf("init and clone said:\n%s", out)
 	}
-	future.Sh("cd clone; guard verify; cd ../bare.git; git remote add origin ../clone; guard verify; cd ..; rm -rf ../future")
+	future.Sh("cd clone; guard verify; cd ../bare.git; git remote add origin ../clone; guard install; cd ..; rm -rf ../future")
 
 	// With an install of its own as well, a clone runs guard once.
 	s.dev.Guard("install")
@@ -42,6 +42,16 @@ func TestGlobal(t *testing.T) {
 	home.Guard("uninstall", "--global", consent)
 	s.heard()
 	original("uninstall")
+}
+
+func TestAGlobalConfigCopiedElsewhereBreaksNothing(t *testing.T) {
+	s := newScene(t)
+	s.needs(true)
+	s.dev.Sh("guard install --global; rm -r ~/.config/guard")
+	s.dev.Silently("add a a; git clone -q . ../copy; git init -q ../new")
+	contains(t, gaps(s.dev, "--global")[0].Gap.Repair, "guard install --global")
+	s.dev.Sh("guard install --global")
+	s.guarded(s.dev)
 }
 
 func TestGlobalUnderDirectories(t *testing.T) {
@@ -86,7 +96,7 @@ func TestGlobalWritesTheFileThatGitWould(t *testing.T) {
 			}
 			original := unchanged(t, home.Dir)
 			home.Sh("guard install --global; guard verify --global")
-			contains(t, home.Read(c.file), "guard-pre-push")
+			contains(t, home.Read(c.file), "guard/gitconfig")
 			home.Guard("uninstall", "--global", consent)
 			original("uninstall")
 		})

@@ -30,14 +30,33 @@ func TestABareCloneCanBecomeAServer(t *testing.T) {
 	bare := s.At("cache.git")
 	bare.Sh("git clone -q --bare ../dev .; printf '#!/bin/sh\n' >hooks/pre-push; chmod +x hooks/pre-push")
 	original := unchanged(t, bare.Dir)
-	contains(t, bare.Guard("install"), "pushes into this bare clone are not guarded")
-	bare.Sh("guard verify; guard install --server .")
+	bare.Sh("guard install; guard verify; guard install --server .")
 	contains(t, s.dev.Exits(1, "git", "push", "-f", bare.Dir, "main:t").Stderr, "guard: refused")
 	bare.Guard("uninstall", "--server", ".", consent)
 	original("uninstall")
 
 	bare.Sh("guard install; git worktree add -q ../tree main")
 	contains(t, bare.Exits(3, "guard", "install", "--server", ".").Stderr, "guarded as a clone")
+}
+
+func TestAPlainInstallGuardsPushesIntoAClone(t *testing.T) {
+	s := newScene(t)
+	for name, script := range map[string]string{
+		"bare":     "git clone -q --bare ../dev .",
+		"mirror":   "git clone -q --mirror ../dev .",
+		"deployed": "git clone -q ../dev .; git branch -q t origin/t; git remote remove origin; git config receive.denyCurrentBranch updateInstead",
+	} {
+		clone := s.At(name)
+		clone.Sh(script)
+		original := unchanged(t, clone.Dir)
+		contains(t, clone.Sh("guard install; guard verify"), "pre-receive")
+		for _, refspec := range []string{"+main:t", ":t"} {
+			s.dev.Refuses(clone, "git push "+clone.Dir+" "+refspec)
+		}
+		clone.Guard("uninstall", consent)
+		original("uninstall")
+		s.dev.Allows(clone.Guarded(), "git push "+clone.Dir+" main:new; git push "+clone.Dir+" :new main:other")
+	}
 }
 
 func TestSafeBareRepositoryAndGitConfig(t *testing.T) {

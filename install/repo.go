@@ -125,7 +125,7 @@ func (h Host) planRepos(target string, builders []repoChange, binary string, con
 
 // planShared keeps shims in a shared directory for as long as any repository that asked for them is left.
 func planShared(dir string, builders []repoChange, binary string) (Change, error) {
-	b := newChange(dir, state.Dir(filepath.Join(dir, hookdir.RecordDir)), builders[0].wants.Role)
+	b := newChange(dir, state.Dir(filepath.Join(dir, hookdir.RecordDir)), builders[0].role)
 	var leaving, joining []string
 	for _, repository := range builders {
 		leaving = append(leaving, repository.base())

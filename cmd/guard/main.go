@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"guard.example/guard/hooks"
@@ -15,6 +16,7 @@ import (
 	"guard.example/guard/internal/exit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/hook"
+	"guard.example/guard/receive"
 )
 
 func main() { os.Exit(int(run())) }
@@ -23,7 +25,11 @@ func run() exit.Status {
 	env := git.Env(os.Environ())
 	// The shims call guard hook NAME. It is no command for people, and runs far too often to pay for being one.
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
-		return hooks.Run(context.Background(), hook.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()})
+		call := hook.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()}
+		if slices.Equal(call.Args, []string{"pre-receive"}) {
+			return receive.Run(context.Background(), call) // A clone that people push to.
+		}
+		return hooks.Run(context.Background(), call)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

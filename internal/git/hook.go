@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"strings"
 )
 
 // RunHook runs a hook of a bare repository as receive-pack would. git hook run takes no input before 2.40.
@@ -24,4 +25,11 @@ func (g Git) RunHook(ctx context.Context, event string, input []byte) error {
 		return fmt.Errorf("the %s hook failed: %s", event, cmp.Or((&Error{Stderr: stderr.String()}).Cause(), err.Error()))
 	}
 	return nil
+}
+
+// ParsesAsShell reports whether the shell that runs guard's hooks can parse a script. It runs none of it.
+func ParsesAsShell(script string) bool {
+	cmd := exec.Command("/bin/sh", "-n")
+	cmd.Stdin = strings.NewReader(script)
+	return cmd.Run() == nil
 }

@@ -19,6 +19,7 @@ type Hook int
 const (
 	PrePush Hook = iota + 1
 	CloneTransaction
+	CloneReceive
 	PreReceive
 	ServerTransaction
 )
@@ -26,7 +27,7 @@ const (
 // Event returns git's name for the hook.
 func (h Hook) Event() string {
 	return [...]string{
-		PrePush: "pre-push", CloneTransaction: "reference-transaction",
+		PrePush: "pre-push", CloneTransaction: "reference-transaction", CloneReceive: "pre-receive",
 		PreReceive: "pre-receive", ServerTransaction: "reference-transaction",
 	}[h]
 }
@@ -41,12 +42,22 @@ const (
 	Server Role = "server"
 )
 
+// ReceivingClone is a clone that people can push to, such as a bare one. It is recorded as a clone.
+const ReceivingClone Role = "receiving clone"
+
 // Hooks returns the role's hooks.
 func (r Role) Hooks() []Hook {
-	if r == Server {
-		return []Hook{PreReceive, ServerTransaction}
+	return map[Role][]Hook{
+		Clone: {PrePush, CloneTransaction}, ReceivingClone: {PrePush, CloneTransaction, CloneReceive}, Server: {PreReceive, ServerTransaction},
+	}[r]
+}
+
+// PossibleHooks returns the hooks that an earlier install may have left. A clone starts and stops receiving as it is used.
+func (r Role) PossibleHooks() []Hook {
+	if r == Clone {
+		return ReceivingClone.Hooks()
 	}
-	return []Hook{PrePush, CloneTransaction}
+	return r.Hooks()
 }
 
 // The scripts expect $guard to name the binary.
@@ -63,7 +74,7 @@ var (
 // and always ends the shell that runs it. binary is an absolute path.
 func (h Hook) Script(binary string) string {
 	body := [...]string{
-		PrePush: prePush, CloneTransaction: transaction,
+		PrePush: prePush, CloneTransaction: transaction, CloneReceive: strings.ReplaceAll(preReceive, `exec "$guard" `, `exec "$guard" hook `),
 		PreReceive: preReceive, ServerTransaction: strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `),
 	}[h]
 	return "guard=" + text.Quote(binary) + "\n" + body

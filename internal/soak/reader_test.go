@@ -17,7 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
-// reader finds what a bare repository can give back. It knows the stored formats from docs/recovery.md, and shares
+// reader finds what a bare repository can give back. It knows the stored formats from docs/formats.md, and shares
 // no code with guard, not even git.
 type reader struct {
 	dir   string

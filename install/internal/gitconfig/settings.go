@@ -24,7 +24,7 @@ const (
 // TemplateName is, in guard's directory, a forge's template for new repositories.
 const TemplateName = "template"
 
-// IncludedFile holds, in guard's directory, the hooks of a global install that covers only some directories.
+// IncludedFile holds, in guard's directory, the hooks of a global install.
 const IncludedFile = "gitconfig"
 
 // NamesGuard reports whether only guard would write a setting.
@@ -36,7 +36,7 @@ func NamesGuard(key, value string) bool {
 			(name == "command" || name == "event" || name == "enabled" && value == "true")
 	case strings.HasPrefix(key, "gc."+PinnedPattern()+"."):
 		return value == keep.Expiry
-	case strings.HasPrefix(key, "includeif.gitdir:"):
+	case key == "include.path", strings.HasPrefix(key, "includeif.gitdir:"):
 		return strings.HasSuffix(value, "/guard/"+IncludedFile)
 	default:
 		return key == addedKey || key == TemplateKey && strings.HasSuffix(value, "/guard/"+TemplateName)

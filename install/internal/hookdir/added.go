@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 )
 
@@ -62,10 +63,12 @@ func (d Dir) addedLinesOrSave(event string, f fsplan.File) string {
 		return ""
 	}
 	added, ok := addedLines(f)
-	if !ok {
+	// Lines that the shell never reached may not parse, and would then fail every run of the hook.
+	if !ok || added != "" && !git.ParsesAsShell(added) {
 		d.save(event, f, wasEdited)
+		return ""
 	}
-	if strings.TrimSpace(added) == "" || !ok {
+	if strings.TrimSpace(added) == "" {
 		return ""
 	}
 	return strings.TrimSuffix(added, "\n") + "\n"

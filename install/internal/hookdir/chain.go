@@ -91,7 +91,7 @@ func (d Dir) removeChained(event string, successor fsplan.File) {
 // The shim adds links too, but whoever pushes to a server may not be allowed to.
 func (d Dir) syncLinks() {
 	chainedDir := d.Path + ChainedSuffix
-	if slices.ContainsFunc(d.Role.Hooks(), func(h shim.Hook) bool { return d.chainedHook(h.Event()).Exists }) {
+	if slices.ContainsFunc(d.Role.PossibleHooks(), func(h shim.Hook) bool { return d.chainedHook(h.Event()).Exists }) {
 		for _, name := range d.Plan.Names(d.Path) {
 			needless := strings.HasSuffix(name, SampleSuffix) || name == ignoreFile || name == RecordDir
 			if path := d.chainedPath(name); !needless && !d.Plan.Read(path).Exists {

@@ -95,7 +95,7 @@ func (d Dir) shimCandidates(event string) []string {
 
 // Withdraw leaves the directory as it would be had guard never been there.
 func (d Dir) Withdraw() {
-	for _, hook := range d.Role.Hooks() {
+	for _, hook := range d.Role.PossibleHooks() {
 		event := hook.Event()
 		d.noteLost(event)
 		for _, path := range d.shimCandidates(event) {

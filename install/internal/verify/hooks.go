@@ -80,7 +80,7 @@ func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, er
 	switch hook {
 	case shim.PrePush:
 		try = unattended.TryPrePushHook
-	case shim.PreReceive:
+	case shim.PreReceive, shim.CloneReceive:
 		try = unattended.TryPreReceiveHook
 	}
 	attempt, err := try(ctx, p.Ref())
