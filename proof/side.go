@@ -68,11 +68,11 @@ func (s Side) DefaultBranches() []RefName {
 	}
 	named := false
 	for _, remote := range s.Remotes {
-		folder := string(Tracking) + remote + "/"
-		named = named || refs[RefName(folder+"HEAD")].Target != ""
-		if short := s.defaultIn(refs, folder, RefName(folder+"HEAD")); short != "" {
+		prefix := string(Tracking) + remote + "/"
+		named = named || refs[RefName(prefix+"HEAD")].Target != ""
+		if short := s.defaultIn(refs, prefix, RefName(prefix+"HEAD")); short != "" {
 			add(Branch.Ref(short))
-			add(RefName(folder + short))
+			add(RefName(prefix + short))
 		}
 	}
 	if !named {
@@ -81,11 +81,11 @@ func (s Side) DefaultBranches() []RefName {
 	return defaults
 }
 
-// defaultIn returns the short name of the default branch among the branches in a folder of refs, or "".
-func (s Side) defaultIn(refs map[RefName]Ref, folder string, head RefName) string {
-	named, _ := strings.CutPrefix(string(refs[head].Target), folder)
+// defaultIn returns the short name of the default branch among the branches under a prefix, or "".
+func (s Side) defaultIn(refs map[RefName]Ref, prefix string, head RefName) string {
+	named, _ := strings.CutPrefix(string(refs[head].Target), prefix)
 	for _, short := range [...]string{named, s.InitBranch, "main", "master", "trunk"} {
-		if _, exists := refs[RefName(folder+short)]; exists {
+		if _, exists := refs[RefName(prefix+short)]; exists {
 			return short
 		}
 	}

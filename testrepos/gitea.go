@@ -21,7 +21,7 @@ import (
 type Gitea struct {
 	// Work is Gitea's work path, with the environment of an admin's shell.
 	Work *Repo
-	// AppINI is its config file, and Root the folder of its repositories.
+	// AppINI is its config file, and Root the directory of its repositories.
 	AppINI, Root string
 
 	binary            string
@@ -135,7 +135,7 @@ func (g *Gitea) chooseAccount() string {
 		uid, _ := strconv.Atoi(account.Uid)
 		gid, _ := strconv.Atoi(account.Gid)
 		g.account = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		g.Work.Sh(`chmod a+rx .. ../..`) // The testing package keeps its folders private.
+		g.Work.Sh(`chmod a+rx .. ../..`) // The testing package keeps its directories private.
 	}
 	return account.Username
 }

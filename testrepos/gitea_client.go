@@ -100,7 +100,7 @@ func (v *Visit) CloneURL(url, name string) *Repo {
 	return r
 }
 
-// Shell returns an admin's shell in a folder under Gitea's root, such as alice/app.git.
-func (v *Visit) Shell(folder string) *Repo {
-	return &Repo{T: v.T, Dir: filepath.Join(v.forge.Root, folder), Env: v.Env}
+// Shell returns an admin's shell in a directory under Gitea's root, such as alice/app.git.
+func (v *Visit) Shell(directory string) *Repo {
+	return &Repo{T: v.T, Dir: filepath.Join(v.forge.Root, directory), Env: v.Env}
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// binaries is the folder into which Main has built guard.
+// binaries is the directory into which Main has built guard.
 var binaries string
 
 // Main is the TestMain of a package that runs guard: it builds both binaries from this checkout, and runs the tests.
@@ -34,7 +34,7 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
-// Binaries returns the folder that holds guard and guard-receive.
+// Binaries returns the directory that holds guard and guard-receive.
 func Binaries() string {
 	if binaries == "" {
 		return os.DevNull
@@ -53,7 +53,7 @@ func Build(dir, source string, flags ...string) error {
 	return nil
 }
 
-// Checkout returns the top of the source tree. go test runs each package in its own folder.
+// Checkout returns the top of the source tree. go test runs each package in its own directory.
 func Checkout() string {
 	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -10,7 +10,7 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Repo is a folder of a world, usually a repository. Its methods fail the test when a step that must work does not.
+// Repo is a directory of a world, usually a repository. Its methods fail the test when a step that must work does not.
 type Repo struct {
 	T   testing.TB
 	Dir string
@@ -86,10 +86,10 @@ func (r *Repo) Refs() string {
 	return r.Git("for-each-ref", "refs/heads", "refs/tags", "refs/archive")
 }
 
-// Path returns the path of a file in the folder.
+// Path returns the path of a file in the directory.
 func (r *Repo) Path(name string) string { return filepath.Join(r.Dir, name) }
 
-// Write writes a file and makes its folders. Content that starts with #! gets the run bit.
+// Write writes a file and makes its directories. Content that starts with #! gets the run bit.
 func (r *Repo) Write(name, content string) {
 	r.T.Helper()
 	mode := "644"

@@ -17,7 +17,7 @@ import (
 	"guard.example/guard/internal/git"
 )
 
-// World is a temporary folder with its own HOME and git config, and guard's binaries on its PATH.
+// World is a temporary directory with its own HOME and git config, and guard's binaries on its PATH.
 type World struct {
 	T   testing.TB
 	Dir string
@@ -66,7 +66,7 @@ func Environment(dir string) git.Env {
 	return env
 }
 
-// At returns a folder of the world, and makes it if need be. It need not be a repository.
+// At returns a directory of the world, and makes it if need be. It need not be a repository.
 func (w *World) At(name string) *Repo {
 	w.T.Helper()
 	r := &Repo{T: w.T, Dir: filepath.Join(w.Dir, name), Env: w.Env}

@@ -35,7 +35,7 @@ func (r *targetRequest) Validate() error {
 	case n > 1 || n == 1 && !r.global:
 		return errors.New("unexpected argument " + r.dirs[n-1])
 	case n == 1 && r.dirs[0] == "": // A script's variable that was never set must not mean every clone.
-		return errors.New("the folder after --global is empty")
+		return errors.New("the directory after --global is empty")
 	}
 	return nil
 }

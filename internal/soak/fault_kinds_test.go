@@ -30,11 +30,11 @@ func (s *scene) limitFiles(blocks int) func() {
 	return func() { s.limits = "" }
 }
 
-func readOnly(folder string) fault {
+func readOnly(directory string) fault {
 	return func(s *scene) func() {
-		repair := func() { s.inBoth("chmod -R u+w " + folder) }
+		repair := func() { s.inBoth("chmod -R u+w " + directory) }
 		s.t.Cleanup(repair)
-		s.inBoth("chmod -R a-w " + folder)
+		s.inBoth("chmod -R a-w " + directory)
 		return repair
 	}
 }
