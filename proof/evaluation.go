@@ -64,10 +64,10 @@ func (e *evaluation) run(ctx context.Context, updates []Update, proofs ...step) 
 	steps := slices.Concat([]step{e.applyRules, e.findWitnesses}, proofs, []step{e.refuseTheRest})
 	failure := e.readObjects(ctx)
 	if failure == nil {
-		failure = e.take(ctx, steps)
+		failure = e.runSteps(ctx, steps)
 	}
 	if _, isWalk := errors.AsType[graph.ReadError](failure); isWalk && e.setBrokenTipsAside(ctx) {
-		failure = cmp.Or(e.take(ctx, steps), failure)
+		failure = cmp.Or(e.runSteps(ctx, steps), failure)
 	}
 	for _, p := range e.pending {
 		if p.Reason == Undecided && p.fallback != "" {
@@ -82,8 +82,8 @@ func (e *evaluation) run(ctx context.Context, updates []Update, proofs ...step) 
 	return e.verdicts, failure
 }
 
-// take opens the graph on the tips that exist, and takes the steps until one fails.
-func (e *evaluation) take(ctx context.Context, steps []step) error {
+// runSteps opens the graph on the tips that exist, and runs the steps until one fails.
+func (e *evaluation) runSteps(ctx context.Context, steps []step) error {
 	containers, updated, others := e.tips()
 	e.graph = graph.Open(ctx, e.history, e.commitIDs(slices.Concat(updated, containers)), e.commitIDs(others))
 	defer e.graph.Close()

@@ -10,8 +10,7 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// Each proof is a step in this file. A new one also needs a name in verdict.go, its cells in rules.go, and its place
-// in the order of Judge and Check.
+// Each proof is a step in this file. docs/architecture.md lists what else a new one needs.
 
 // ancestor holds if the default branch or a protected one reaches the old tip.
 func (e *evaluation) ancestor(context.Context) error {

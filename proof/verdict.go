@@ -3,7 +3,7 @@ package proof
 // Proof names why a change loses nothing. The zero value is no proof.
 type Proof string
 
-// The five proofs, and the two ways in which a change needs none.
+// The proofs, and the two ways in which a change needs none.
 const (
 	// Ancestor: the old tip is reachable from the default branch or a protected branch.
 	Ancestor Proof = "ancestor"

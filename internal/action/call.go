@@ -57,10 +57,10 @@ func (c *Call) Validate() error {
 		switch given := c.Given[p.Name]; {
 		case p.Required && !given:
 			return errors.New(p.Name + " is missing")
-		case p.Target && given && p.String != nil && *p.String == "":
+		case p.ChoosesTarget && given && p.String != nil && *p.String == "":
 			// A script's variable that was never set must not mean the default target.
 			return errors.New("--" + p.Name + " is empty")
-		case p.Target && given:
+		case p.ChoosesTarget && given:
 			targets = append(targets, "--"+p.Name)
 		}
 	}
@@ -84,7 +84,7 @@ func (c *Call) Run(ctx context.Context) Result {
 		return Result{Failure: Usage.Fail(err.Error())}
 	}
 	if c.command.Danger == Safe {
-		report, err := c.request.(Looker).Look(ctx)
+		report, err := c.request.(Reporter).Report(ctx)
 		return Result{report: report, Failure: c.failure(ctx, err, "interrupted")}
 	}
 	plan, err := c.request.(Planner).Plan(ctx)

@@ -22,8 +22,8 @@ type eat struct {
 func (e *eat) Params() []action.Param {
 	return []action.Param{
 		{Name: "fruit", Positional: true, Required: true, String: &e.fruit},
-		{Name: "from", Target: true, String: &e.from, Help: "take it from `PLACE`"},
-		{Name: "all", Target: true, Bool: &e.all},
+		{Name: "from", ChoosesTarget: true, String: &e.from, Help: "take it from `PLACE`"},
+		{Name: "all", ChoosesTarget: true, Bool: &e.all},
 	}
 }
 

@@ -39,7 +39,7 @@ type Command struct {
 	// WritesWorkTree says that a mutating command may have to write into a work tree, which needs consent.
 	WritesWorkTree bool
 
-	// New returns the empty request of one call: a Looker if the command is safe, and otherwise a Planner.
+	// New returns the empty request of one call: a Reporter if the command is safe, and otherwise a Planner.
 	New func(*Call) Request
 }
 
@@ -51,9 +51,9 @@ type (
 	Request interface{ Params() []Param }
 	// Validator is a request with rules of its own. A request that breaks them is a usage error, and is not run.
 	Validator interface{ Validate() error }
-	// Looker is the request of a safe command.
-	Looker interface {
-		Look(context.Context) (Report, error)
+	// Reporter is the request of a safe command.
+	Reporter interface {
+		Report(context.Context) (Report, error)
 	}
 	// Planner is the request of any other command. Planning changes nothing: only the plan's Apply does.
 	Planner interface {
@@ -71,9 +71,9 @@ type Param struct {
 	Strings *[]string
 
 	Positional, Required bool
-	// Target marks the flags that choose what the command acts on. At most one is given, and it is not empty.
-	Target   bool
-	Complete Completer
+	// ChoosesTarget marks the flags that choose what the command acts on. At most one is given, and it is not empty.
+	ChoosesTarget bool
+	Complete      Completer
 }
 
 // Completer suggests values, given the positional arguments so far.

@@ -52,7 +52,7 @@ type manifestRequest struct{ call *Call }
 
 func (manifestRequest) Params() []Param { return nil }
 
-func (r manifestRequest) Look(context.Context) (Report, error) {
+func (r manifestRequest) Report(context.Context) (Report, error) {
 	r.call.JSON = true
 	program := r.call.program
 	m := manifest{Program: program.Name, Release: program.Version, ExitCodes: map[exit.Status]string{

@@ -25,7 +25,7 @@ func (g *greet) Params() []action.Param {
 	}
 }
 
-func (g *greet) Look(context.Context) (action.Report, error) {
+func (g *greet) Report(context.Context) (action.Report, error) {
 	if g.Word == "bye" {
 		return g, action.Refused.Fail("too soon\n\x1b[2J")
 	}

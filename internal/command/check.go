@@ -34,7 +34,7 @@ func (r *checkRequest) Params() []action.Param {
 	return []action.Param{{Name: "refs", Positional: true, Strings: &r.names, Complete: r.refs(proof.Branch, proof.Tag, proof.Archive)}}
 }
 
-func (r *checkRequest) Look(ctx context.Context) (action.Report, error) {
+func (r *checkRequest) Report(ctx context.Context) (action.Report, error) {
 	repo, err := r.open(ctx)
 	if err != nil {
 		return nil, err
@@ -69,51 +69,4 @@ type checkReport struct {
 	verdicts
 	// Undecided repeats those of the refs that could not be decided.
 	Undecided []prune.Skip `json:"undecided"`
-}
-
-// verdicts is the list that check, prune and push report.
-type verdicts struct {
-	Refs []verdictEntry `json:"refs"`
-}
-
-type verdictEntry struct {
-	Ref     proof.RefName `json:"ref"`
-	Old     proof.ID      `json:"old"`
-	New     proof.ID      `json:"new,omitempty"`
-	Allowed bool          `json:"allowed"`
-	Proof   *proof.Proof  `json:"proof"`
-	Witness proof.RefName `json:"witness,omitempty"`
-	Landing proof.ID      `json:"landing,omitempty"`
-	Reason  proof.Reason  `json:"reason,omitempty"`
-	// Evidence puts the proof or the reason into words.
-	Evidence string `json:"evidence"`
-}
-
-func newVerdicts(words explain.Wording, list []proof.Verdict) verdicts {
-	entries := make([]verdictEntry, len(list))
-	for i, v := range list {
-		entries[i] = verdictEntry{
-			Ref: v.Update.Ref, Old: v.Update.Old, New: v.Update.New, Allowed: v.Allowed(),
-			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: text.Escape(words.Why(v)),
-		}
-		if v.Allowed() {
-			entries[i].Proof = &v.Proof
-		}
-	}
-	return verdicts{Refs: entries}
-}
-
-func (v verdicts) Describe(page *action.Page) {
-	rows := make([][]action.Cell, len(v.Refs))
-	for i, e := range v.Refs {
-		rows[i] = []action.Cell{action.Plain.Text(shortName(e.Ref)), proofCell(e.Proof), action.Plain.Text(e.Evidence)}
-	}
-	page.Table([]string{"REF", "PROOF", "EVIDENCE"}, rows)
-}
-
-func proofCell(p *proof.Proof) action.Cell {
-	if p == nil {
-		return action.Bad.Text("refused")
-	}
-	return action.Good.Text(string(*p))
 }

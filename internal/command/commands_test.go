@@ -25,7 +25,7 @@ func TestEveryCommandDeclaresItsDangerAndOffersNoWayRound(t *testing.T) {
 			}
 			has[p.Name] = true
 		}
-		_, looks := c.New(call).(action.Looker)
+		_, looks := c.New(call).(action.Reporter)
 		_, plans := c.New(call).(action.Planner)
 		switch safe := c.Danger == action.Safe; {
 		case !slices.Contains([]action.Danger{action.Safe, action.Mutating, action.Destructive}, c.Danger) || looks != safe || plans == safe:

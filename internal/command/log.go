@@ -40,7 +40,7 @@ func (r *logRequest) Params() []action.Param {
 	}
 }
 
-func (r *logRequest) Look(ctx context.Context) (action.Report, error) {
+func (r *logRequest) Report(ctx context.Context) (action.Report, error) {
 	all, names := !r.call.Given["ref"], git.Spellings(unescaped(r.ref))
 	wanted := func(record audit.Record) bool { return all || slices.Contains(names, record.Ref) }
 	if r.forge != "" {

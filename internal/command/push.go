@@ -117,7 +117,7 @@ func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch pro
 	}
 	mappings, err := repo.WouldPush(ctx, remote, words...)
 	if err != nil {
-		return "", fmt.Errorf("cannot tell where %s goes on %s: %w", branch.Short(), remote, err)
+		return "", fmt.Errorf("cannot tell where %s goes on %s, so name the remote and the branch: %w", branch.Short(), remote, err)
 	}
 	mappings = slices.DeleteFunc(mappings, func(m git.PushMapping) bool { return m.From != branch && m.From != git.Head })
 	if len(mappings) != 1 {

@@ -24,9 +24,9 @@ type targetRequest struct {
 func (r *targetRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "dir", Positional: true, Strings: &r.dirs},
-		{Name: "global", Target: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
-		{Name: "server", Target: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
-		{Name: "forge", Target: true, String: &r.forge, Help: forgeHelp},
+		{Name: "global", ChoosesTarget: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
+		{Name: "server", ChoosesTarget: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
+		{Name: "forge", ChoosesTarget: true, String: &r.forge, Help: forgeHelp},
 	}
 }
 

@@ -32,7 +32,7 @@ type verifyRequest struct {
 
 func (r *verifyRequest) Params() []action.Param {
 	return append(r.targetRequest.Params(),
-		action.Param{Name: "remote", Target: true, String: &r.remote, Help: "the server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
+		action.Param{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
 		action.Param{Name: "junit", Bool: &r.junit, Help: "print JUnit XML"})
 }
 
@@ -43,7 +43,7 @@ func (r *verifyRequest) Validate() error {
 	return r.targetRequest.Validate()
 }
 
-func (r *verifyRequest) Look(ctx context.Context) (action.Report, error) {
+func (r *verifyRequest) Report(ctx context.Context) (action.Report, error) {
 	coverage, err := r.coverage(ctx)
 	if len(coverage) == 0 && err != nil {
 		return nil, err

@@ -41,8 +41,10 @@ func (w Wording) Why(v proof.Verdict) string {
 		return "whoever rewrites it has seen the old tip"
 	case proof.Kept:
 		return "the old tip is kept"
-	default:
+	case proof.Free:
 		return "it drops nothing"
+	default:
+		return string(v.Proof) + " holds"
 	}
 }
 

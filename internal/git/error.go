@@ -15,6 +15,9 @@ var (
 	ErrNoPushOptions = errors.New("the remote takes no push options")
 )
 
+// ErrBrokenPipe matches a git that was killed for writing to a process that had ended.
+var ErrBrokenPipe = errors.New("the other end has hung up")
+
 // Error is a run of git that failed.
 type Error struct {
 	Command string
@@ -46,7 +49,8 @@ func (e *Error) Is(target error) bool {
 	says := func(words string) bool { return strings.Contains(e.Stderr, words) }
 	locked := says(".lock': File exists") || says("could not lock config file") && says("File exists") ||
 		says("cannot lock references") // reftable
-	return target == ErrBusy && locked || target == ErrNoPushOptions && says("does not support push options")
+	return target == ErrBusy && locked || target == ErrNoPushOptions && says("does not support push options") ||
+		target == ErrBrokenPipe && says("signal: broken pipe")
 }
 
 // ExitedWith reports whether err is a run of git that ended with the given status.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 )
@@ -32,4 +33,16 @@ func ParsesAsShell(script string) bool {
 	cmd := exec.Command("/bin/sh", "-n")
 	cmd.Stdin = strings.NewReader(script)
 	return cmd.Run() == nil
+}
+
+// WithoutHooks returns a Git that runs no hook for the event, but for the config hook whose key of events is spared.
+// git 2.54 has config hooks, and no switch for a whole event, so each is switched off by its name.
+func (g Git) WithoutHooks(config Config, event, spared string) Git {
+	g = g.Configured("core.hooksPath=" + os.DevNull)
+	for _, s := range config {
+		if name, isEvent := strings.CutSuffix(s.Key, ".event"); isEvent && strings.HasPrefix(name, "hook.") && s.Value == event && s.Key != spared {
+			g = g.Configured(name + ".enabled=false")
+		}
+	}
+	return g
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
@@ -117,13 +116,5 @@ func writeReflog(ctx context.Context, repo *git.Repo, wrappers []proof.ID) error
 // refWriter returns a Git that waits a little for a lock on Ref, and runs no reference-transaction hook. guard's own
 // would find the journal not yet emptied, and wait for the lock that its caller holds.
 func refWriter(repo *git.Repo) git.Git {
-	const event = "reference-transaction"
-	g := repo.Common().Configured("core.hooksPath="+os.DevNull, "hook."+event+".enabled=false", "core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000")
-	// git 2.54 has config hooks, but no switch for a whole event.
-	for _, setting := range repo.Config {
-		if hook, isEvent := strings.CutSuffix(setting.Key, ".event"); isEvent && strings.HasPrefix(hook, "hook.") && setting.Value == event {
-			g = g.Configured(hook + ".enabled=false")
-		}
-	}
-	return g
+	return repo.Common().WithoutHooks(repo.Config, "reference-transaction", "").Configured("core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000")
 }

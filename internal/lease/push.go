@@ -71,11 +71,15 @@ func (p Push) push(ctx context.Context, rewrites bool) (git.Pushed, error) {
 			flags = append(flags, "--push-option="+option)
 		}
 		pushed, err := repo.Push(ctx, p.Gate.Remote, updates, flags...)
-		if !errors.Is(err, git.ErrNoPushOptions) {
+		switch {
+		case errors.Is(err, git.ErrBrokenPipe):
+			// Having rejected the update itself, git still sends the options, and may die before it says why.
+		case errors.Is(err, git.ErrNoPushOptions):
+			// Such a remote is rarely guarded, and if it is, its refusal says what is wrong.
+			_ = Tell(ctx, repo, p.Gate.Remote, updates)
+		default:
 			return pushed, err
 		}
-		// Such a remote is rarely guarded, and if it is, its refusal says what is wrong.
-		_ = Tell(ctx, repo, p.Gate.Remote, updates)
 	}
 	return repo.Push(ctx, p.Gate.Remote, updates)
 }

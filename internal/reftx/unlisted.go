@@ -20,6 +20,7 @@ func (f files) addUnlisted(ctx context.Context, refs map[proof.RefName]proof.Ref
 		if _, listed := refs[line.Ref]; listed || !line.MayDrop() || !line.Deletes() && !f.has(line.Ref) {
 			continue
 		}
+		// This check is a little stricter than git. That does no harm: the ref is then read from its file.
 		if plumbing.ReferenceName(line.Ref).Validate() == nil {
 			others = append(others, line.Ref)
 			continue

@@ -56,13 +56,8 @@ func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, dir, repair 
 
 // onlyGuard returns the repository with no hook but guard's config hook, if it has one.
 func onlyGuard(repo *git.Repo, hook shim.Hook) (*git.Repo, bool) {
-	own, alone := gitconfig.HookKey(hook, "event"), *repo
-	alone.Git = repo.Configured("core.hooksPath=" + os.DevNull)
-	for _, s := range repo.Config {
-		if name, isEvent := strings.CutSuffix(s.Key, ".event"); isEvent && strings.HasPrefix(name, "hook.") && s.Value == hook.Event() && s.Key != own {
-			alone.Git = alone.Configured(name + ".enabled=false")
-		}
-	}
+	alone := *repo
+	alone.Git = repo.WithoutHooks(repo.Config, hook.Event(), gitconfig.HookKey(hook, "event"))
 	return &alone, repo.Release.AtLeast(git.ConfigHooks) && gitconfig.HasHook(repo.Config, hook)
 }
 

@@ -121,7 +121,7 @@ func (g *Graph) Grow() (bool, error) {
 	if g.loaded == before {
 		return false, failure
 	}
-	g.survey()
+	g.number()
 	return true, nil
 }
 

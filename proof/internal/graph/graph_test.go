@@ -67,6 +67,14 @@ func (h *history) mergeBases(a, b object.ID) (bases []object.ID) {
 	return bases
 }
 
+func sortedIDs(nodes []*graph.Node) (ids []object.ID) {
+	for _, n := range nodes {
+		ids = append(ids, n.ID)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
 // Every answer is right or an error, however little has been read, and however often a failed graph is asked again.
 func TestAnAnswerIsRightOrAnError(t *testing.T) {
 	t.Parallel()
@@ -88,11 +96,7 @@ func TestAnAnswerIsRightOrAnError(t *testing.T) {
 			nodes, basesErr := g.MergeBases([]*graph.Node{g.Node(a)}, g.Node(b))
 			reaches, reachesErr := g.Reaches(g.Node(a), g.Node(b))
 			has, hasErr := g.Reach(g.Node(b)).Has(g.Node(a))
-			var bases []object.ID
-			for _, n := range nodes {
-				bases = append(bases, n.ID)
-			}
-			slices.Sort(bases)
+			bases := sortedIDs(nodes)
 			if basesErr == nil && !slices.Equal(bases, h.mergeBases(a, b)) || reachesErr == nil && reaches != h.reaches[a][b] || hasErr == nil && has != h.reaches[b][a] {
 				t.Fatalf("seed %d, %s and %s: bases %v, want %v; reaches %t; reached %t", seed, a, b, bases, h.mergeBases(a, b), reaches, has)
 			}

@@ -41,7 +41,7 @@ func (c *comparison) holds(ctx context.Context) (bool, error) {
 // if the run makes the same change again after a revert.
 func (c *comparison) outOfReach(context.Context) (bool, error) {
 	reaches, err := c.graph.Reaches(c.run.last, c.commit)
-	// A shallow clone may have cut off the way there. Only a commit that comes after the run's base is surely out of reach.
+	// A shallow clone may have cut off the way there. Only a commit that comes after the merge bases is surely out of reach.
 	unsure := c.graph.Shallow() && (len(c.run.mergeBases) == 0 || !c.buildsOn(c.commit.FirstParent(), c.run.mergeBases))
 	return !reaches && !unsure && err == nil, err
 }
@@ -57,14 +57,14 @@ func (c *comparison) holdsTheReplay(ctx context.Context) (bool, error) {
 	if same, err := c.matches(ctx, c.files); !same {
 		return false, err
 	}
-	if deletes, err := c.deletesForGood(ctx); !deletes {
+	if deletes, err := c.lacksDeletedFiles(ctx); !deletes {
 		return false, err
 	}
-	return c.makesWhatItHolds(ctx)
+	return c.makesEveryChangeItself(ctx)
 }
 
-// deletesForGood is part of the third: a file that the target only moved has not been deleted.
-func (c *comparison) deletesForGood(ctx context.Context) (bool, error) {
+// lacksDeletedFiles is part of the third: a file that the target only moved has not been deleted.
+func (c *comparison) lacksDeletedFiles(ctx context.Context) (bool, error) {
 	placed := map[object.Path]bool{}
 	for _, f := range c.files {
 		placed[f.after.Path] = placed[f.after.Path] || object.Exists(f.Theirs)
@@ -73,10 +73,10 @@ func (c *comparison) deletesForGood(ctx context.Context) (bool, error) {
 	return !moved && err == nil, err
 }
 
-// makesWhatItHolds is part of the third. A replay passes over a change that is in effect already. On a line of history
-// that lacks the run's base, such as an older release branch, a revert may seem so because what it reverts never came.
+// makesEveryChangeItself is part of the third. A replay passes over a change that is in effect already. On a line of history
+// that lacks the merge bases, such as an older release branch, a revert may seem so because what it reverts never came.
 // There the commit must make every change itself, and then replaying the run backwards gives the commit's parent.
-func (c *comparison) makesWhatItHolds(ctx context.Context) (bool, error) {
+func (c *comparison) makesEveryChangeItself(ctx context.Context) (bool, error) {
 	if c.buildsOn(c.commit.FirstParent(), c.run.mergeBases) {
 		return true, nil
 	}
@@ -89,16 +89,17 @@ func (c *comparison) makesWhatItHolds(ctx context.Context) (bool, error) {
 
 // lacksUndoneWork is the fourth: nothing that the run did and took back is in the target without its undo. Work and
 // its undo cancel out in a replay, but the work may have been picked by itself, before the landing or after it.
+// undone.go, repeat.go and pick.go find that out.
 func (c *comparison) lacksUndoneWork(ctx context.Context) (bool, error) {
 	files, err := c.revisedFiles(ctx)
 	if err != nil {
 		return false, err
 	}
-	stranded, err := list.Any(files, func(f *revisedFile) (bool, error) { return c.strands(ctx, f) })
-	return !stranded && err == nil, err
+	found, err := list.Any(files, func(f *revisedFile) (bool, error) { return c.hasWorkWithoutUndo(ctx, f) })
+	return !found && err == nil, err
 }
 
-// comesInOrder holds if the commit comes after the landing of each earlier run that touches one of the same files.
+// comesInOrder is the fifth: the commit comes after the landing of each earlier run that touches one of its files.
 func (c *comparison) comesInOrder(ctx context.Context) (bool, error) {
 	if len(c.landed) == 0 {
 		return true, nil

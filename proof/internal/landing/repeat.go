@@ -117,7 +117,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}
-		for _, line := range lines.Telling(texts[0], texts[1]) {
+		for _, line := range lines.Distinctive(texts[0], texts[1]) {
 			changedBy[line] = append(changedBy[line], i)
 		}
 	}

@@ -101,7 +101,7 @@ func (c *comparison) newRevisedFile(ctx context.Context, holder tree.Tree, path 
 	}
 	if final.Exists() {
 		holder, path = c.run.net.To, final.Path // That version is the most like the target's.
-	} else if f.names, err = c.namesToday(ctx, holder, path); err != nil {
+	} else if f.names, err = c.namesAtTip(ctx, holder, path); err != nil {
 		return nil, err
 	}
 	if f.landed, err = c.trees.Follow(ctx, tree.Pair{From: holder, To: tree.Of(c.commit)}, path); err != nil {
@@ -111,9 +111,9 @@ func (c *comparison) newRevisedFile(ctx context.Context, holder tree.Tree, path 
 	return f, nil
 }
 
-// namesToday returns where the target's tip may have a file that the run no longer has: the file that is most like it,
+// namesAtTip returns where the target's tip may have a file that the run no longer has: the file that is most like it,
 // and its place in a renamed directory.
-func (t *Target) namesToday(ctx context.Context, holder tree.Tree, path object.Path) ([]object.Path, error) {
+func (t *Target) namesAtTip(ctx context.Context, holder tree.Tree, path object.Path) ([]object.Path, error) {
 	since := tree.Pair{From: holder, To: tree.Of(t.tip)}
 	like, err := t.trees.Follow(ctx, since, path)
 	if err != nil {
@@ -123,8 +123,8 @@ func (t *Target) namesToday(ctx context.Context, holder tree.Tree, path object.P
 	return []object.Path{like.Path, moved}, err
 }
 
-// strands reports whether the target has some of the file's undone work, and not the undo.
-func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) {
+// hasWorkWithoutUndo reports whether the target has some of the file's undone work, and not the undo.
+func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bool, error) {
 	names, err := c.Names(ctx, f.names...)
 	if err != nil {
 		return false, err
@@ -145,11 +145,11 @@ func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) 
 	if held, err := c.repeats(ctx, f, []revision{{old: f.final, new: f.landed}}); len(held) > 0 || err != nil {
 		return err == nil, err
 	}
-	suspects, err := c.suspects(ctx, changes, names)
+	theirs, err := c.possiblePicks(ctx, changes, names)
 	if err != nil {
 		return false, err
 	}
-	repeats, err := c.repeats(ctx, f, suspects)
+	repeats, err := c.repeats(ctx, f, theirs)
 	if err != nil {
 		return false, err
 	}
@@ -157,9 +157,9 @@ func (c *comparison) strands(ctx context.Context, f *revisedFile) (bool, error) 
 	return !undone && err == nil, err
 }
 
-// suspects returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
+// possiblePicks returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
 // A commit after it that also does something that the branch never did is the target's own.
-func (c *comparison) suspects(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
+func (c *comparison) possiblePicks(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
 	after := c.graph.Descendants(c.commit)
 	var later []*graph.Node
 	for _, change := range changes {

@@ -103,17 +103,17 @@ func changes(removed, added []string) []Change {
 	return all
 }
 
-// Telling returns the lines by which the edits from old to new can be known again: of each edit those with words, or
+// Distinctive returns the lines by which the edits from old to new can be known again: of each edit those with words, or
 // all if it has none.
-func Telling(old, new string) []Change {
+func Distinctive(old, new string) []Change {
 	var all []Change
 	before, after := split(old), split(new)
 	for _, h := range hunks(before, after) {
-		telling := changes(worded(before[h.start:h.end]), worded(after[h.from:h.to]))
-		if len(telling) == 0 {
-			telling = changes(before[h.start:h.end], after[h.from:h.to])
+		distinctive := changes(worded(before[h.start:h.end]), worded(after[h.from:h.to]))
+		if len(distinctive) == 0 {
+			distinctive = changes(before[h.start:h.end], after[h.from:h.to])
 		}
-		all = append(all, telling...)
+		all = append(all, distinctive...)
 	}
 	return all
 }

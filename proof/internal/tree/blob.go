@@ -51,7 +51,7 @@ func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string
 	})
 	for _, file := range files {
 		text, isText := s.texts[file.ID]
-		if object.Exists(file) && !(isText && object.Regular(file)) || err != nil {
+		if object.Exists(file) && (!isText || !object.Regular(file)) || err != nil {
 			return nil, false, err
 		}
 		texts = append(texts, text)

@@ -2,11 +2,11 @@ package graph
 
 import "slices"
 
-// widestEdge bounds the work of a survey. With a wider edge, the graph just reads on.
+// widestEdge bounds the work of settling. With a wider edge, the graph just reads on.
 const widestEdge = 1024
 
-// survey sets generation and settled in the subjects' history.
-func (g *Graph) survey() {
+// number sets generation and settled in the subjects' history.
+func (g *Graph) number() {
 	g.order = g.parentsFirst()
 	var edge []*Node
 	for _, n := range g.order {
