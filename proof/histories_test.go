@@ -154,16 +154,20 @@ var histories = []struct {
 
 func TestEverySurfaceAgrees(t *testing.T) {
 	t.Parallel()
-	for _, history := range histories {
+	for i, history := range histories {
 		t.Run(history.name, func(t *testing.T) {
 			t.Parallel()
 			w := testrepos.New(t)
 			src := w.Init("src")
 			src.Sh(words + history.script + "\non main")
-			remote, server := w.Publish(src, "remote.git"), w.Publish(src, "server.git").Guarded()
 			if got := checked(src, "t"); got != history.want {
 				t.Fatalf("guard check gives the proof %q, want %q", got, history.want)
 			}
+			// Another git may change how history is read, or how a hook is called, but not how the two fit together.
+			if testing.Short() && i%10 != 0 {
+				return
+			}
+			remote, server := w.Publish(src, "remote.git"), w.Publish(src, "server.git").Guarded()
 			clone := w.Clone(remote, "clone")
 			expect := (*testrepos.Repo).Allows
 			if history.want == "" {
