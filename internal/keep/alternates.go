@@ -36,7 +36,7 @@ func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip
 		return err
 	}
 	out, err := repo.Common().Feed(ctx, append(git.Lines("", ids(tips)), git.Lines("^", base)...),
-		"pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--missing=allow-promisor")
+		"pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--missing=allow-any")
 	if err != nil {
 		return err
 	}

@@ -92,6 +92,8 @@ func TestKeptTipsUpsetNoKindOfClone(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
 			w := testrepos.New(t)
+			// Older git reads freed memory in some walks of a partial clone. This makes that fail every time.
+			w.Env = w.Env.With("GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0")
 			from, r := lender(w), w.At("dev")
 			r.Sh("git clone -q --no-tags --no-single-branch " + how + " file://" + from.Dir + " .; guard install")
 			tip := r.Tip("origin/done")

@@ -50,7 +50,8 @@ func findObjects(ctx context.Context, g git.Git, source Source) (tipObjects, err
 // checkComplete checks a tip's history, because gc removes what has expired piece by piece.
 func checkComplete(ctx context.Context, g git.Git, tip proof.ID) error {
 	// Without --ignore-missing, any other ref whose object is missing would make git fail.
-	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--ignore-missing", string(tip),
+	// --missing=allow-promisor would not do for a partial clone: git 2.34 then reads freed memory, and fails at random.
+	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--exclude-promisor-objects", "--ignore-missing", string(tip),
 		"--not", "--branches", "--tags", "--remotes", "--")
 	if git.ExitedWith(err, 128) {
 		return ErrExpired
