@@ -2,20 +2,22 @@ package landing
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
 )
 
 // contents is all that the commits of a branch change, whether or not it stays.
 type contents struct {
 	changes []object.Change
 	names   map[object.Path]bool
-	// chunks is nil until it is needed.
-	chunks map[lines.Chunk]bool
+	// chunks has a count for each chunk that some change adds or removes. It is nil until it is needed.
+	chunks lines.Delta
 }
 
 // picks returns those of the commits that do nothing but what the branch did: on its files, or those with the other
@@ -32,15 +34,23 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 	if err := b.readContents(ctx); err != nil {
 		return nil, err
 	}
-	var picks []*graph.Node
+	var near []*graph.Node
+	var changes []object.Change
 	for i, diff := range diffs {
-		if slices.ContainsFunc(diff, func(c object.Change) bool { return !b.made.names[c.Path] && !slices.Contains(names, c.Path) }) {
-			continue
+		if !slices.ContainsFunc(diff, func(c object.Change) bool { return !b.made.names[c.Path] && !slices.Contains(names, c.Path) }) {
+			near, changes = append(near, commits[i]), append(changes, diff...)
 		}
-		if isPick, err := b.madeEveryLine(ctx, diff); err != nil {
+	}
+	// This reads the blobs of all in batches.
+	if _, err := b.trees.Deltas(ctx, changes); err != nil {
+		return nil, err
+	}
+	var picks []*graph.Node
+	for _, commit := range near {
+		if isPick, err := b.madeEveryLine(ctx, commit); err != nil {
 			return nil, err
 		} else if isPick {
-			picks = append(picks, commits[i])
+			picks = append(picks, commit)
 		}
 	}
 	return picks, nil
@@ -72,44 +82,33 @@ func (b *Branch) readContents(ctx context.Context) error {
 	return nil
 }
 
-func (b *Branch) madeEveryLine(ctx context.Context, diff []object.Change) (bool, error) {
+func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, error) {
 	if b.made.chunks == nil {
-		chunks := map[lines.Chunk]bool{}
-		if err := b.eachChunk(ctx, b.made.changes, func(c lines.Chunk, _ int) { chunks[c] = true }); err != nil {
-			return false, err
-		}
-		b.made.chunks = chunks
-	}
-	// Counted over the whole commit, so that a line which it only moves to another file is no change.
-	counts := map[lines.Chunk]int{}
-	err := b.eachChunk(ctx, diff, func(c lines.Chunk, side int) { counts[c] += side })
-	for chunk, count := range counts {
-		if count != 0 && !b.made.chunks[chunk] {
-			return false, err
-		}
-	}
-	return true, err
-}
-
-// eachChunk calls visit with +1 for each chunk that a change adds, and with -1 for each that it removes.
-func (t *Target) eachChunk(ctx context.Context, changes []object.Change, visit func(c lines.Chunk, side int)) error {
-	const batch = 256
-	for changes := range slices.Chunk(changes, batch) {
-		var files []object.File
-		for _, change := range changes {
-			files = append(files, change.Old, change.New)
-		}
-		profiles, err := t.trees.Profiles(ctx, files)
+		deltas, err := b.trees.Deltas(ctx, b.made.changes)
 		if err != nil {
-			return err
+			return false, err
 		}
-		for pair := range slices.Chunk(profiles, 2) {
-			pair[0].Compare(pair[1], func(c lines.Chunk, side int) {
-				if side != 0 {
-					visit(c, side)
-				}
-			})
+		b.made.chunks = lines.Delta{}
+		for _, delta := range deltas {
+			maps.Copy(b.made.chunks, delta)
 		}
 	}
-	return nil
+	diff, err := b.trees.Diff(ctx, tree.Own(commit))
+	if err != nil {
+		return false, err
+	}
+	deltas, err := b.trees.Deltas(ctx, diff)
+	// Summed over the whole commit, so that a line which it only moves to another file is no change.
+	sum := lines.Delta{}
+	for _, delta := range deltas {
+		for chunk, count := range delta {
+			sum[chunk] += count
+		}
+	}
+	for chunk, count := range sum {
+		if count != 0 && b.made.chunks[chunk] == 0 {
+			return false, nil
+		}
+	}
+	return err == nil, err
 }

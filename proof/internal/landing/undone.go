@@ -135,8 +135,9 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 		changes = append(changes, c.Changes(name)...)
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return reached.Has(change.Commit) })
-	if f.landed == f.final && !slices.ContainsFunc(changes, func(change Change) bool { return change.Commit != c.commit }) {
-		return false, nil
+	theirs, err := c.possiblePicks(ctx, changes, names)
+	if err != nil || len(theirs) == 0 && f.landed == f.final {
+		return false, err
 	}
 	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
 		return false, err
@@ -144,10 +145,6 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 	// What the commit holds on top of the run is there at the landing, however it came.
 	if held, err := c.repeats(ctx, f, []revision{{old: f.final, new: f.landed}}); len(held) > 0 || err != nil {
 		return err == nil, err
-	}
-	theirs, err := c.possiblePicks(ctx, changes, names)
-	if err != nil {
-		return false, err
 	}
 	repeats, err := c.repeats(ctx, f, theirs)
 	if err != nil {

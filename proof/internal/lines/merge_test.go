@@ -3,6 +3,7 @@ package lines_test
 import (
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -74,6 +75,25 @@ func TestMergeAgreesWithGit(t *testing.T) {
 	if outcomes[true] < 50 || outcomes[false] < 50 {
 		t.Errorf("the cases are one-sided: %v", outcomes)
 	}
+}
+
+// Cutting off what two contents share must leave their delta as it is.
+func FuzzDelta(f *testing.F) {
+	f.Add([]byte("a\nb\nc\n"), []byte("a\nx\nb\nc\n"))
+	f.Add([]byte("a\nab"), []byte("a\nb"))
+	f.Add([]byte("a\nb\n"), []byte("a\nab\n"))
+	f.Add([]byte("a"), []byte("ab\n"))
+	f.Fuzz(func(t *testing.T, old, new []byte) {
+		want := lines.DeltaOf(nil, new)
+		for chunk, count := range lines.DeltaOf(nil, old) {
+			if want[chunk] -= count; want[chunk] == 0 {
+				delete(want, chunk)
+			}
+		}
+		if got := lines.DeltaOf(old, new); !maps.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }
 
 func FuzzMerge(f *testing.F) {

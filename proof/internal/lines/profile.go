@@ -32,21 +32,42 @@ func ProfileOf(content []byte) Profile {
 	return profile
 }
 
-// Compare calls visit with each chunk of either profile: with -1 if only p has it, +1 if only other does, and else 0.
-func (p Profile) Compare(other Profile, visit func(c Chunk, side int)) {
-	for len(p)+len(other) > 0 {
+// Delta is what an edit adds and removes: for each chunk, how many more of it the new content has.
+type Delta map[Chunk]int
+
+// DeltaOf returns the delta between two contents.
+func DeltaOf(old, new []byte) Delta {
+	// Most edits are a small part of their file, so the lines that both start and end with are cut off first.
+	head := 0
+	for line := range bytes.Lines(old) {
+		if !bytes.HasPrefix(new[head:], line) || line[len(line)-1] != '\n' {
+			break
+		}
+		head += len(line)
+	}
+	old, new = old[head:], new[head:]
+	for len(old) > 0 {
+		line := old[bytes.LastIndexByte(old[:len(old)-1], '\n')+1:]
+		rest, same := bytes.CutSuffix(new, line)
+		if !same || len(rest) > 0 && rest[len(rest)-1] != '\n' {
+			break
+		}
+		old, new = old[:len(old)-len(line)], rest
+	}
+	delta := Delta{}
+	for before, after := ProfileOf(old), ProfileOf(new); len(before)+len(after) > 0; {
 		switch {
-		case len(other) == 0 || len(p) > 0 && p[0] < other[0]:
-			visit(p[0], -1)
-			p = p[1:]
-		case len(p) == 0 || other[0] < p[0]:
-			visit(other[0], +1)
-			other = other[1:]
+		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
+			delta[before[0]]--
+			before = before[1:]
+		case len(before) == 0 || after[0] < before[0]:
+			delta[after[0]]++
+			after = after[1:]
 		default:
-			visit(p[0], 0)
-			p, other = p[1:], other[1:]
+			before, after = before[1:], after[1:]
 		}
 	}
+	return delta
 }
 
 // counts yields each distinct chunk, with how often the profile has it.

@@ -92,6 +92,36 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 	return profiles, err
 }
 
+// Deltas returns the delta of each change. A link, a submodule or a blob too large to read counts by its id.
+func (s *Store) Deltas(ctx context.Context, changes []object.Change) ([]lines.Delta, error) {
+	const batch = 32
+	key := func(c object.Change) [2]object.ID { return [...]object.ID{c.Old.ID, c.New.ID} }
+	unread := slices.DeleteFunc(slices.Clone(changes), func(c object.Change) bool { return s.deltas[key(c)] != nil })
+	for changes := range slices.Chunk(unread, batch) {
+		var files []object.File
+		contents := map[object.ID][]byte{}
+		for _, c := range changes {
+			files, contents[c.Old.ID], contents[c.New.ID] = append(files, c.Old, c.New), []byte(c.Old.ID), []byte(c.New.ID)
+		}
+		err := s.Read(ctx, regularIDs(files), func(id object.ID, content []byte) {
+			if content != nil {
+				contents[id] = slices.Clone(content)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			s.deltas[key(c)] = lines.DeltaOf(contents[c.Old.ID], contents[c.New.ID])
+		}
+	}
+	deltas := make([]lines.Delta, len(changes))
+	for i, c := range changes {
+		deltas[i] = s.deltas[key(c)]
+	}
+	return deltas, nil
+}
+
 // blobID returns the id that git would give a text. like is any id of the repository.
 func blobID(text string, like object.ID) object.ID {
 	digest := sha1.New()

@@ -66,6 +66,7 @@ type Store struct {
 	diffs       map[object.Pair][]object.Change
 	renames     map[Pair]*renames
 	directories map[directory]string
+	deltas      map[[2]object.ID]lines.Delta
 	profiles    map[object.ID]lines.Profile
 	texts       map[object.ID]string
 	// profiled counts the chunks in profiles, and textBytes the bytes in texts.
@@ -79,7 +80,7 @@ type Store struct {
 func NewStore(source Source) *Store {
 	return &Store{
 		source: source, seed: maphash.MakeSeed(), diffs: map[object.Pair][]object.Change{}, renames: map[Pair]*renames{},
-		directories: map[directory]string{}, profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
+		directories: map[directory]string{}, deltas: map[[2]object.ID]lines.Delta{}, profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
 		merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
 	}
 }
