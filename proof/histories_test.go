@@ -12,6 +12,8 @@ import (
 const words = `git config merge.directoryRenames true
 merge() { git merge -q --no-ff --no-edit "$1"; }
 undo() { git revert --no-edit "$1" >/dev/null; }
+change() { sed "$1" app.txt >.edit && mv .edit app.txt && save "change $1"; }
+join() { git reset -q --soft HEAD~2 && save joined; }
 far() {
 	for i in $(seq 150); do
 		printf 'commit refs/heads/main\ncommitter Dev <dev@example.com> %d +0000\ndata 1\nx\n' $(($1 + i))
@@ -84,6 +86,20 @@ var histories = []struct {
 		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/prod/f`, proof.Content},
 	{"squashed after an empty false start, beside an empty file of main", `topic; touch oops; add a a; drop oops; on main; touch other; save other; squash`, proof.Content},
 	{"picked into an older branch that main merged", `git branch old; add m m; topic; edit 5 a; on old; pick t; on main; merge old; git branch -qD old`, proof.Content},
+	{"squashed after taking back a deletion of a line that main rewrote", `topic; change 5d; undo HEAD; add b b; on main; edit 5 m; squash`, proof.Content},
+	{"squashed after taking back a deletion of lines, some of which main rewrote", `topic; change 5,9d; undo HEAD; add b b; on main; change '6,7s/.*/m/'; squash`, proof.Content},
+	{"squashed after taking back a deletion inside lines that main reworded", `topic; change 5d; undo HEAD; add b b; on main; change '4,6s/$/ more/'; squash`, proof.Content},
+	{"squashed after taking back a deletion of a line that main rewrote, and then the next", `topic; change 5d; undo HEAD; add b b
+		on main; edit 5 m; edit 6 n; squash`, proof.Content},
+	{"squashed after taking back a rewrite of a line that main deleted", `topic; edit 5 a; undo HEAD; add b b; on main; change 5d; squash`, proof.Content},
+	{"squashed after taking back a rewrite of lines that main rewrote otherwise", `topic; change '5,6s/.*/a/'; undo HEAD; add b b
+		on main; change '6,7s/.*/m/'; squash`, proof.Content},
+	{"squashed after taking back a deletion that main made beside a rewrite, and took back", `topic; change 5d; undo HEAD; add b b
+		on main; change '5d; 6s/.*/m/'; edit 5 'line 5\nm'; squash`, proof.Content},
+	{"squashed after taking back a deletion that main later makes beside a rewrite", `topic; change 5d; undo HEAD; add b b; squash; change '5d; 6s/.*/m/'`, proof.Content},
+	{"squashed after taking back a blank line where main adds a paragraph", `topic; change 5G; undo HEAD; add b b; on main; edit 5 'line 5\n\nm'; squash`, proof.Content},
+	{"squashed its directory in place of a file", `add a a; topic; drop a; add a/b b; on main; add m m; squash`, proof.Content},
+	{"squashed its file in place of a directory", `add a/b b; topic; drop a/b; add a a; on main; add m m; squash`, proof.Content},
 
 	{"unmerged", `unmerged`, ""},
 	{"picked but for a deletion before it merged an older branch", `topic s; add s s; on main; add key secret; topic; drop key; merge s; add b b
@@ -126,6 +142,38 @@ var histories = []struct {
 	{"editing one of two identical files, where main edits the other", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
 		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/dev/f`, ""},
 	{"edited and deleted, and brought back with the edit", `topic; edit 5 debug; drop app.txt; squash; git checkout -q t~1 -- app.txt; save back`, ""},
+	{"restoring lines that main deleted beside a rewrite", `topic; change 5,7d; undo HEAD; add b b; on main; change '5,7d; 8s/.*/m/'; squash`, ""},
+	{"restoring lines that it deleted beside a rewrite", `topic; change '4s/.*/a/; 5,7d'; undo HEAD; add b b; on main; change 5,7d; squash`, ""},
+	{"restoring lines that it deleted beside a rewrite, and main after the squash", `topic; change '4s/.*/a/; 5,7d'; undo HEAD; add b b; squash; change 5,7d`, ""},
+	{"restoring a line that both deleted, each beside a rewrite", `topic; change '4s/.*/a/; 5d'; undo HEAD; add b b; on main; change '5d; 6s/.*/m/'; squash`, ""},
+	{"restoring lines that main deleted beside an insertion", `topic; change 5,7d; undo HEAD; add b b; on main; change '5,6d; 7s/.*/m/'; squash`, ""},
+	{"restoring a line that main deleted beside a longer rewrite", `topic; change 5d; undo HEAD; add b b; on main; change 5d
+		edit 5 'x\ny\nz'; join; squash`, ""},
+	{"restoring a line that main deleted beside a line that it split", `topic; change 5d; undo HEAD; add b b; on main; change 5d
+		edit 5 'line 6 a\nline 6 b'; join; squash`, ""},
+	{"restoring a line that main deleted beside a rewrite, in a file that it moves", `topic; change 5d; undo HEAD; add b b
+		on main; change '5d; 6s/.*/m/'; git mv app.txt moved; git commit -q --amend -m both; squash`, ""},
+	{"restoring a line that main deleted beside a second rewrite", `topic; change 5d; undo HEAD; add b b; on main; edit 6 m; change '5d; 6s/.*/n/'; squash`, ""},
+	{"restoring a bracket that main deleted beside a rewrite", `edit 5 '}'; topic; change 5d; undo HEAD; add b b; on main; change '5d; 6s/.*/m/'; squash`, ""},
+	{"restoring a line beside a rewrite that it keeps", `topic; change '5d; 6s/.*/a/'; edit 5 'line 5\na'; squash; change 5d`, ""},
+	{"restoring a line that it rewrote and then deleted", `topic; edit 5 a; change 5d; git checkout -q main -- app.txt; add b b; on main; change 5d; squash`, ""},
+	{"restoring a line that it rewrote and then deleted, beside a line that it rewrote twice", `topic; edit 6 a; change '5s/.*/b/; 6s/.*/c/'; change 5d
+		git checkout -q main -- app.txt; add b b; on main; change 5d; squash`, ""},
+	{"restoring lines in two parts, of which main has one", `topic; change 5,8d; edit 4 'line 4\nline 5\nline 6'; git checkout -q main -- app.txt; add b b
+		on main; change '5,8d; 9s/.*/m/'; edit 4 'line 4\nline 5\nline 6'; squash`, ""},
+	{"restoring one of several equal lines", `change '5,9s/.*/same/'; topic; change 5d; undo HEAD; add b b; on main; add m m; pick t~2; squash`, ""},
+	{"restoring one of several equal lines, which main deleted beside a rewrite", `change '5,9s/.*/same/'; topic; change 5d; undo HEAD; add b b
+		on main; change '4s/.*/m/; 5d'; squash`, ""},
+	{"taking back one more of several equal lines", `change '5,9s/.*/same/'; topic; change 5p; undo HEAD; add b b; on main; add m m; pick t~2; squash`, ""},
+	{"taking back a line that main inserted beside a rewrite", `topic; edit 5 'line 5\ndebug'; undo HEAD; add b b; on main; edit 6 'debug\nm'; squash`, ""},
+	{"taking back a bracket that main inserted beside a rewrite", `topic; edit 5 'line 5\n}'; undo HEAD; add b b; on main; edit 6 '}\nm'; squash`, ""},
+	{"taking back a rewrite beside one that it keeps", `topic; change '5s/.*/debug/; 6s/.*/a/'; edit 5 'line 5'; squash; edit 5 debug`, ""},
+	{"adding a file where main has a directory", `topic; add a a; add b b; on main; add a/b a; add b b`, ""},
+	{"adding a directory where main has a file", `topic; add a/b a; add b b; on main; add a a; add b b`, ""},
+	{"merging main and keeping its own file in place of main's directory", `topic; add a a; squash; drop a; add a/b b
+		on t; git merge -q --no-edit -s ours main`, ""},
+	{"merging two branches of main, with a file in place of a directory", `topic s; add a a; on main; add a/b b; topic; git merge -q --no-commit -s ours s
+		git rm -qr a; add a a; on main; git merge -q --no-edit -s ours s; git branch -qD s`, ""},
 	{"unmerged far below main", `unmerged; far 1900000000`, ""},
 	{"extended after its squash", `topic; edit 5 a; squash; on t; edit 20 b`, ""},
 	{"picked but for the middle", `topic; add a a; add b b; add c c; on main; add m m; pick t~2 t`, ""},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -122,21 +123,47 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		}
 	}
 	v := versions{t.trees, f.reference().File, map[object.ID][]lines.Edit{}}
+	slices.SortStableFunc(f.work, oldestFirst)
+	var soFar []lines.Edit
 	for _, work := range f.work {
-		var alike []int
-		for _, line := range work.superseded {
-			alike = append(alike, changedBy[line]...)
+		alike := sharingALine(work, changedBy)
+		if len(alike) == 0 {
+			continue
 		}
-		slices.Sort(alike)
-		for _, i := range slices.Compact(alike) {
-			edits, err := v.repeatedEdits(ctx, work, theirs[i], f.base)
+		before, after, err := v.across(ctx, work)
+		if err != nil {
+			return nil, err
+		}
+		// Work may be done in steps: to rewrite a line and then delete the result is to delete that line.
+		undone := lines.Between(before, after)
+		soFar = append(soFar, undone...)
+		undone = append(undone, lines.Within(after, soFar)...)
+		for _, i := range alike {
+			repeats, err := v.repeatedEdits(ctx, undone, theirs[i], f.base)
 			if err != nil {
 				return nil, err
 			}
-			found = append(found, edits...)
+			found = append(found, repeats...)
 		}
 	}
 	return found, nil
+}
+
+// sharingALine returns the positions of the target's revisions that have a line in common with the work. It notes them
+// under the lines that the work adds, so that they are compared with later work on those lines too.
+func sharingALine(work revision, changedBy map[lines.Change][]int) []int {
+	var alike []int
+	for _, line := range list.Distinct(work.superseded) {
+		alike = append(alike, changedBy[line]...)
+	}
+	slices.Sort(alike)
+	alike = slices.Compact(alike)
+	for _, line := range list.Distinct(work.superseded) {
+		if removal := (lines.Change{Line: line.Line}); line.Added && line.HasWords() {
+			changedBy[removal] = append(changedBy[removal], alike...)
+		}
+	}
+	return alike
 }
 
 // versions holds the edits by which versions of a file depart from one reference.
@@ -162,22 +189,37 @@ func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error)
 	return v.known[e.ID], nil
 }
 
-func (v versions) repeatedEdits(ctx context.Context, work, other revision, base tree.Entry) ([]repeat, error) {
-	edits := map[tree.Entry][]lines.Edit{}
-	for _, version := range [...]tree.Entry{work.old, work.new, other.old, other.new, base} {
-		var err error
-		if edits[version], err = v.edits(ctx, version); err != nil {
-			return nil, err
-		}
+// across returns the edits of the versions before and after a revision.
+func (v versions) across(ctx context.Context, r revision) (before, after []lines.Edit, err error) {
+	if before, err = v.edits(ctx, r.old); err != nil {
+		return nil, nil, err
 	}
-	beyondBase := slices.DeleteFunc(slices.Clone(edits[other.new]), func(e lines.Edit) bool { return slices.ContainsFunc(edits[base], e.Equal) })
-	made := lines.Without(beyondBase, edits[other.old])
+	after, err = v.edits(ctx, r.new)
+	return before, after, err
+}
+
+// repeatedEdits returns what the other revision repeats of the undone edits.
+func (v versions) repeatedEdits(ctx context.Context, undone []lines.Edit, other revision, base tree.Entry) ([]repeat, error) {
+	inBase, err := v.edits(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	before, after, err := v.across(ctx, other)
+	if err != nil {
+		return nil, err
+	}
+	beyondBase := slices.DeleteFunc(slices.Clone(after), func(e lines.Edit) bool { return slices.ContainsFunc(inBase, e.Equal) })
 	var found []repeat
-	for _, undone := range lines.Without(edits[work.new], edits[work.old]) {
-		if slices.ContainsFunc(made, undone.RepeatedBy) {
+	for _, made := range lines.Between(before, beyondBase) {
+		for _, edit := range undone {
+			// The target's rewrites of neighboring lines add up to a doubtful edit, so that counts only in a single commit.
+			r, repeated := edit.RepeatedBy(made)
+			if !repeated || r.Doubtful && other.commit == nil {
+				continue
+			}
 			found = append(found, repeat{other, func(e tree.Entry) (bool, error) {
 				edits, err := v.edits(ctx, e)
-				return err == nil && (!e.Exists() || !undone.MeetsAny(edits)), err
+				return err == nil && (!e.Exists() || r.GoneFrom(edits)), err
 			}})
 		}
 	}

@@ -17,11 +17,14 @@ import (
 
 // revision is what one commit does to one file, which it may also rename.
 type revision struct {
+	// commit is nil if the revision stands for all that the target has done.
 	commit   *graph.Node
 	old, new tree.Entry
 	// superseded holds the lines of those of its edits that the run may have taken back.
 	superseded []lines.Change
 }
+
+func oldestFirst(a, b revision) int { return graph.OldestFirst(a.commit, b.commit) }
 
 // revisionOf returns the revision that a change belongs to. Of the two changes in a rename, the deletion has none.
 func (t *Target) revisionOf(ctx context.Context, commit *graph.Node, pair tree.Pair, change object.Change) (*revision, error) {
@@ -184,7 +187,7 @@ func (t *Target) undoneLater(ctx context.Context, r repeat, changes []Change) (b
 	if err != nil {
 		return false, err
 	}
-	slices.SortStableFunc(later, func(a, b revision) int { return graph.OldestFirst(a.commit, b.commit) })
+	slices.SortStableFunc(later, oldestFirst)
 	path := cmp.Or(r.by.new.Path, r.by.old.Path)
 	return list.Any(later, func(next revision) (bool, error) {
 		if cmp.Or(next.old.Path, next.new.Path) != path {

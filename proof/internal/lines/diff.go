@@ -118,3 +118,11 @@ func slide(base []string, hunks []hunk, side []string) []hunk {
 	}
 	return slid
 }
+
+// earliest returns the start that a hunk would have if it were moved as far up as equal lines allow.
+func (h hunk) earliest(base, side []string) int {
+	for h.start > 0 && h.from > 0 && (h.start == h.end && side[h.from-1] == side[h.to-1] || h.from == h.to && base[h.start-1] == base[h.end-1]) {
+		h = hunk{h.start - 1, h.end - 1, h.from - 1, h.to - 1}
+	}
+	return h.start
+}

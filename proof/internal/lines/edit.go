@@ -11,17 +11,23 @@ import (
 type Edit struct {
 	// start and end bound the place, in lines of the reference.
 	start, end int
+	// earliest is where the edit could start just as well, if it inserts or deletes among equal lines.
+	earliest  int
+	reference []string
 	// removed holds the numbers of the reference's lines that the version lacks, and added the lines that it has instead.
 	removed []int
 	added   []string
+	// alsoOut and alsoIn hold further lines that are taken out and put in at the place, such as those of an earlier
+	// edit. They serve only to tell a deletion from a rewrite.
+	alsoOut, alsoIn []string
 }
 
 // Edits returns where the text differs from the reference.
 func Edits(reference, text string) []Edit {
 	var edits []Edit
-	side := split(text)
-	for _, h := range hunks(split(reference), side) {
-		e := Edit{start: h.start, end: h.end, added: side[h.from:h.to]}
+	base, side := split(reference), split(text)
+	for _, h := range hunks(base, side) {
+		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base, added: side[h.from:h.to]}
 		for line := h.start; line < h.end; line++ {
 			e.removed = append(e.removed, line)
 		}
@@ -30,8 +36,17 @@ func Edits(reference, text string) []Edit {
 	return edits
 }
 
-// Without returns what is left of the edits when every line that the others also add or remove is taken out.
-func Without(edits, others []Edit) []Edit {
+// Between returns the edits that a version makes beyond those of an earlier version.
+func Between(before, after []Edit) []Edit {
+	made := without(after, before)
+	for _, gone := range without(before, after) {
+		noteBeside(made, gone, gone.added, gone.removedLines())
+	}
+	return made
+}
+
+// without returns what is left of the edits when every line that the others also add or remove is taken out.
+func without(edits, others []Edit) []Edit {
 	var rest []Edit
 	for _, e := range edits {
 		for _, other := range others {
@@ -44,6 +59,25 @@ func Without(edits, others []Edit) []Edit {
 		}
 	}
 	return rest
+}
+
+// Within returns what is left of the edits when only the lines that the others also add or remove are kept.
+func Within(edits, others []Edit) []Edit {
+	rest := without(edits, others)
+	kept := without(edits, rest)
+	for _, r := range rest {
+		noteBeside(kept, r, r.removedLines(), r.added)
+	}
+	return kept
+}
+
+// noteBeside records further lines that are taken out and put in at a place, in the edits that meet it.
+func noteBeside(edits []Edit, place Edit, out, in []string) {
+	for i := range edits {
+		if e := &edits[i]; e.meets(place) {
+			e.alsoOut, e.alsoIn = append(e.alsoOut, out...), append(e.alsoIn, in...)
+		}
+	}
 }
 
 // subtract takes out one of the items for each of the others.
@@ -65,71 +99,24 @@ func (e Edit) Equal(other Edit) bool {
 	return e.start == other.start && e.end == other.end && slices.Equal(e.added, other.added)
 }
 
-// MeetsAny reports whether one of the others overlaps or adjoins the edit's place.
-func (e Edit) MeetsAny(others []Edit) bool { return slices.ContainsFunc(others, e.meets) }
+// mayMeet reports whether the edits overlap or adjoin, wherever among equal lines they are seen.
+func (e Edit) mayMeet(other Edit) bool { return e.earliest <= other.end && other.earliest <= e.end }
 
-// RepeatedBy reports whether the other edit makes some of this one. Writing other words in the same place is no
-// repeat, although it removes the same lines and may add the same brackets and blank lines.
-func (e Edit) RepeatedBy(other Edit) bool {
-	if !e.meets(other) {
-		return false
+func (e Edit) removedLines() []string {
+	lines := make([]string, len(e.removed))
+	for i, number := range e.removed {
+		lines[i] = e.reference[number]
 	}
-	if ours, theirs := worded(e.added), worded(other.added); len(ours)+len(theirs) > 0 {
-		return intersect(ours, theirs)
-	}
-	return intersect(e.added, other.added) || intersect(e.removed, other.removed)
+	return lines
+}
+
+func hasWords(line string) bool {
+	return strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
 // worded returns the lines that hold a letter or a digit.
 func worded(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		return !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	})
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !hasWords(line) })
 }
 
-func intersect[T comparable](a, b []T) bool { return len(subtract(a, b)) < len(a) }
-
-// Change is a line that an edit adds or removes.
-type Change struct {
-	Added bool
-	Line  string
-}
-
-func changes(removed, added []string) []Change {
-	var all []Change
-	for i, line := range slices.Concat(removed, added) {
-		all = append(all, Change{i >= len(removed), line})
-	}
-	return all
-}
-
-// Distinctive returns the lines by which the edits from old to new can be known again: of each edit those with words, or
-// all if it has none.
-func Distinctive(old, new string) []Change {
-	var all []Change
-	before, after := split(old), split(new)
-	for _, h := range hunks(before, after) {
-		distinctive := changes(worded(before[h.start:h.end]), worded(after[h.from:h.to]))
-		if len(distinctive) == 0 {
-			distinctive = changes(before[h.start:h.end], after[h.from:h.to])
-		}
-		all = append(all, distinctive...)
-	}
-	return all
-}
-
-// Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
-// the same lines around them, which new has nowhere else.
-func Superseded(old, new, final string) []Change {
-	const around, edge = 2, "\x00\n"
-	var all []Change
-	before, after := split(old), split(new)
-	framed, new, final := slices.Concat([]string{edge}, after, []string{edge}), edge+new+edge, edge+final+edge
-	for _, h := range hunks(before, after) {
-		passage := strings.Join(framed[max(0, h.from+1-around):min(len(framed), h.to+1+around)], "")
-		if !strings.Contains(final, passage) || strings.Count(new, passage) > 1 {
-			all = append(all, changes(before[h.start:h.end], after[h.from:h.to])...)
-		}
-	}
-	return all
-}
+func common(a, b []string) []string { return subtract(a, subtract(a, b)) }

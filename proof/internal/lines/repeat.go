@@ -1,0 +1,123 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+)
+
+// Repeat is what two edits against the same reference both do.
+type Repeat struct {
+	place Edit
+	// deleted holds the lines that both delete, if that is all they share.
+	deleted []string
+	// Doubtful says that one of the edits may just as well have rewritten those lines.
+	Doubtful bool
+}
+
+// RepeatedBy reports whether the other edit makes some of this one. Writing other words in the same place is no
+// repeat, although it removes the same lines and may add the same brackets and blank lines.
+//
+// A diff shows a deletion or an insertion and a rewrite of the lines beside it as one edit, so either may be a part.
+func (e Edit) RepeatedBy(other Edit) (Repeat, bool) {
+	r := Repeat{place: e}
+	if !e.mayMeet(other) {
+		return r, false
+	}
+	ours, theirs := worded(e.added), worded(other.added)
+	if len(common(ours, theirs)) > 0 {
+		return r, true
+	}
+	if len(common(e.added, other.added)) > 0 && (len(ours)+len(theirs) == 0 || e.insertsBeside(other) || other.insertsBeside(e)) {
+		return r, true
+	}
+	r.deleted = common(e.removedLines(), other.removedLines())
+	if len(ours) > 0 && len(theirs) > 0 {
+		r.deleted = worded(r.deleted)
+	}
+	switch {
+	case len(r.deleted) == 0:
+		return r, false
+	case e.deletes() && other.deletes():
+		return r, true
+	}
+	r.Doubtful = true
+	return r, len(ours) == 0 && other.mayDelete(r.deleted) || len(theirs) == 0 && e.mayDelete(r.deleted)
+}
+
+// GoneFrom reports whether a version with the given edits surely has the repeat no more.
+func (r Repeat) GoneFrom(edits []Edit) bool {
+	return !slices.ContainsFunc(edits, func(e Edit) bool {
+		return r.place.mayMeet(e) && (len(r.deleted) == 0 || len(common(r.deleted, e.removedLines())) > 0)
+	})
+}
+
+// insertsBeside reports whether the edit only inserts lines without words, and the other is a rewrite with room for them.
+func (e Edit) insertsBeside(other Edit) bool {
+	return len(e.removed)+len(worded(e.added)) == 0 && len(other.removed) > 0 && len(other.added) > len(other.removed)
+}
+
+// sides returns all the lines that the edit takes out and puts in, whether or not the reference has them.
+func (e Edit) sides() (old, new []string) {
+	return slices.Concat(e.removedLines(), e.alsoOut), slices.Concat(e.added, e.alsoIn)
+}
+
+// deletes reports whether the edit writes too little to have rewritten every line that it takes out.
+func (e Edit) deletes() bool {
+	old, new := e.sides()
+	if len(worded(e.added)) == 0 || len(new) < len(old) {
+		return true
+	}
+	old, new = worded(old), worded(new)
+	rewritten := origins(old, new)
+	return len(new)-len(rewritten) < len(subtract(old, rewritten))
+}
+
+// mayDelete reports whether the edit may have deleted one of the lines, and written what it adds in place of its others.
+func (e Edit) mayDelete(lines []string) bool {
+	old, new := e.sides()
+	return len(old) > len(lines) && len(subtract(lines, origins(old, new))) > 0
+}
+
+// origins returns the origin of each new line that has one. Where that is too dear to find out, none has.
+func origins(old, new []string) []string {
+	const mostComparisons = 1 << 20
+	if len(old)*len(new) > mostComparisons {
+		return nil
+	}
+	var found []string
+	for _, line := range new {
+		if from := origin(line, old); from != "" {
+			found = append(found, from)
+		}
+	}
+	return found
+}
+
+// origin returns the old line of which a new one keeps at least half, and more than of any other, or "" if there is none.
+func origin(line string, old []string) string {
+	best, most := "", 0
+	for _, candidate := range old {
+		if kept := sharedEnds(line, candidate); kept > most {
+			best, most = candidate, kept
+		} else if kept == most && candidate != best {
+			best = ""
+		}
+	}
+	if 2*most < len(strings.TrimSpace(best)) {
+		return ""
+	}
+	return best
+}
+
+// sharedEnds counts the bytes that two lines start and end with alike, apart from white space around them.
+func sharedEnds(a, b string) int {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	head, tail, limit := 0, 0, min(len(a), len(b))
+	for head < limit && a[head] == b[head] {
+		head++
+	}
+	for head+tail < limit && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head + tail
+}

@@ -1,0 +1,116 @@
+package proof_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof"
+	"guard.example/guard/proof/gitrepo"
+	"guard.example/guard/testrepos"
+)
+
+// undoStory is a branch that edits neighboring lines and takes it all back, while main edits lines among them.
+// A version of the file holds, for each of its first lines, what has become of that line.
+type undoStory struct {
+	branch, main [][]string
+	// repeated says that main has made one of the branch's edits too.
+	repeated bool
+}
+
+func newUndoStory(r *rand.Rand) undoStory {
+	base := strings.SplitAfter("one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\n", "\n")[:8]
+	serial := 0
+	edit := func(version []string, line int) {
+		serial++
+		word := strings.TrimSpace(base[line])
+		// A new line in the place of a deleted one is a rewrite, so no line is inserted, and none comes back changed.
+		if version[line] != "" {
+			version[line] = [...]string{
+				"", "", fmt.Sprintf("%d\n", serial), fmt.Sprintf("%s %d\n", word, serial), fmt.Sprintf("%s %d a\n%[1]s %[2]d b\n", word, serial),
+			}[r.IntN(5)]
+		}
+	}
+	// next adds a version in which some of the lines are changed.
+	next := func(versions [][]string, lines []int, change func([]string, int)) [][]string {
+		version := slices.Clone(versions[len(versions)-1])
+		for range 1 + r.IntN(3) {
+			change(version, lines[r.IntN(len(lines))])
+		}
+		return append(versions, version)
+	}
+	order := r.Perm(len(base))
+	ours, theirs := order[:4], order[4:]
+	s := undoStory{branch: [][]string{base}, main: [][]string{base}, repeated: r.IntN(2) == 0}
+	for range 1 + r.IntN(3) {
+		s.branch = next(s.branch, ours, edit)
+	}
+	work := s.branch[1+r.IntN(len(s.branch)-1)]
+	s.branch = append(next(s.branch, ours, func(version []string, line int) { version[line] = base[line] }), base)
+	for range 1 + r.IntN(2) {
+		s.main = next(s.main, theirs, edit)
+	}
+	if s.repeated {
+		line := ours[slices.IndexFunc(ours, func(line int) bool { return work[line] != base[line] })]
+		for _, version := range s.main[1+r.IntN(len(s.main)-1):] {
+			version[line] = work[line]
+		}
+	}
+	return s
+}
+
+// write writes both branches for git fast-import. Each ends by adding the same file, which is the squash.
+func (s undoStory) write(out *strings.Builder, seed int) {
+	commit := func(branch, message, path, text string) {
+		fmt.Fprintf(out, "commit refs/heads/%d/%s\ncommitter Dev <dev@example.com> 1600000000 +0000\ndata <<.\n%s\n.\nM 644 inline %s\ndata %d\n%s\n",
+			seed, branch, message, path, len(text), text)
+	}
+	for branch, versions := range map[string][][]string{"main": s.main, "t": s.branch} {
+		commit(branch, "base", "f", strings.Join(versions[0], ""))
+		for _, version := range versions[1:] {
+			commit(branch, branch, "f", strings.Join(version, ""))
+		}
+		commit(branch, branch, "kept", "kept\n")
+	}
+}
+
+// TestUndoneLinesAmongOtherEdits has no fixed lines between edits, so a diff joins them.
+func TestUndoneLinesAmongOtherEdits(t *testing.T) {
+	t.Parallel()
+	repo := testrepos.New(t).At("repo")
+	repo.Sh("git init -q --template=")
+	var all []undoStory
+	var input strings.Builder
+	for i := range *stories {
+		all = append(all, newUndoStory(rand.New(rand.NewPCG(uint64(*firstStory+i), 0))))
+		all[i].write(&input, i)
+	}
+	if result := repo.Feed(input.String(), "git", "fast-import", "--quiet"); result.Status != 0 {
+		t.Fatal(result.Output())
+	}
+	history := gitrepo.Open(repo.Dir, repo.Env)
+	defer history.Close()
+	refs, err := history.Refs(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	tips := map[string]proof.ID{}
+	for _, ref := range refs {
+		tips[string(ref.Name)] = ref.ID
+	}
+	for i, s := range all {
+		pair := []proof.Ref{
+			{Name: "refs/heads/main", ID: tips[fmt.Sprintf("refs/heads/%d/main", i)]},
+			{Name: "refs/heads/t", ID: tips[fmt.Sprintf("refs/heads/%d/t", i)]},
+		}
+		verdicts, err := proof.Check(t.Context(), history, proof.Side{Place: proof.Clone, Refs: pair}, pair[1:])
+		if err != nil {
+			t.Fatal(err)
+		}
+		if proven := verdicts[0].Proof.Contains(); proven == s.repeated {
+			t.Errorf("-first-story %d: proven is %t\nbranch %q\nmain   %q", *firstStory+i, proven, s.branch[1:], s.main[1:])
+		}
+	}
+}
