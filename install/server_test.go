@@ -96,7 +96,7 @@ func TestRootLeavesAServerToItsOwner(t *testing.T) {
 
 	// A binary that only root can reach guards nothing.
 	private := s.At("private").With("built=" + testrepos.Binaries())
-	private.Sh(`cp "$built"/* .; chmod 700 .`)
+	private.Sh(`cp "$built"/guard* .; chmod 700 .`)
 	contains(t, s.server.Exits(1, private.Path("guard"), "install", "--server", ".").Stdout, "cannot run "+private.Path(receiveBinary))
 }
 
