@@ -113,10 +113,12 @@ type Set []bool
 // Has reports whether the commit is in the set.
 func (s Set) Has(n *Node) bool { return n.index < len(s) && s[n.index] }
 
-// Ancestors returns the commits that are known to be reached from the given one, itself included.
-func (g *Graph) Ancestors(n *Node) Set {
+// Ancestors returns the commits that are known to be reached from the given ones, those included.
+func (g *Graph) Ancestors(of ...*Node) Set {
 	set := make(Set, len(g.nodes))
-	set[n.index] = true
+	for _, n := range of {
+		set[n.index] = true
+	}
 	for _, child := range slices.Backward(g.order) {
 		for _, parent := range child.Parents {
 			set[parent.index] = set[parent.index] || set[child.index]

@@ -13,6 +13,8 @@ import (
 // Branch is what a target lacks of one tip, as steps along first parents, and how many of them are known to have landed.
 type Branch struct {
 	*Target
+	// Leased is set for a lease. It holds the commits that need not land, although those before them may have to.
+	Leased map[*graph.Node]bool
 	// steps are the oldest first. A branch that cannot be cut into runs has none, and never lands.
 	steps []step
 	// landed lists the runs that have landed, from the first step on, and lastLanding the latest landing on each path.

@@ -119,10 +119,16 @@ func (c *comparison) comesInOrder(ctx context.Context) (bool, error) {
 }
 
 // needNotLand reports whether a step merges only commits of the target, and equals the clean merge of its parents.
+// Under a lease, each commit of the step is leased or is a clean merge.
 func (b *Branch) needNotLand(ctx context.Context, s step) (bool, error) {
-	if len(s.commit.Parents) < 2 || len(s.side) > 0 {
+	if len(s.side) > 0 && b.Leased == nil {
 		return false, nil
 	}
-	_, changes, err := b.ownChanges(ctx, s.commit)
-	return len(changes) == 0 && err == nil, err
+	return list.All(s.commits(), func(commit *graph.Node) (bool, error) {
+		if b.Leased[commit] || len(commit.Parents) < 2 {
+			return b.Leased[commit], nil
+		}
+		_, changes, err := b.ownChanges(ctx, commit)
+		return len(changes) == 0 && err == nil, err
+	})
 }

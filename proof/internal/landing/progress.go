@@ -72,10 +72,10 @@ func (b *Branch) Skip(ctx context.Context) (bool, error) {
 	if skips, err := b.needNotLand(ctx, s); !skips {
 		return false, err
 	}
-	skipped := landedRun{end: b.Next() + 1}
+	skipped := landedRun{end: b.Next() + 1, commit: b.tip}
 	if len(b.landed) > 0 {
 		skipped.commit = b.landed[len(b.landed)-1].commit
-	} else {
+	} else if len(s.mergeBases) > 0 {
 		skipped.commit = slices.MaxFunc(s.mergeBases, graph.OldestFirst)
 	}
 	b.landed = append(b.landed, skipped)

@@ -43,10 +43,8 @@ type Change struct {
 
 // Open returns a target and a branch for each of the tips. Commits that one of excused reaches need not land.
 func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips []*graph.Node) (*Target, []*Branch, error) {
-	t := &Target{
-		graph: g, trees: trees, tip: target, has: g.Reach(append([]*graph.Node{target}, excused...)...), holdsCommit: map[*graph.Node]bool{},
-		changes: map[object.Path][]Change{}, movedTo: map[object.Path][]object.Path{}, merged: map[string]tree.Tree{},
-	}
+	t := Among(g, trees, nil)
+	t.tip, t.has = target, g.Reach(append([]*graph.Node{target}, excused...)...)
 	branches := make([]*Branch, len(tips))
 	for i, tip := range tips {
 		var err error
@@ -59,11 +57,25 @@ func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips [
 	if len(branches) == 1 && len(branches[0].steps) > 0 {
 		below = g.Ancestors(branches[0].steps[0].commit)
 	}
-	t.commits = slices.DeleteFunc(g.Since(target, below), func(n *graph.Node) bool { return n.Shallow })
-	for _, commit := range t.commits {
+	t.hold(slices.DeleteFunc(g.Since(target, below), func(n *graph.Node) bool { return n.Shallow }))
+	return t, branches, nil
+}
+
+// Among returns a target that only tells what some commits do. It has no tip, and no branch can land in it.
+func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
+	t := &Target{
+		graph: g, trees: trees, holdsCommit: map[*graph.Node]bool{},
+		changes: map[object.Path][]Change{}, movedTo: map[object.Path][]object.Path{}, merged: map[string]tree.Tree{},
+	}
+	t.hold(commits)
+	return t
+}
+
+func (t *Target) hold(commits []*graph.Node) {
+	t.commits = commits
+	for _, commit := range commits {
 		t.holdsCommit[commit] = true
 	}
-	return t, branches, nil
 }
 
 // Tip returns the target's newest commit.

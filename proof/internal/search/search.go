@@ -18,11 +18,24 @@ type Search struct {
 	trees *tree.Store
 	seed  maphash.Seed
 	sums  map[object.ID]uint64
+	// indexes holds one for each target that has been searched.
+	indexes map[*landing.Target]*index
 }
 
 // New returns a search that has read nothing yet.
 func New(trees *tree.Store) *Search {
-	return &Search{trees: trees, seed: maphash.MakeSeed(), sums: map[object.ID]uint64{}}
+	return &Search{trees: trees, seed: maphash.MakeSeed(), sums: map[object.ID]uint64{}, indexes: map[*landing.Target]*index{}}
+}
+
+func (s *Search) index(target *landing.Target) *index {
+	if s.indexes[target] == nil {
+		s.indexes[target] = newIndex(s, target)
+	}
+	return s.indexes[target]
+}
+
+func (s *Search) branch(b *landing.Branch) *branch {
+	return &branch{Branch: b, index: s.index(b.Target), stuck: make([]bool, b.Len()+1)}
 }
 
 const (
@@ -37,7 +50,7 @@ var errTurnIsOver = errors.New("the turn is over")
 // Land lands as many of the branches as it can. It returns, for each, what kept it from finishing the search.
 // One branch that is hard, or that lacks an object, does not hold up the others.
 func (s *Search) Land(ctx context.Context, target *landing.Target, branches []*landing.Branch) []error {
-	ix := newIndex(s, target)
+	ix := s.index(target)
 	ix.readAhead(ctx, branches, ix.readTarget)
 	if len(branches) <= fewBranches {
 		// Most squashes leave some file exactly as the branch has it, and are found without the target's blobs.
@@ -73,7 +86,7 @@ func (ix *index) try(ctx context.Context, b *landing.Branch, land strategy) erro
 	if b.Len() == 0 || b.Landing() != nil {
 		return nil
 	}
-	err := land(&branch{Branch: b, index: ix, stuck: make([]bool, b.Len()+1)}, ctx)
+	err := land(ix.branch(b), ctx)
 	for b.Landing() == nil && b.Next() > 0 {
 		b.Retract()
 	}

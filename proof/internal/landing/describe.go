@@ -1,0 +1,47 @@
+package landing
+
+import (
+	"context"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// Paths returns the paths that the branch as a whole changes.
+func (b *Branch) Paths(ctx context.Context) ([]object.Path, error) {
+	if len(b.steps) == 0 {
+		return nil, nil
+	}
+	base, err := b.base(ctx, b.steps)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := b.trees.Diff(ctx, tree.Pair{From: base, To: tree.Of(b.steps[len(b.steps)-1].commit)})
+	paths := make([]object.Path, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths, err
+}
+
+// Differences returns the paths on which a commit does not hold the replay of the whole branch.
+func (b *Branch) Differences(ctx context.Context, commit *graph.Node) ([]object.Path, error) {
+	r, err := b.newRun(ctx, 0, len(b.steps))
+	if err != nil {
+		return nil, err
+	}
+	files, err := b.replay(ctx, r.net, r.touched, tree.Own(commit))
+	if err != nil {
+		return nil, err
+	}
+	var paths []object.Path
+	for i, f := range files {
+		if same, err := b.matches(ctx, files[i:i+1]); err != nil {
+			return nil, err
+		} else if !same {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths, nil
+}

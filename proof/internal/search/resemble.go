@@ -1,0 +1,111 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// Resemblance is a commit of the target that changes much the same files as a branch.
+type Resemblance struct {
+	Commit *graph.Node
+	// Lines is the share of their changed lines that the two have in common, from 0 to 1.
+	Lines float64
+	paths float64
+}
+
+// Resembling compares a branch with at most so many commits of its target, and returns them, the most alike first.
+func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) ([]Resemblance, error) {
+	b := s.branch(of)
+	r, err := b.whole(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := b.onSamePaths(ctx, r)
+	if len(found) == 0 || err != nil {
+		return nil, err
+	}
+	found = found[:min(len(found), most)]
+	own, err := s.delta(ctx, r.all())
+	if err != nil {
+		return nil, err
+	}
+	names, err := b.Names(ctx, r.order...)
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range found {
+		diff, err := s.trees.Diff(ctx, tree.Own(f.Commit))
+		if err != nil {
+			return nil, err
+		}
+		// Reading every file of a large commit would cost more than the answer is worth.
+		theirs, err := s.delta(ctx, slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) }))
+		if err != nil {
+			return nil, err
+		}
+		found[i].Lines = shareInCommon(own, theirs)
+	}
+	slices.SortStableFunc(found, func(a, b Resemblance) int { return cmp.Compare(b.Lines, a.Lines) })
+	return found, nil
+}
+
+// onSamePaths returns the commits that change at least half of a run's files. Those that change little else come first.
+func (b *branch) onSamePaths(ctx context.Context, r *run) ([]Resemblance, error) {
+	changes, shared := r.all(), map[*graph.Node]int{}
+	var commits []*graph.Node
+	for _, change := range changes {
+		changing, err := b.index.soonAfter(ctx, r.mergeBase, change.Path)
+		if err != nil {
+			return nil, err
+		}
+		for _, commit := range changing {
+			if shared[commit]++; shared[commit] == (len(changes)+1)/2 {
+				commits = append(commits, commit)
+			}
+		}
+	}
+	slices.SortFunc(commits, graph.OldestFirst)
+	pairs := make([]tree.Pair, len(commits))
+	for i, commit := range commits {
+		pairs[i] = tree.Own(commit)
+	}
+	diffs, err := b.index.trees.Diffs(ctx, pairs, nil)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]Resemblance, len(commits))
+	for i, commit := range commits {
+		found[i] = Resemblance{Commit: commit, paths: float64(shared[commit]) / float64(len(changes)+len(diffs[i]))}
+	}
+	slices.SortStableFunc(found, func(a, b Resemblance) int { return cmp.Compare(b.paths, a.paths) })
+	return found, nil
+}
+
+// delta adds up the lines that some changes add and remove.
+func (s *Search) delta(ctx context.Context, changes []object.Change) (lines.Delta, error) {
+	deltas, err := s.trees.Deltas(ctx, changes)
+	sum := lines.Delta{}
+	for _, delta := range deltas {
+		for chunk, count := range delta {
+			sum[chunk] += count
+		}
+	}
+	return sum, err
+}
+
+func shareInCommon(a, b lines.Delta) float64 {
+	common := 0
+	for chunk, count := range a {
+		if count*b[chunk] > 0 {
+			common++
+		}
+	}
+	return float64(2*common) / float64(max(1, len(a)+len(b)))
+}
