@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/explain"
@@ -53,13 +54,15 @@ func prePush(ctx context.Context, call hook.Call) error {
 	}
 	g.Remote, g.Mirror, g.DryRun = command.remote, mirror, command.dryRun()
 	g.Remote.ReceivePack, request.Unforced = command.receivePack(), command.unforced()
+	request.Leases = command.namedLeases(request.Updates)
 	d, err := g.Run(ctx, request)
 	if err != nil {
 		return err
 	}
 
 	call.Say(explain.Notice(d))
-	if leased := command.withoutNamed(lease.Needed(d.Verdicts)); len(leased) > 0 && !g.DryRun {
+	leased := slices.DeleteFunc(lease.Needed(d.Verdicts), func(u proof.Update) bool { return request.Leases[u.Ref].Named != "" })
+	if len(leased) > 0 && !g.DryRun {
 		if err := lease.Tell(ctx, g.Repo, g.Remote, leased); err != nil {
 			call.Say(fmt.Sprintf("could not tell %s of the lease, which a guarded server needs; guard push can: %v", g.Remote, err))
 		}

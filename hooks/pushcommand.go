@@ -135,11 +135,17 @@ func (c pushCommand) receivePack() string {
 	return programs[len(programs)-1]
 }
 
-// withoutNamed leaves out the updates whose lease the push says itself, as guard push does.
-func (c pushCommand) withoutNamed(leased []proof.Update) []proof.Update {
+// namedLeases returns the leases that the push says itself, as guard push and some bots do.
+func (c pushCommand) namedLeases(updates []proof.Update) map[proof.RefName]proof.Lease {
 	options := c.values("--push-option")
 	if len(options) == 0 && c.caller.Command == "push" {
 		options = c.config.PushOptions()
 	}
-	return slices.DeleteFunc(leased, func(u proof.Update) bool { return slices.Contains(options, lease.Option(u)) })
+	named := map[proof.RefName]proof.Lease{}
+	for _, u := range updates {
+		if slices.Contains(options, lease.Option(u)) {
+			named[u.Ref] = proof.Lease{Named: u.Old}
+		}
+	}
+	return named
 }

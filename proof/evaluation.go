@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/search"
 	"guard.example/guard/proof/internal/tree"
@@ -28,6 +29,8 @@ type evaluation struct {
 	search   *search.Search
 	// containers are the lasting default and protected branches, the default ones first.
 	containers, archives, lasting *witnesses
+	// carriers are the other lasting branches, and pulls the pull refs that may vouch.
+	carriers, pulls *witnesses
 }
 
 // pending is an update that needs a look at history.
@@ -40,13 +43,22 @@ type pending struct {
 	fallback Proof
 	// unfinished is why a search for this update alone did not end. Without another proof, it stays undecided.
 	unfinished error
+	// unlanded holds the old tip as a branch of each container in which it has not landed.
+	unlanded []unlanded
+	// leased holds the dropped commits that have a lease.
+	leased map[*graph.Node]bool
+}
+
+type unlanded struct {
+	*landing.Branch
+	in Ref
 }
 
 // step does one thing for every update that is still undecided, such as trying one proof.
 type step func(context.Context) error
 
-// run tries the proofs in order. It returns an error only with a verdict that is undecided.
-func (e *evaluation) run(ctx context.Context, updates []Update, proofs ...step) ([]Verdict, error) {
+// run takes the steps in order. It returns an error only with a verdict that is undecided.
+func (e *evaluation) run(ctx context.Context, updates []Update, rest ...step) ([]Verdict, error) {
 	e.verdicts = make([]Verdict, len(updates))
 	for i, u := range updates {
 		rule, decided := ruleByName(e.side.Place, u)
@@ -61,7 +73,7 @@ func (e *evaluation) run(ctx context.Context, updates []Update, proofs ...step) 
 	}
 	ctx, cancel := withBudget(ctx, len(e.pending))
 	defer cancel()
-	steps := slices.Concat([]step{e.applyRules, e.findWitnesses}, proofs, []step{e.refuseTheRest})
+	steps := slices.Concat([]step{e.applyRules, e.findWitnesses}, rest)
 	failure := e.readObjects(ctx)
 	if failure == nil {
 		failure = e.runSteps(ctx, steps)
@@ -102,7 +114,8 @@ func (e *evaluation) runSteps(ctx context.Context, steps []step) error {
 func (e *evaluation) tips() (containers, updated, others []ID) {
 	for _, v := range e.verdicts {
 		if _, decided := ruleByName(e.side.Place, v.Update); !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
-			updated = append(append(updated, v.Update.Old, v.Update.New), e.side.Leases[v.Update.Ref].Held...)
+			lease := e.side.Leases[v.Update.Ref]
+			updated = append(append(updated, v.Update.Old, v.Update.New, lease.Pushed), lease.Held...)
 		}
 	}
 	defaults := e.side.DefaultBranches()
@@ -115,7 +128,10 @@ func (e *evaluation) tips() (containers, updated, others []ID) {
 			others = append(others, ref.ID)
 		}
 	}
-	return containers, updated, others
+	for _, pull := range e.usablePulls() {
+		others = append(others, pull.ID)
+	}
+	return append(containers, e.side.Upstream.ID), updated, others
 }
 
 func (e *evaluation) readObjects(ctx context.Context) error {
@@ -169,6 +185,8 @@ func (e *evaluation) applyRules(ctx context.Context) error {
 		})
 		missing := e.objects[u.Old].PeeledType == "" || !u.Deletes() && e.objects[u.New].PeeledType == ""
 		switch {
+		case missing && p.rule.refusal == NeedsArchive && !slices.ContainsFunc(e.side.Refs, func(ref Ref) bool { return ref.Name.Kind() == Archive }):
+			p.Reason = NeedsArchive // No commit could change that, so none need be fetched.
 		case missing && p.rule.granted != Free && p.rule.refusal != DefaultBranch:
 			p.Reason = MissingObject
 		case p.rule.granted != "":
@@ -179,7 +197,7 @@ func (e *evaluation) applyRules(ctx context.Context) error {
 }
 
 func (p *pending) grant(proof Proof, witness Ref) {
-	p.Proof, p.Witness, p.Reason = proof, witness, ""
+	p.Proof, p.Witness, p.Reason, p.Others = proof, witness, "", ""
 }
 
 // needing yields the updates that have no verdict yet and that the given proof would let through.

@@ -26,6 +26,26 @@ type History interface {
 	Blobs(ctx context.Context, ids []ID, visit func(id ID, content []byte)) error
 }
 
+// People is what a [History] may also offer. Without it, no lease holds in a clone.
+type People interface {
+	// Address returns the user's own, or "" if there is none.
+	Address(ctx context.Context) (string, error)
+	// Authorships describes each commit, in order.
+	Authorships(ctx context.Context, commits []ID) ([]Authorship, error)
+}
+
+// Authorship says who made a commit.
+type Authorship struct {
+	Author, Committer Signature
+	Subject           string
+}
+
+// Signature is a person, and a time in seconds since 1970.
+type Signature struct {
+	Name, Address string
+	Time          int64
+}
+
 // ObjectType is git's name for a type of object.
 type ObjectType string
 

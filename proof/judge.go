@@ -42,18 +42,29 @@ func Ordinary(ctx context.Context, history History, place Place, updates []Updat
 // With an error, the verdicts that it kept from being reached are refusals for the reason [Undecided].
 func Judge(ctx context.Context, history History, side Side, updates []Update) ([]Verdict, error) {
 	e := evaluation{history: history, side: side}
-	return e.run(ctx, updates, e.ancestor, e.retained, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried)
+	return e.run(ctx, updates,
+		e.ancestor, e.retained, e.pulled, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried, e.carriedElsewhere, e.earlierState,
+		e.refuseTheRest, e.countDropped, e.nameNearMisses(shownRefs))
 }
 
 // Check returns the verdict for deleting each of the refs on its own, in order. It reports containment whenever
 // that holds. Errors are as for [Judge], and a ref that cannot be decided does not hold up the others.
 func Check(ctx context.Context, history History, side Side, refs []Ref) ([]Verdict, error) {
+	e := evaluation{history: history, side: side, separately: true}
+	return e.run(ctx, deletions(refs),
+		e.ancestor, e.nameMerges, e.content, e.earlierState, e.retained, e.pulled, e.carriedElsewhere,
+		e.refuseTheRest, e.nameNearMisses(tabledRefs))
+}
+
+// How many refused deletions get a near miss: those that a refusal shows, and those of a table that anyone would read.
+const shownRefs, tabledRefs = 5, 100
+
+func deletions(refs []Ref) []Update {
 	updates := make([]Update, len(refs))
 	for i, ref := range refs {
 		updates[i] = Update{Ref: ref.Name, Old: ref.ID}
 	}
-	e := evaluation{history: history, side: side, separately: true}
-	return e.run(ctx, updates, e.ancestor, e.nameMerges, e.content, e.retained, e.movedTag)
+	return updates
 }
 
 // The time in which the proofs of one operation must be found. A caller's own deadline may shorten it.

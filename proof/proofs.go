@@ -1,16 +1,13 @@
 package proof
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"guard.example/guard/proof/internal/graph"
-	"guard.example/guard/proof/internal/landing"
-	"guard.example/guard/proof/internal/list"
+	"strings"
 )
 
-// Each proof is a step in this file. docs/architecture.md lists what else a new one needs.
+// Each proof is a step in this file, but for the longer ones in lease.go, carried.go and pull.go.
+// docs/architecture.md lists what else a new one needs.
 
 // ancestor holds if the default branch or a protected one reaches the old tip.
 func (e *evaluation) ancestor(context.Context) error {
@@ -60,23 +57,41 @@ func (e *evaluation) retained(context.Context) error {
 	return nil
 }
 
+// readLeastHistory reads as much as retained does before it gives up.
+func (e *evaluation) readLeastHistory() (err error) {
+	for more := true; more && e.graph.Loaded() < leastHistory; {
+		more, err = e.graph.Grow()
+	}
+	return err
+}
+
 // content holds if every change of the old tip has landed in the default branch or a protected one.
 func (e *evaluation) content(ctx context.Context) error {
-	for i, target := range e.containers.tips {
-		witness := e.containers.refs[i]
-		updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool {
+	return e.inEachContainer(func(container int, updates []*pending) error {
+		branches, err := e.land(ctx, e.containers.tips[container], updates...)
+		for p, b := range branches {
+			if witness := e.containers.refs[container]; b.Landing() == nil {
+				p.unlanded = append(p.unlanded, unlanded{b, witness})
+			} else {
+				p.grant(Content, witness)
+				p.Landing = b.Landing().ID
+			}
+		}
+		return err
+	})
+}
+
+// inEachContainer calls try with the position of each container, and the updates that might yet be contained in it.
+func (e *evaluation) inEachContainer(try func(container int, updates []*pending) error) error {
+	for i, witness := range e.containers.refs {
+		err := try(i, slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool {
 			tried := slices.ContainsFunc(e.containers.refs[:i], func(earlier Ref) bool {
 				return earlier.ID == witness.ID && earlier.Name != p.Update.Ref
 			})
 			return p.old == nil || p.Update.Ref == witness.Name || tried
-		})
-		landings, err := e.landings(ctx, target, nil, updates...)
+		}))
 		if err != nil {
 			return err
-		}
-		for p, landing := range landings {
-			p.grant(Content, witness)
-			p.Landing = landing.ID
 		}
 	}
 	return nil
@@ -88,22 +103,23 @@ func (e *evaluation) carried(ctx context.Context) error {
 		if p.Update.Ref.Kind() != Branch || p.old == nil || p.new == nil {
 			continue
 		}
-		landings, err := e.landings(ctx, p.new, nil, p)
+		branches, err := e.land(ctx, p.new, p)
 		if err != nil {
 			return err
 		}
-		if landings[p] != nil {
+		if branches[p].Landing() != nil {
 			p.grant(Carried, Ref{})
 		}
 	}
 	return nil
 }
 
-// movedTag is carried for a tag: it moves to a descendant and, if annotated, keeps its message.
+// movedTag is carried for a tag: it moves to a descendant and, if annotated, keeps its message or had a mere label.
 func (e *evaluation) movedTag(context.Context) error {
 	for p := range e.needing(Carried) {
 		old, new := e.objects[p.Update.Old].Messages, e.objects[p.Update.New].Messages
-		if p.Update.Ref.Kind() != Tag || p.old == nil || p.new == nil || len(old) > 0 && !slices.Equal(old, new) {
+		isLabel := len(old) == 1 && !strings.Contains(strings.TrimSpace(old[0]), "\n")
+		if p.Update.Ref.Kind() != Tag || p.old == nil || p.new == nil || len(old) > 0 && !isLabel && !slices.Equal(old, new) {
 			continue
 		}
 		forward, err := e.graph.Reaches(p.new, p.old)
@@ -125,66 +141,4 @@ func (e *evaluation) namedLease(context.Context) error {
 		}
 	}
 	return nil
-}
-
-// heldLease holds if each dropped commit was once on the branch being pushed, or is carried. It is only a fallback,
-// because a server must be told of a lease, and can find any other proof for itself.
-func (e *evaluation) heldLease(ctx context.Context) error {
-	for p := range e.needing(Leased) {
-		seen := e.seenBy(p)
-		if e.side.Place != Remote || p.old == nil || p.new == nil || len(seen) == 1 {
-			continue
-		}
-		holds, err := e.graph.Reach(seen...).Has(p.old)
-		if !holds && err == nil && !slices.Contains(e.side.Withheld, Carried) {
-			var landings map[*pending]*graph.Node
-			landings, err = e.landings(ctx, p.new, seen, p)
-			holds = landings[p] != nil
-		}
-		if err != nil {
-			return err
-		}
-		if holds {
-			p.fallback = Leased
-		}
-	}
-	return nil
-}
-
-// seenBy returns the new tip and, where a lease may count, the tips that the branch being pushed has had.
-func (e *evaluation) seenBy(p *pending) []*graph.Node {
-	seen := []*graph.Node{p.new}
-	if slices.Contains(p.rule.proofs, Leased) && !slices.Contains(e.side.Withheld, Leased) {
-		for _, id := range e.side.Leases[p.Update.Ref].Held {
-			seen = append(seen, e.commit(id))
-		}
-	}
-	return list.Distinct(seen)
-}
-
-// landings returns the last landing of each update whose old tip has landed in the target. Commits that one of excused
-// reaches need not land. An update whose own search fails is marked unfinished, and the others go on.
-func (e *evaluation) landings(ctx context.Context, target *graph.Node, excused []*graph.Node, updates ...*pending) (map[*pending]*graph.Node, error) {
-	if len(updates) == 0 {
-		return nil, nil
-	}
-	var tips []*graph.Node
-	byTip := map[*graph.Node][]*pending{}
-	for _, p := range updates {
-		tips, byTip[p.old] = append(tips, p.old), append(byTip[p.old], p)
-	}
-	tips = list.Distinct(tips)
-	t, branches, err := landing.Open(e.graph, e.trees, target, excused, tips)
-	if err != nil {
-		return nil, err
-	}
-	landings := map[*pending]*graph.Node{}
-	for i, failure := range e.search.Land(ctx, t, branches) {
-		for _, p := range byTip[tips[i]] {
-			if p.unfinished = cmp.Or(p.unfinished, failure); branches[i].Landing() != nil {
-				landings[p] = branches[i].Landing()
-			}
-		}
-	}
-	return landings, nil
 }

@@ -1,6 +1,9 @@
 package proof
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // RefName is the full name of a ref, such as refs/heads/main.
 type RefName string
@@ -40,6 +43,14 @@ func (n RefName) Short() string { return string(n[len(n.Kind()):]) }
 func (n RefName) HoldsWork() bool {
 	kind := n.Kind()
 	return kind == Branch || kind == Tag || kind == Archive
+}
+
+// IsLongLived reports whether a branch has the name of one that is merged again and again, and is never done with.
+func IsLongLived(name RefName) bool {
+	usual := []string{"main", "master", "trunk", "develop", "dev", "next", "stable", "staging", "production", "gh-pages"}
+	short := name.Short()
+	return name.Kind() == Branch && (slices.Contains(usual, short) || strings.HasPrefix(short, "release/") ||
+		strings.HasPrefix(short, "release-") && !strings.Contains(short, "/"))
 }
 
 // Ref is a ref and its value.

@@ -1,9 +1,11 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
 )
 
 // shownCommits is how many of the commits at stake a verdict names.
@@ -31,18 +33,45 @@ func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*gr
 	if p.new != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	stays := e.graph.Reach(e.seenBy(p)...)
-	dropped, err := graph.Collect(p.old, func(n *graph.Node) (bool, error) {
-		if _, held, err := e.lasting.holding(n, p.Update.Ref); held || err != nil || counted[n] || p.new == nil {
-			return held || counted[n], err
+	dropped, err := e.dropped(p, counted)
+	for _, n := range dropped {
+		if counted[n] = true; p.leased[n] {
+			continue
 		}
-		return stays.Has(n)
-	})
-	for i, n := range dropped {
-		if counted[n] = true; i < shownCommits {
+		if p.AtStake++; p.AtStake <= shownCommits {
 			p.Newest = append(p.Newest, n.ID)
 		}
 	}
-	p.AtStake = len(dropped)
 	return err
+}
+
+// countDropped counts the commits that an allowed push drops, each in the first update that does.
+func (e *evaluation) countDropped(context.Context) error {
+	counted := map[*graph.Node]bool{}
+	for _, p := range e.pending {
+		if proof := cmp.Or(p.Proof, p.fallback); !e.side.Place.isPush() || proof != Content && proof != Carried && proof != Leased {
+			continue
+		}
+		dropped, _ := e.dropped(p, counted) // The proof stands without the count.
+		for _, n := range dropped {
+			counted[n] = true
+		}
+		p.Dropped = len(dropped)
+	}
+	return nil
+}
+
+// dropped returns the commits that the old tip reaches, and neither the new tip nor a lasting ref does, the newest first.
+// It stops at those in known.
+func (e *evaluation) dropped(p *pending, known map[*graph.Node]bool) ([]*graph.Node, error) {
+	if p.old == nil {
+		return nil, nil
+	}
+	stays := e.graph.Reach(list.Distinct([]*graph.Node{p.new})...)
+	return graph.Collect(p.old, func(n *graph.Node) (bool, error) {
+		if _, held, err := e.lasting.holding(n, p.Update.Ref); held || err != nil || known[n] || p.new == nil {
+			return held || known[n], err
+		}
+		return stays.Has(n)
+	})
 }

@@ -13,7 +13,7 @@ type rule struct {
 var (
 	free     = rule{granted: Free}
 	kept     = rule{granted: Kept}
-	deletion = rule{proofs: []Proof{Ancestor, Content, Retained}, refusal: Unproven}
+	deletion = rule{proofs: []Proof{Ancestor, Content, Retained, Carried}, refusal: Unproven}
 )
 
 // ruleByName returns the rule for an update if its ref's name decides, without a look at history or settings.
@@ -67,10 +67,8 @@ func ruleFor(place Place, u Update, is facts) rule {
 	case is.annotated:
 		// An archive may be the last ref to name the tag object for which it vouched.
 		return rule{proofs: []Proof{Retained}, refusal: Annotated}
-	case u.Deletes(), kind == Archive:
+	case u.Deletes(), kind != Branch:
 		return deletion
-	case kind == Tag:
-		return rule{proofs: []Proof{Ancestor, Content, Retained, Carried}, refusal: Unproven}
 	default:
 		return rule{proofs: []Proof{Ancestor, Content, Retained, Carried, Leased}, refusal: Unproven}
 	}

@@ -16,8 +16,8 @@ const (
 	Server
 	// Clone is a change to a clone's own refs.
 	Clone
-	// KeepOnly is a change that must not be vetoed, so that whatever it drops is [Kept]: one made on a server itself
-	// or in a mirror clone, and the branch that a rename overwrites.
+	// KeepOnly is a change that must not be vetoed, so that whatever it drops is [Kept]: one made on a server itself,
+	// the branch that a rename overwrites, and what has no proof in an operation that a veto would wreck.
 	KeepOnly
 )
 
@@ -38,14 +38,23 @@ type Side struct {
 	Withheld []Proof
 	// Leases holds, by ref, the evidence for the proof [Leased].
 	Leases map[RefName]Lease
+	// Pulls holds the pull refs that a forge is known to have now. Those among Refs count for nothing.
+	Pulls []Ref
+	// FetchedFrom holds, for a branch of a clone, the pull ref that was last fetched into that very branch.
+	FetchedFrom map[RefName]Ref
+	// Upstream is, in a push to a fork, the default branch of the repository that it was forked from.
+	Upstream Ref
 }
 
 // Lease is what whoever rewrites a branch has seen of it.
 type Lease struct {
-	// Named is the tip that a push to a [Server] says it replaces.
+	// Named is the tip that a push says it replaces.
 	Named ID
-	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had.
+	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had, the oldest first.
 	Held []ID
+	// Pushed is the tip that this clone last pushed to the ref, and Unnamed says that the source is no branch.
+	Pushed  ID
+	Unnamed bool
 }
 
 // IsProtected reports whether the settings protect a ref.

@@ -11,9 +11,9 @@ const (
 	Content Proof = "content"
 	// Retained: the old tip is reachable from another lasting ref.
 	Retained Proof = "retained"
-	// Carried: every change of the old tip has landed in the new tip.
+	// Carried: every change of the old tip has landed in the new tip or, if it is deleted, in another lasting branch.
 	Carried Proof = "carried"
-	// Leased: whoever rewrites the branch has seen what they replace.
+	// Leased: whoever rewrites the branch has seen what they drop and, in a clone, it is their own.
 	Leased Proof = "lease"
 
 	// Free: the change drops nothing that guard looks after.
@@ -50,9 +50,13 @@ const (
 type Verdict struct {
 	Update Update
 	Proof  Proof
-	// Witness is the lasting ref that an Ancestor, Content or Retained proof rests on, at the value that it had.
+	// Witness is the lasting ref that the proof rests on, if any, at the value that it had.
 	Witness Ref
-	// Landing is the commit of the witness that brought the work in: the last landing of a Content proof and,
+	// Pull is set if the proof rests on a pull ref.
+	Pull RefName
+	// Dropped counts the commits that an allowed push leaves on no ref.
+	Dropped int
+	// Landing is the commit of the witness that brought the work in: the last landing of a Content or Carried proof and,
 	// from Check, the first commit along first parents that reaches the tip of an Ancestor proof.
 	Landing ID
 
@@ -61,6 +65,10 @@ type Verdict struct {
 	// AtStake counts the commits that a refused update would drop, and Newest holds the first few of them.
 	AtStake int
 	Newest  []ID
+	// Others names whoever made the newest of them that is not the user's own, where that keeps a lease from holding.
+	Others string
+	// Near is set for some refused deletions.
+	Near *NearMiss
 }
 
 // Allowed reports whether the update may go on.

@@ -45,6 +45,11 @@ func (e *evaluation) findWitnesses(context.Context) error {
 			rest = append(rest, ref)
 		}
 	}
+	if e.side.Place.isPush() && e.side.Upstream.ID != "" {
+		protected = append(protected, e.side.Upstream)
+	}
+	e.carriers = e.newWitnesses(slices.DeleteFunc(slices.Clone(rest), func(ref Ref) bool { return ref.Name.Kind() == Tag }))
+	e.pulls = e.newWitnesses(e.usablePulls())
 	e.containers = e.newWitnesses(slices.Concat(first, protected))
 	e.archives = e.newWitnesses(archives)
 	e.lasting = e.newWitnesses(slices.Concat(first, protected, archives, rest))

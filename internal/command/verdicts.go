@@ -20,9 +20,17 @@ type verdictEntry struct {
 	Proof   *proof.Proof  `json:"proof"`
 	Witness proof.RefName `json:"witness,omitempty"`
 	Landing proof.ID      `json:"landing,omitempty"`
+	Pull    proof.RefName `json:"pull,omitempty"`
 	Reason  proof.Reason  `json:"reason,omitempty"`
+	Near    *nearMiss     `json:"near,omitempty"`
 	// Evidence puts the proof or the reason into words.
 	Evidence string `json:"evidence"`
+}
+
+type nearMiss struct {
+	In     proof.RefName `json:"in"`
+	Commit proof.ID      `json:"commit"`
+	Paths  []proof.Path  `json:"paths"`
 }
 
 func newVerdicts(words explain.Wording, list []proof.Verdict) verdicts {
@@ -30,7 +38,11 @@ func newVerdicts(words explain.Wording, list []proof.Verdict) verdicts {
 	for i, v := range list {
 		entries[i] = verdictEntry{
 			Ref: v.Update.Ref, Old: v.Update.Old, New: v.Update.New, Allowed: v.Allowed(),
-			Witness: v.Witness.Name, Landing: v.Landing, Reason: v.Reason, Evidence: text.Escape(words.Why(v)),
+			Witness: v.Witness.Name, Landing: v.Landing, Pull: v.Pull, Reason: v.Reason, Evidence: text.Escape(words.Why(v)),
+		}
+		if v.Near != nil {
+			entries[i].Near = (*nearMiss)(v.Near)
+			entries[i].Evidence += "; " + text.Escape(explain.Near(v))
 		}
 		if v.Allowed() {
 			entries[i].Proof = &v.Proof

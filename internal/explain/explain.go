@@ -10,6 +10,7 @@ import (
 
 	"guard.example/guard/internal/explain/reason"
 	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -32,10 +33,16 @@ func (w Wording) Why(v proof.Verdict) string {
 		}
 		return "its tip is in " + witness
 	case proof.Content:
+		if v.Pull != "" {
+			return fmt.Sprintf("an earlier state of %s, which landed in %s as %s", v.Pull, witness, v.Landing.Short())
+		}
 		return fmt.Sprintf("landed in %s as %s", witness, v.Landing.Short())
 	case proof.Retained:
 		return "its tip is on " + string(v.Witness.Name)
 	case proof.Carried:
+		if witness != "" {
+			return witness + " holds every change"
+		}
 		return "the new tip holds every change"
 	case proof.Leased:
 		return "whoever rewrites it has seen the old tip"
@@ -56,17 +63,40 @@ func Notice(d gate.Decision) string {
 		return ""
 	case 1:
 		v := proven[0]
-		return fmt.Sprintf("allowed to %s %s (%s): %s", Verb(v.Update), v.Update.Ref, v.Proof, Wording{}.Why(v))
+		return fmt.Sprintf("allowed to %s %s (%s), which drops %s: %s", Verb(v.Update), v.Update.Ref, v.Proof, commits(v.Dropped), Wording{}.Why(v))
 	}
-	counts := map[proof.Proof]int{}
+	counts, dropped := map[proof.Proof]int{}, 0
 	for _, v := range proven {
 		counts[v.Proof]++
+		dropped += v.Dropped
 	}
 	var parts []string
 	for _, p := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[p], p))
 	}
-	return fmt.Sprintf("allowed to %s %d refs (%s)", commonVerb(proven), len(proven), strings.Join(parts, ", "))
+	return fmt.Sprintf("allowed to %s %d refs (%s), which drops %s", commonVerb(proven), len(proven), strings.Join(parts, ", "), commits(dropped))
+}
+
+func commits(n int) string { return text.Count(n, "commit", "commits") }
+
+// Spared returns the one line about the changes that go on without a proof, or "" if there are none.
+func Spared(d gate.Decision, instead gate.Instead) string {
+	if len(d.Spared) == 0 {
+		return ""
+	}
+	first := d.Spared[0]
+	what, them, archive, restore := string(first.Ref), "it", " as "+string(first.Archive), "guard restore "+text.Quote(string(first.Ref))
+	if more := len(d.Spared) - 1; more > 0 {
+		what, them, archive, restore = fmt.Sprintf("%s and %d more", first.Ref, more), "them", ", as guard archives shows", "guard restore"
+	}
+	switch instead {
+	case gate.Archive:
+		return fmt.Sprintf("found no other copy of %s, and archived %s%s", what, them, archive)
+	case gate.KeepBriefly:
+		return fmt.Sprintf("found no other copy of %s, and kept %s; not reversible, as filter-repo's clean-up discards every kept tip", what, them)
+	default:
+		return fmt.Sprintf("found no other copy of %s, and kept %s for 30 days; %s brings %[2]s back", what, them, restore)
+	}
 }
 
 // Verb names what an update does to its ref.

@@ -50,17 +50,27 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	switch first := refused[0]; {
 	case len(refused) == 1:
 		r.Lines = []string{fmt.Sprintf("refused to %s %s: %s", Verb(first.Update), first.Update.Ref, words.Why(first))}
-		r.Lines = append(r.Lines, commitLines(ctx, g.Repo, first.Newest, first.AtStake)...)
+		r.Lines = append(r.Lines, commitLines(g.Summaries(ctx, d), first.Newest, first.AtStake)...)
+		if first.Near != nil {
+			r.Lines = append(r.Lines, Near(first))
+		}
 	case d.Unjudged:
 		r.Lines = []string{fmt.Sprintf("refused to %s %d refs: %s", commonVerb(refused), len(refused), d.Cause)}
 	default:
-		r.Lines = listLines(ctx, g.Repo, words, refused)
+		r.Lines = listLines(g.Summaries(ctx, d), words, refused)
 	}
 	keepable := slices.DeleteFunc(refused, func(v proof.Verdict) bool {
-		return d.Unjudged || v.Reason == proof.MissingObject || v.Reason == proof.ReservedName
+		// A remote has the old tip that the clone lacks.
+		return d.Unjudged || v.Reason == proof.MissingObject && (d.Side.Place != proof.Remote || d.Cause != nil) || v.Reason == proof.ReservedName
 	})
+	archives := len(keepable)
+	keepable = slices.DeleteFunc(keepable, func(v proof.Verdict) bool { return v.Update.Ref.Kind() == proof.Archive })
+	if archives -= len(keepable); archives > 0 && r.Cause == nil {
+		r.Lines = append(r.Lines, lastCopy(archives))
+	}
 	if len(keepable) > 0 {
-		r.Lines = append(append(r.Lines, cure(d.Side, keepable)...), "  "+archiveCommand(ctx, g, d.Side, keepable))
+		r.Lines = append(r.Lines, cures{g, d.Side, keepable}.lines(ctx)...)
+		r.Lines = append(r.Lines, "  "+archiveCommand(ctx, g, d.Side, gate.Updates(keepable)))
 	}
 	for i, line := range r.Lines {
 		r.Lines[i] = text.Escape(line)
@@ -68,12 +78,15 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	return r
 }
 
-func listLines(ctx context.Context, repo *git.Repo, words Wording, refused []proof.Verdict) []string {
+func listLines(summaries map[proof.ID]git.Summary, words Wording, refused []proof.Verdict) []string {
 	lines := []string{fmt.Sprintf("refused to %s %d refs:", commonVerb(refused), len(refused))}
 	for _, v := range refused[:min(len(refused), shownRefs)] {
 		lines = append(lines, fmt.Sprintf("  %s: %s", v.Update.Ref, words.Why(v)))
-		for _, line := range commitLines(ctx, repo, v.Newest[:min(len(v.Newest), 1)], 0) {
+		for _, line := range commitLines(summaries, v.Newest[:min(len(v.Newest), 1)], 0) {
 			lines = append(lines, "  "+line)
+		}
+		if v.Near != nil {
+			lines = append(lines, "    "+Near(v))
 		}
 	}
 	if more := len(refused) - shownRefs; more > 0 {
@@ -82,8 +95,24 @@ func listLines(ctx context.Context, repo *git.Repo, words Wording, refused []pro
 	return lines
 }
 
-func commitLines(ctx context.Context, repo *git.Repo, ids []proof.ID, total int) []string {
-	summaries, _ := repo.Summaries(ctx, ids) // Without them, the ids still say what is at stake.
+// Near names the commit that is nearly the landing of a refused ref, or returns "".
+func Near(v proof.Verdict) string {
+	const shownPaths = 2
+	if v.Near == nil {
+		return ""
+	}
+	var paths []string
+	for _, path := range v.Near.Paths[:min(len(v.Near.Paths), shownPaths)] {
+		paths = append(paths, text.Clip(text.Escape(string(path)), subjectWidth))
+	}
+	list := strings.Join(paths, " and ")
+	if more := len(v.Near.Paths) - shownPaths; more > 0 {
+		list = fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), more)
+	}
+	return fmt.Sprintf("%s in %s is nearly this branch, but differs in %s", v.Near.Commit.Short(), v.Near.In.Short(), list)
+}
+
+func commitLines(summaries map[proof.ID]git.Summary, ids []proof.ID, total int) []string {
 	var lines []string
 	for _, id := range ids {
 		line := "  " + id.Short()
@@ -102,29 +131,4 @@ func commitLines(ctx context.Context, repo *git.Repo, ids []proof.ID, total int)
 func Rejection(remote git.Remote, u proof.Update, pushed git.Pushed) *Refusal {
 	first := fmt.Sprintf("%s refused to %s %s: %s", remote, Verb(u), u.Ref, pushed.Rejected[u.Ref])
 	return &Refusal{Lines: append([]string{first}, pushed.RemoteLines()...)}
-}
-
-// cure names the nearest way to a proof. Its last line leads up to the command that archives the work.
-func cure(side proof.Side, refused []proof.Verdict) []string {
-	rewrites := slices.ContainsFunc(refused, func(v proof.Verdict) bool {
-		return v.Reason == proof.Unproven && v.Update.Ref.Kind() == proof.Branch && !v.Update.Deletes()
-	})
-	var lines []string
-	if rewrites && side.Place == proof.Server && !slices.Contains(side.Withheld, proof.Leased) {
-		lines = append(lines, "if they are your own, guard install lets a clone prove that")
-	}
-	switch first := refused[0]; {
-	case slices.Contains(side.Withheld, proof.Retained):
-		return append(lines, "the settings accept no archive as proof; to keep a copy all the same:")
-	case len(refused) > 1:
-		return append(lines, "keep them and try again:")
-	case first.Reason == proof.DefaultBranch:
-		return append(lines, "make another branch the default first, and keep this one's commits:")
-	case rewrites:
-		return append(lines, "take the commits into your branch, or keep them and try again:")
-	case first.Reason == proof.Unproven && first.Update.Ref.Kind() == proof.Branch:
-		return append(lines, "merge the branch, or keep its commits and try again:")
-	default:
-		return append(lines, "keep it and try again:")
-	}
 }

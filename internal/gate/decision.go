@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
@@ -15,6 +17,10 @@ type Decision struct {
 	Cause error
 	// Unjudged says that the cause lies outside the proofs, so that archiving the work would not get round it.
 	Unjudged bool
+	// Spared lists the changes that are only kept for want of a proof.
+	Spared []Spared
+	// Summaries is set if the commits at stake were fetched only to be judged, and are gone again.
+	Summaries map[proof.ID]git.Summary
 }
 
 // Allowed reports whether the whole operation may go on.
@@ -28,6 +34,19 @@ func (d Decision) Refused() []proof.Verdict {
 // Destructive returns the verdicts that are worth a record.
 func (d Decision) Destructive() []proof.Verdict {
 	return slices.DeleteFunc(slices.Clone(d.Verdicts), func(v proof.Verdict) bool { return v.Proof == proof.Free })
+}
+
+// Summaries describes the commits that a refusal names. Without them, the ids still say what is at stake.
+func (g Gate) Summaries(ctx context.Context, d Decision) map[proof.ID]git.Summary {
+	if d.Summaries != nil {
+		return d.Summaries
+	}
+	var ids []proof.ID
+	for _, v := range d.Refused() {
+		ids = append(ids, v.Newest...)
+	}
+	summaries, _ := g.Repo.Summaries(ctx, ids)
+	return summaries
 }
 
 // Updates returns what the verdicts are about.

@@ -4,6 +4,8 @@ package gate
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/config"
@@ -25,6 +27,8 @@ type Gate struct {
 	Namespace string
 	// DryRun says that the change will not be made, so that nothing is kept or recorded.
 	DryRun bool
+	// Instead is set for an operation that a veto would wreck.
+	Instead Instead
 }
 
 // Request is what a hook was told, with the evidence that only the hook has. The gate gathers the rest.
@@ -33,7 +37,7 @@ type Request struct {
 	Updates []proof.Update
 	// Precheck is set if the hook has begun one.
 	Precheck *Precheck
-	// Leases are those that a push brings to a server.
+	// Leases are those that a push names.
 	Leases map[proof.RefName]proof.Lease
 	// Sources holds, in a push to a remote, the left side of each update's refspec.
 	Sources map[proof.RefName]string
@@ -54,12 +58,13 @@ func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return d, err
 	}
+	d = g.spare(ctx, d)
 	return d, g.Enforce(ctx, d)
 }
 
 // decideOwn judges updates of the repository's own refs.
 func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
-	if r.Precheck.Ordinary(ctx, r.Updates) {
+	if r.Precheck.Ordinary(ctx, r.Updates) || g.hasSpared(r.Updates) {
 		return Decision{}, nil
 	}
 	side, err := g.OwnSide(ctx, r.Place)
@@ -72,7 +77,9 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
-	side.Leases = r.Leases
+	if side.Leases = r.Leases; side.Place == proof.Clone {
+		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(namesOf(r.Updates))))
+	}
 	return g.judge(ctx, side, r.Updates), nil
 }
 
@@ -81,6 +88,15 @@ func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update
 	defer history.Close()
 	verdicts, err := proof.Judge(ctx, history, side, updates)
 	return Decision{Side: side, Verdicts: verdicts, Cause: err}
+}
+
+// Judge judges updates as one operation, in which no ref that goes vouches for another. It writes nothing.
+func (g Gate) Judge(ctx context.Context, side proof.Side, updates []proof.Update) (Decision, error) {
+	side, err := g.withSettings(side)
+	if err != nil {
+		return Decision{}, err
+	}
+	return g.judge(ctx, side, updates), nil
 }
 
 // Check judges the deletion of each ref on its own. It writes nothing.
@@ -95,8 +111,10 @@ func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Dec
 	return Decision{Side: side, Verdicts: verdicts, Cause: err}, nil
 }
 
+func (g Gate) initBranch() string { return g.Repo.Config.Stored().Value("init.defaultbranch") }
+
 func (g Gate) withSettings(side proof.Side) (proof.Side, error) {
-	side.InitBranch = g.Repo.Config.Stored().Value("init.defaultbranch")
+	side.InitBranch = g.initBranch()
 	if side.Place == proof.KeepOnly {
 		return side, nil // No setting bears on it, so a broken file does not stop a rename.
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -17,6 +18,11 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 	if r.Unforced && !g.Mirror {
 		if listed, err = g.dropRejectedByGit(ctx, listed); err != nil || !mayHide && r.Precheck.Ordinary(ctx, listed) {
 			return Decision{}, err
+		}
+	}
+	if !mayHide {
+		if d, proven := g.decideAlone(ctx, r, listed); proven {
+			return d, nil
 		}
 	}
 	side, err := g.RemoteSide(ctx)
@@ -35,35 +41,50 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 			return unjudged(listed, &Mismatch{u, problem}), nil
 		}
 	}
-	return g.DecideRemote(ctx, side, updates, r.Sources)
+	return g.DecideRemote(ctx, side, updates, r)
 }
 
-// DecideRemote judges updates of the remote's refs. Before it refuses, it fetches what the clone lacks and looks again.
-func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.Update, sources map[proof.RefName]string) (_ Decision, err error) {
+// decideAlone proves rewrites of branches without the remote's refs, and so without a connection of guard's own. No ref can
+// vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
+func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
+	if slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Deletes() || u.Old != "" && u.Ref.Kind() != proof.Branch }) ||
+		!slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
+		return Decision{}, false
+	}
+	tracking := proof.Tracking.Ref(g.Remote.Name + "/")
+	head, _ := g.Repo.SymbolicRef(ctx, tracking+git.Head)
+	defaultBranch, known := strings.CutPrefix(string(head), string(tracking))
+	side, err := g.withSettings(proof.Side{Place: proof.Remote})
+	if !known || err != nil || !g.Repo.FetchesFrom(ctx, g.Remote) {
+		return Decision{}, false
+	}
+	// Only the remote knows which branch is its default now, so any that is likely to be counts as protected.
+	protected := side.Protected
+	side.Protected = func(name proof.RefName) bool {
+		return name == proof.Branch.Ref(defaultBranch) || proof.IsLongLived(name) || protected(name)
+	}
+	if side.Leases, err = g.leases(ctx, r, updates, updates); err != nil {
+		return Decision{}, false
+	}
+	d := g.judge(ctx, side, updates)
+	return d, d.Allowed()
+}
+
+// DecideRemote judges updates of the remote's refs, with the sources and leases of a request.
+// Before it refuses, it fetches what the clone lacks and looks again.
+func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.Update, r Request) (_ Decision, err error) {
 	updates := followSymbolic(git.ByName(side.Refs), named)
-	side.Leases = map[proof.RefName]proof.Lease{}
-	for i, u := range updates {
-		if u.Old != "" && !u.Deletes() && u.Ref.Kind() == proof.Branch {
-			if side.Leases[u.Ref], err = heldTips(ctx, g.Repo, sources[named[i].Ref], named[i]); err != nil {
-				return Decision{}, err
-			}
-		}
+	if side.Leases, err = g.leases(ctx, r, named, updates); err != nil {
+		return Decision{}, err
 	}
 	if side, err = g.withSettings(side); err != nil {
 		return unjudged(updates, err), nil
 	}
-	d := g.judge(ctx, side, updates)
-	if !slices.ContainsFunc(d.Refused(), func(v proof.Verdict) bool {
-		return v.Reason != proof.Undecided && v.Reason != proof.DefaultBranch && v.Reason != proof.ReservedName
-	}) {
-		return d, nil // No commit of the remote's could change a verdict.
-	}
-	fetched, err := g.FetchMissing(ctx, side.Refs, updates)
-	if fetched {
-		return g.judge(ctx, side, updates), nil
-	}
-	d.Cause = cmp.Or(d.Cause, err)
-	return d, nil
+	// A request is nearly always at the tip of its branch. The others are looked at only before a refusal.
+	side.Pulls = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
+		return len(updates) != 1 || ref.ID != updates[0].Old || !git.IsPullHead(ref.Name)
+	})
+	return g.lookAgain(ctx, g.judge(ctx, side, updates))
 }
 
 // MayHideDeletions reports whether only the remote's refs can tell all that a push deletes.

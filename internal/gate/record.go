@@ -39,15 +39,17 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	records, keys := make([]audit.Record, len(verdicts)), make([][]byte, len(verdicts))
 	for i, v := range verdicts {
 		r := g.newRecord(v.Update)
-		r.Allowed, r.Reversible, r.Proof, r.Witness = true, true, &v.Proof, v.Witness.Name
+		r.Allowed, r.Reversible, r.Proof, r.Witness = true, g.Instead != KeepBriefly, &v.Proof, v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
 		records[i], keys[i] = r, g.key(v.Update)
 		for _, id := range r.Kept {
 			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old})
 		}
 	}
-	deferred := g.Surface == audit.Transaction && g.Repo.Reftable()
-	wrapper, err := keep.Tips(ctx, g.Repo, tips, deferred)
+	wrapper, err := keep.Tips(ctx, g.Repo, tips, g.defers())
+	if err == nil {
+		err = g.archiveSpared(ctx, d)
+	}
 	if err != nil {
 		return err
 	}
@@ -60,6 +62,9 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	kept.add(keys)
 	return nil
 }
+
+// defers reports whether refs can be written only after the hook: on reftable, none can while a transaction is prepared.
+func (g Gate) defers() bool { return g.Surface == audit.Transaction && g.Repo.Reftable() }
 
 func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 	verdicts, why := d.Destructive(), reason.For(d.Side, d.Cause)

@@ -1,19 +1,18 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/input"
 	"guard.example/guard/proof"
 )
 
-// This file gathers the evidence for a push: the remote's refs and commits, and what this clone has seen of them.
+// This file gathers the evidence for a push that only the remote has: its refs and their commits.
 
 // withRemoteTimeout bounds one exchange with a remote, a prompt for a password included.
 func withRemoteTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -23,84 +22,138 @@ func withRemoteTimeout(ctx context.Context) (context.Context, context.CancelFunc
 
 // RemoteSide asks the remote for its refs. Tracking refs would not do: they may be stale.
 func (g Gate) RemoteSide(ctx context.Context) (proof.Side, error) {
-	ctx, cancel := withRemoteTimeout(ctx)
+	asking, cancel := withRemoteTimeout(ctx)
 	defer cancel()
-	refs, err := g.Repo.RemoteRefs(ctx, g.Remote)
+	refs, err := g.Repo.RemoteRefs(asking, g.Remote)
 	if err != nil {
-		err = fmt.Errorf("cannot list the refs of %s: %w", g.Remote, err)
+		return proof.Side{}, fmt.Errorf("cannot list the refs of %s: %w", g.Remote, err)
 	}
-	return proof.Side{Place: proof.Remote, Refs: refs}, err
+	upstream, err := g.upstream(ctx, refs)
+	return proof.Side{Place: proof.Remote, Refs: refs, Upstream: upstream}, err
+}
+
+// upstream returns the tracking copy of the default branch of the remote "upstream", if the gate's remote is another.
+func (g Gate) upstream(ctx context.Context, listed []proof.Ref) (proof.Ref, error) {
+	const name = "upstream"
+	if g.Remote.Name == name || !slices.Contains(g.Repo.Config.Remotes(), name) {
+		return proof.Ref{}, nil
+	}
+	side := proof.Side{Place: proof.Clone, Remotes: []string{name}, InitBranch: g.initBranch()}
+	same, err := g.Repo.SameRepository(ctx, name, g.Remote)
+	if same || err != nil {
+		return proof.Ref{}, err
+	}
+	if side.Refs, err = g.Repo.Refs(ctx, string(proof.Tracking)+name+"/"); err != nil {
+		return proof.Ref{}, err
+	}
+	defaults := side.DefaultBranches()
+	if len(defaults) == 0 {
+		return proof.Ref{}, nil
+	}
+	// Two URLs may lead to one repository. Its former default branch must not then be vouched for by its own stale copy.
+	namesake := proof.Branch.Ref(defaults[0].Short()[len(name+"/"):])
+	if git.ByName(listed)[namesake].ID != "" && !slices.Contains(proof.Side{Refs: listed}.DefaultBranches(), namesake) {
+		return proof.Ref{}, nil
+	}
+	return git.ByName(side.Refs)[defaults[0]], nil
 }
 
 // FetchMissing fetches the tips that the clone lacks, of those of the remote's refs that can vouch or are being updated.
 func (g Gate) FetchMissing(ctx context.Context, refs []proof.Ref, updates []proof.Update) (fetched bool, _ error) {
-	updated, tips := namesOf(updates), map[proof.RefName]proof.ID{}
-	for _, ref := range refs {
-		if ref.Target == "" && (ref.Name.HoldsWork() || updated[ref.Name]) {
-			tips[ref.Name] = ref.ID
-		}
-	}
-	missing, err := g.Repo.Missing(ctx, slices.Collect(maps.Values(tips)))
-	maps.DeleteFunc(tips, func(_ proof.RefName, tip proof.ID) bool { return !missing[tip] })
-	if len(tips) == 0 {
+	updated := namesOf(updates)
+	return g.fetch(ctx, g.Remote, slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool {
+		return ref.Target != "" || !ref.Name.HoldsWork() && !updated[ref.Name]
+	}))
+}
+
+// fetch gets the history of those of a remote's refs whose tips the clone lacks.
+func (g Gate) fetch(ctx context.Context, remote git.Remote, refs []proof.Ref) (fetched bool, _ error) {
+	lacking, err := g.lacking(ctx, refs)
+	if len(lacking) == 0 {
 		return false, err
 	}
 	ctx, cancel := withRemoteTimeout(ctx)
 	defer cancel()
-	if err := g.Repo.FetchObjects(ctx, g.Remote, slices.Sorted(maps.Keys(tips))); err != nil {
-		return false, fmt.Errorf("cannot fetch from %s: %w", g.Remote, err)
+	if err := g.Repo.FetchObjects(ctx, remote, slices.Sorted(maps.Keys(git.ByName(lacking)))); err != nil {
+		return false, fmt.Errorf("cannot fetch from %s: %w", remote, err)
 	}
 	return true, nil
 }
 
-// heldTips returns the evidence for a lease on an update: the tips that the branch being pushed has had.
-// source is the left side of the refspec, as the user typed it.
-func heldTips(ctx context.Context, repo *git.Repo, source string, u proof.Update) (proof.Lease, error) {
-	name, err := pushedRef(ctx, repo, source, u)
-	switch {
-	case name == git.Head:
-		held, err := repo.SinceCheckout(ctx)
-		return proof.Lease{Held: held}, err
-	case name.Kind() == proof.Branch:
-		reflogs, err := repo.Reflogs(ctx, []proof.RefName{name})
-		return proof.Lease{Held: reflogs[name]}, err
-	default:
-		// The reflog of a tracking ref holds whatever was fetched, seen or not.
-		return proof.Lease{}, err
+func (g Gate) lacking(ctx context.Context, refs []proof.Ref) ([]proof.Ref, error) {
+	tips := make([]proof.ID, len(refs))
+	for i, ref := range refs {
+		tips[i] = ref.ID
 	}
+	missing, err := g.Repo.Missing(ctx, tips)
+	return slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool { return !missing[ref.ID] }), err
 }
 
-// pushedRef returns the ref that a source such as HEAD or topic~1 stands for. A detached HEAD is HEAD.
-func pushedRef(ctx context.Context, repo *git.Repo, source string, u proof.Update) (proof.RefName, error) {
-	if end := strings.IndexAny(source, "~^"); end >= 0 {
-		source = source[:end]
+// lookAgain fetches the commits that could turn a refusal, the likeliest first, and judges again. They stay in the
+// clone only if the push is allowed: they may be a history from which the user has just purged a secret.
+func (g Gate) lookAgain(ctx context.Context, d Decision) (_ Decision, err error) {
+	if d.Allowed() || isFinal(d) {
+		return d, nil
 	}
-	if name := proof.RefName(source); name.Kind() == proof.Branch && input.CheckRefName(source) == nil {
-		return name, nil
+	quarantine, err := g.Repo.Quarantine()
+	if err != nil {
+		return d, err
 	}
-	if source == string(u.New) {
-		return refAt(ctx, repo, u)
+	defer quarantine.Discard()
+	g.Repo = quarantine.Repo
+	updates := Updates(d.Verdicts)
+	for _, gather := range [...]func(context.Context, *Decision) (bool, error){g.fetchTips, g.fetchWitnesses, g.addPulls} {
+		if d.Allowed() || isFinal(d) {
+			break
+		}
+		more, err := gather(ctx, &d)
+		if d.Cause = cmp.Or(d.Cause, err); more {
+			d = g.judge(ctx, d.Side, updates)
+		}
 	}
-	name, err := repo.RevParse(ctx, "--symbolic-full-name", "--end-of-options", source)
-	return proof.RefName(name), err
+	if d.Allowed() && !g.DryRun {
+		return d, quarantine.Admit()
+	}
+	d.Summaries = g.Summaries(ctx, d)
+	return d, nil
 }
 
-// refAt serves tools, which push by id. That stands for the first to be at the id of: the branch with the destination's
-// name, HEAD, and a branch whose upstream is the destination.
-func refAt(ctx context.Context, repo *git.Repo, u proof.Update) (proof.RefName, error) {
-	names := []proof.RefName{u.Ref, git.Head}
-	for _, setting := range repo.Config {
-		section, isUpstream := strings.CutSuffix(setting.Key, ".merge")
-		if short, isBranch := strings.CutPrefix(section, "branch."); isBranch && isUpstream && setting.Value == string(u.Ref) {
-			names = append(names, proof.Branch.Ref(short))
-		}
+// isFinal reports whether some update stays refused whatever commits the remote has.
+func isFinal(d Decision) bool {
+	hasArchive := slices.ContainsFunc(d.Side.Refs, func(ref proof.Ref) bool { return ref.Name.Kind() == proof.Archive })
+	refused := d.Refused()
+	return !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return v.Reason != proof.Undecided }) ||
+		slices.ContainsFunc(refused, func(v proof.Verdict) bool {
+			return v.Reason == proof.DefaultBranch || v.Reason == proof.ReservedName || v.Reason == proof.NeedsArchive && !hasArchive
+		})
+}
+
+// fetchTips fetches the refused refs and, unless only an archive could help them, the default and protected branches.
+func (g Gate) fetchTips(ctx context.Context, d *Decision) (bool, error) {
+	defaults, refused := d.Side.DefaultBranches(), namesOf(Updates(d.Refused()))
+	needsArchive := func(name proof.RefName) bool { return slices.Contains(defaults, name) || d.Side.IsProtected(name) }
+	mayBeContained := slices.ContainsFunc(d.Refused(), func(v proof.Verdict) bool { return !needsArchive(v.Update.Ref) && v.Reason != proof.Annotated })
+	return g.fetch(ctx, g.Remote, slices.DeleteFunc(slices.Clone(d.Side.Refs), func(ref proof.Ref) bool {
+		return !refused[ref.Name] && (!mayBeContained || !needsArchive(ref.Name))
+	}))
+}
+
+// fetchWitnesses fetches the other refs that could vouch.
+func (g Gate) fetchWitnesses(ctx context.Context, d *Decision) (bool, error) {
+	reasons := map[proof.Reason]bool{}
+	for _, v := range d.Refused() {
+		reasons[v.Reason] = true
 	}
-	for _, name := range names {
-		if tip, err := repo.RevParse(ctx, string(name)); err != nil {
-			return "", err
-		} else if tip == string(u.New) {
-			return pushedRef(ctx, repo, string(name), u)
-		}
+	return g.FetchMissing(ctx, slices.DeleteFunc(slices.Clone(d.Side.Refs), func(ref proof.Ref) bool {
+		return !reasons[proof.Unproven] && (!reasons[proof.NeedsArchive] || ref.Name.Kind() != proof.Archive)
+	}), nil)
+}
+
+// addPulls lets the remote's pull refs vouch, if the push only deletes one branch.
+func (g Gate) addPulls(ctx context.Context, d *Decision) (_ bool, err error) {
+	if v := d.Verdicts[0]; len(d.Verdicts) > 1 || v.Reason != proof.Unproven {
+		return false, nil
 	}
-	return "", nil
+	d.Side.Pulls, err = g.FetchPulls(ctx, g.Remote, d.Side.Refs, *d)
+	return len(d.Side.Pulls) > 0, err
 }

@@ -76,6 +76,10 @@ func subcommand(argv []string) (command string, args []string, isGit bool) {
 	if dashed, ok := strings.CutPrefix(name, "git-"); ok {
 		return dashed, argv[1:], true
 	}
+	// Run by its own name, this script shows as its interpreter.
+	if len(argv) > 1 && filepath.Base(argv[1]) == "git-filter-repo" {
+		return "filter-repo", argv[2:], true
+	}
 	if name != "git" {
 		return "", nil, false
 	}

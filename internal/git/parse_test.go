@@ -53,22 +53,25 @@ func TestATagsMessageLacksItsSignature(t *testing.T) {
 func FuzzOutput(f *testing.F) {
 	id := strings.Repeat("a", 40)
 	for _, seed := range []string{
-		id + " refs/heads/a refs/heads/b\n", "ref: refs/heads/a\tHEAD\n" + id + "\tHEAD\n", id + " " + id + " Dev\tmessage\n",
-		id + " refs/heads/a@{0} commit\n", id + "\x00Dev\x00now\x00subject\n", id + " blob 2\nab\n", "object " + id + "\n\nm",
+		id + " refs/heads/a refs/heads/b\n", "ref: refs/heads/a\tHEAD\n" + id + "\tHEAD\n", id + " " + id + " Dev\tfetch o pull/1/head:a: storing ref\n",
+		id + " refs/heads/a@{0} <a@b> commit\n", "author A <a@b> 1 +0000\n\nm", id + "\x00Dev\x00now\x00subject\n", id + " blob 2\nab\n", "object " + id + "\n\nm",
 		"!\ta:refs/heads/b\t[rejected]\n", "local\x00a.b\nc\x00", "https://a:b@c/",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, out string) {
-		ids := append(parseReflog(out), ParseTag([]byte(out)).Object)
+		ids := append(parseReflog(out).Values(), parseReflog(out).LastPullFetched("refs/heads/a", nil).ID, ParseTag([]byte(out)).Object)
 		local, _ := parseRefs(out)
 		remote, _ := parseRemoteRefs(out)
 		for _, ref := range append(local, remote...) {
 			ids = append(ids, ref.ID)
 		}
-		entries, _ := parseReflogWalk(out)
-		for _, entry := range entries {
-			ids = append(ids, entry.new)
+		logs, _, _ := parseReflogWalk(out)
+		for _, log := range logs {
+			ids = append(ids, log.Values()...)
+		}
+		if a := ParseAuthorship([]byte(out)); !strings.Contains(out, a.Author.Address) || !strings.Contains(out, a.Subject) {
+			t.Fatalf("%v is not in the commit", a)
 		}
 		summaries, _ := parseSummaries(out)
 		for id := range summaries {

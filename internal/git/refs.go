@@ -62,6 +62,15 @@ func ByName(refs []proof.Ref) map[proof.RefName]proof.Ref {
 	return byName
 }
 
+// BranchesHolding returns the branches that reach a commit.
+func (g Git) BranchesHolding(ctx context.Context, commit proof.ID) (names []proof.RefName, _ error) {
+	out, err := g.Run(ctx, "for-each-ref", "--format=%(refname)", "--contains", string(commit), string(proof.Branch))
+	for line := range strings.Lines(out) {
+		names = append(names, proof.RefName(strings.TrimSuffix(line, "\n")))
+	}
+	return names, err
+}
+
 // SymbolicRef returns the ref that name leads to, whether or not that exists, or "" if name is not symbolic.
 func (g Git) SymbolicRef(ctx context.Context, name proof.RefName) (proof.RefName, error) {
 	out, err := g.query(ctx, "symbolic-ref", "--quiet", string(name))

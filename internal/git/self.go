@@ -39,6 +39,17 @@ func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
 	return selves, err
 }
 
+// SameRepository reports whether a remote plainly leads to a destination, or back to this repository.
+func (r *Repo) SameRepository(ctx context.Context, name string, m Remote) (bool, error) {
+	selves, err := r.SelfRemotes(ctx)
+	if err != nil {
+		return false, err
+	}
+	urls, err := r.remoteURLs(ctx)
+	plain := func(url string) string { return strings.TrimSuffix(strings.TrimRight(url, "/"), ".git") }
+	return slices.Contains(selves, name) || slices.ContainsFunc(urls[name].fetch, func(url string) bool { return plain(url) == plain(m.URL) }), err
+}
+
 // localPaths returns the paths that a URL may stand for. A relative one starts at whichever work tree git ran in.
 func (r *Repo) localPaths(ctx context.Context, address string) ([]string, error) {
 	if rest, isFile := strings.CutPrefix(address, "file://"); isFile {

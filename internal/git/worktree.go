@@ -48,6 +48,12 @@ func (r *Repo) BranchesInUse(ctx context.Context) (map[proof.RefName]Use, error)
 	return uses, nil
 }
 
+// HasWorkTrees reports whether the repository has a main work tree, or linked ones.
+func (r *Repo) HasWorkTrees() bool {
+	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // Most repositories have none.
+	return !r.Bare() || len(linked) > 0
+}
+
 // WorkTreePaths returns the top of every work tree, the main one first. For a bare repository that is its git directory.
 func (r *Repo) WorkTreePaths(ctx context.Context) ([]string, error) {
 	args, end := []string{"worktree", "list", "--porcelain"}, "\n"

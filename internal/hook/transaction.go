@@ -54,7 +54,7 @@ func (c Call) prepared(ctx context.Context) error {
 		err = c.AnswerProbe(tx.Updates)
 	}
 	if err == nil {
-		_, err = g.Run(ctx, gate.Request{Place: c.place(g.Repo, tx), Updates: tx.Updates})
+		err = c.judge(ctx, g, caller, tx)
 	}
 	if err != nil && tx.TooLate {
 		c.Say("the branch that this rename overwrites may not be kept: " + explain.Error(ctx, err).Error())
@@ -63,12 +63,44 @@ func (c Call) prepared(ctx context.Context) error {
 	return err
 }
 
-// place picks the rules for a transaction. Where a veto would wreck the operation, the old tips are only kept.
-func (c Call) place(repo *git.Repo, tx reftx.Transaction) proof.Place {
-	if c.onServer() || tx.Renaming || isMirror(repo) {
-		return proof.KeepOnly
+// judge picks the rules for a transaction, and puts it through the gate.
+func (c Call) judge(ctx context.Context, g gate.Gate, caller git.Caller, tx reftx.Transaction) (err error) {
+	request := gate.Request{Place: proof.KeepOnly, Updates: tx.Updates}
+	if !c.onServer() && !tx.Renaming {
+		if caller, err = g.Repo.Autocorrected(ctx, caller); err != nil {
+			return err
+		}
+		request.Place, g.Instead = proof.Clone, c.insteadOfVeto(g.Repo, caller)
 	}
-	return proof.Clone
+	d, err := g.Run(ctx, request)
+	if err == nil {
+		c.Say(explain.Spared(d, g.Instead))
+	}
+	return err
+}
+
+// insteadOfVeto tells the commands that a veto would leave half done.
+func (c Call) insteadOfVeto(repo *git.Repo, caller git.Caller) gate.Instead {
+	switch caller.Command {
+	case "fetch", "remote": // git remote prune is a pruning fetch without the fetch.
+		if repo.HasWorkTrees() {
+			return gate.Archive
+		}
+		return gate.Keep
+	case "fast-import", "update-ref":
+		for outer := range c.Git.Callers(c.Parent) {
+			switch outer.Command {
+			case "filter-repo":
+				return gate.KeepBriefly
+			case "filter-branch":
+				return gate.Keep
+			}
+		}
+	}
+	if caller.Command == "fast-import" {
+		return gate.Keep
+	}
+	return gate.Veto
 }
 
 // keptByPreReceive spares a push the work of keeping each ref again. receive-pack runs in the git directory, and
@@ -77,14 +109,5 @@ func (c Call) keptByPreReceive(caller git.Caller, lines []reftx.Line) bool {
 	operation := gate.OperationOf(c.Git.Env, caller)
 	return c.onServer() && caller.Command == "receive-pack" && !slices.ContainsFunc(lines, func(line reftx.Line) bool {
 		return line.MayDrop() && !operation.HasKept(state.In(c.Git.Dir), line.Ref)
-	})
-}
-
-// isMirror reports whether the repository is a bare clone that only follows its remote. No flag can make it one.
-func isMirror(repo *git.Repo) bool {
-	config := repo.Config.In(git.LocalScope)
-	return config.Bool("core.bare") && slices.ContainsFunc(config.Remotes(), func(name string) bool {
-		refspecs := config.Values("remote." + name + ".fetch")
-		return slices.Contains(refspecs, "+refs/*:refs/*") || len(refspecs) > 0 && config.Bool("remote."+name+".mirror")
 	})
 }

@@ -46,11 +46,13 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 	for i, ref := range deleted {
 		names[i], seen[ref.ID], tips = ref.Name, true, append(tips, ref.ID)
 	}
-	reflogs, err := repo.Reflogs(ctx, names)
+	logs, err := repo.Reflogs(ctx, names)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
+	reflogs := make(map[proof.RefName][]proof.ID, len(names))
 	for _, name := range names {
+		reflogs[name] = logs[name].Values()
 		for _, id := range reflogs[name] {
 			if !seen[id] {
 				seen[id], values = true, append(values, id)

@@ -40,8 +40,10 @@ func appendToJournal(ctx context.Context, repo *git.Repo, wrapper proof.ID) erro
 	return errors.Join(err, journal.Sync(), journal.Close())
 }
 
-// FlushJournal moves the wrappers in the journal to the reflog.
-func FlushJournal(ctx context.Context, repo *git.Repo) error { return addToReflog(ctx, repo) }
+// FlushJournal moves the wrappers in the journal to the reflog, and creates the archives that have waited with them.
+func FlushJournal(ctx context.Context, repo *git.Repo) error {
+	return errors.Join(flushArchives(ctx, repo), addToReflog(ctx, repo))
+}
 
 // addToReflog puts wrappers in the reflog, and with them any that wait in the journal.
 func addToReflog(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) error {

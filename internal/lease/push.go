@@ -27,7 +27,7 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 		return gate.Decision{}, err
 	}
 	p.Update.Old = git.ByName(side.Refs)[p.Update.Ref].ID
-	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, map[proof.RefName]string{p.Update.Ref: string(p.Branch)})
+	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, gate.Request{Sources: map[proof.RefName]string{p.Update.Ref: string(p.Branch)}})
 	if err == nil && !d.Allowed() {
 		err = explain.Error(ctx, p.Gate.Enforce(ctx, d))
 	}

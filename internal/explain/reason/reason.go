@@ -27,6 +27,8 @@ func For(side proof.Side, cause error) func(proof.Verdict) string {
 			return "the name is reserved"
 		case v.Reason != proof.MissingObject || cause != nil:
 			return fmt.Sprint(cause)
+		case side.Place == proof.Remote:
+			return "this clone lacks its commits"
 		case u.Deletes():
 			return fmt.Sprintf("object %s is missing", u.Old)
 		default:

@@ -1,0 +1,132 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
+)
+
+// cures names the nearest ways to a proof for some refused changes, none of them of an archive.
+type cures struct {
+	gate.Gate
+	side    proof.Side
+	refused []proof.Verdict
+}
+
+// lines ends in the one that leads up to the command that archives the work.
+func (c cures) lines(ctx context.Context) []string {
+	lines := []string{c.whose(), c.hooks(), c.localCopy(ctx), c.fetch(), c.secret(), c.last()}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func deletesBranch(v proof.Verdict) bool {
+	return v.Reason == proof.Unproven && v.Update.Ref.Kind() == proof.Branch && v.Update.Deletes()
+}
+
+func rewritesBranch(v proof.Verdict) bool {
+	return v.Reason == proof.Unproven && v.Update.Ref.Kind() == proof.Branch && !v.Update.Deletes()
+}
+
+func (c cures) whose() string {
+	i := slices.IndexFunc(c.refused, func(v proof.Verdict) bool { return v.Others != "" })
+	if i < 0 {
+		return ""
+	}
+	return fmt.Sprintf("this would drop work by %s, and a lease covers only your own", text.Clip(text.Escape(c.refused[i].Others), subjectWidth))
+}
+
+func (c cures) hooks() string {
+	if c.side.Place != proof.Server || !slices.ContainsFunc(c.refused, rewritesBranch) || slices.Contains(c.side.Withheld, proof.Leased) {
+		return ""
+	}
+	return "if they are your own, guard install lets a clone prove that"
+}
+
+// localCopy is for the user who deletes a remote's branch in the belief that their own copy counts.
+func (c cures) localCopy(ctx context.Context) string {
+	i := slices.IndexFunc(c.refused, deletesBranch)
+	if c.side.Place != proof.Remote || i < 0 {
+		return ""
+	}
+	u := c.refused[i].Update
+	holders, _ := c.Repo.BranchesHolding(ctx, u.Old) // The refusal stands without this line.
+	going := map[proof.RefName]bool{}
+	for _, v := range c.refused {
+		going[v.Update.Ref] = true
+	}
+	if other := slices.IndexFunc(holders, func(name proof.RefName) bool { return !going[name] }); other >= 0 {
+		return fmt.Sprintf("%s has no other copy of %s; your branch %s holds it, so push that first", c.Remote, u.Ref.Short(), holders[other].Short())
+	} else if len(holders) > 0 {
+		return fmt.Sprintf("%s has no other copy of %s; your own %s counts once it is pushed under another name", c.Remote, u.Ref.Short(), holders[0].Short())
+	}
+	return ""
+}
+
+func (c cures) fetch() string {
+	if len(c.side.Remotes) == 0 || !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.Unproven }) {
+		return ""
+	}
+	return "a merge since the last fetch counts after git fetch"
+}
+
+func (c cures) secret() string {
+	if !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.NeedsArchive && !v.Update.Deletes() }) {
+		return ""
+	}
+	return "an archive keeps the whole old history; to remove a secret, see docs/purging.md in guard's manual"
+}
+
+func (c cures) last() string {
+	switch first := c.refused[0]; {
+	case slices.Contains(c.side.Withheld, proof.Retained):
+		return "the settings accept no archive as proof; to keep a copy all the same:"
+	case c.side.Place != proof.Server && !c.Mirror && !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return !deletesBranch(v) }):
+		return c.drop() + ". Or keep the commits and try again:"
+	case len(c.refused) > 1:
+		return "keep them and try again:"
+	case first.Reason == proof.DefaultBranch:
+		return "make another branch the default first, and keep this one's commits:"
+	case rewritesBranch(first):
+		return "take the commits into your branch, or keep them and try again:"
+	case deletesBranch(first):
+		return "merge the branch, or keep its commits and try again:"
+	default:
+		return "keep it and try again:"
+	}
+}
+
+func (c cures) drop() string {
+	words := []string{"guard", "drop"}
+	if c.side.Place == proof.Remote {
+		words = append(words, "--remote", text.Quote(c.Remote.String()))
+	}
+	if len(c.refused) > shownRefs {
+		words = append(words, "PATTERN")
+	}
+	for i := 0; i < len(c.refused) && len(c.refused) <= shownRefs; i++ {
+		// A name is read as a pattern, and git allows braces in it.
+		words = append(words, text.Quote(strings.NewReplacer("{", `\{`, "}", `\}`).Replace(c.refused[i].Update.Ref.Short())))
+	}
+	switch len(c.side.Remotes) {
+	case 0:
+		return strings.Join(words, " ") + " archives what it cannot prove"
+	case 1:
+		return fmt.Sprintf("%s asks %s, and archives what it cannot prove", strings.Join(words, " "), c.side.Remotes[0])
+	default:
+		return strings.Join(words, " ") + " asks the remotes, and archives what it cannot prove"
+	}
+}
+
+// lastCopy is all that the refusal of an archive offers. Another archive would only move the problem.
+func lastCopy(archives int) string {
+	subject := "this archive is the last copy"
+	if archives > 1 {
+		subject = "these archives are the last copies"
+	}
+	return subject + `; see "Discard an archive" in docs/cleaning-up.md in guard's manual`
+}

@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/input"
+	"guard.example/guard/proof"
+)
+
+// leases returns what this clone has seen of each branch that a push moves. named holds the updates as the push
+// names them, and updates as the remote will carry them out.
+func (g Gate) leases(ctx context.Context, r Request, named, updates []proof.Update) (map[proof.RefName]proof.Lease, error) {
+	leases := map[proof.RefName]proof.Lease{}
+	for i, u := range named {
+		if u.Old == "" || u.Deletes() || updates[i].Ref.Kind() != proof.Branch {
+			continue
+		}
+		source, err := pushedRef(ctx, g.Repo, r.Sources[u.Ref], u)
+		if err != nil {
+			return nil, err
+		}
+		held, pushed, err := g.reflogsOf(ctx, source, u.Ref)
+		if err != nil {
+			return nil, err
+		}
+		// An address that is given for the push alone must not make somebody else's commits yours.
+		address := g.Repo.PassingAddress()
+		if address != "" && !slices.ContainsFunc(append(held, pushed), func(e git.ReflogEntry) bool { return e.Address == address }) {
+			continue
+		}
+		leases[updates[i].Ref] = proof.Lease{
+			Named: r.Leases[u.Ref].Named, Held: held.Values(), Pushed: pushed.New,
+			Unnamed: source != git.Head && source.Kind() != proof.Branch && source.Kind() != proof.Tracking,
+		}
+	}
+	return leases, nil
+}
+
+// reflogsOf returns where the source of a push has been, and this clone's last push to the destination.
+func (g Gate) reflogsOf(ctx context.Context, source, destination proof.RefName) (held git.Reflog, pushed git.ReflogEntry, _ error) {
+	var names []proof.RefName
+	// The reflog of a tracking ref holds whatever was fetched, seen or not. So it never counts as that of a source.
+	if source.Kind() == proof.Branch {
+		names = append(names, source)
+	}
+	tracking := proof.Tracking.Ref(g.Remote.Name + "/" + destination.Short())
+	if slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
+		names = append(names, tracking)
+	}
+	logs, err := g.Repo.Reflogs(ctx, names)
+	if source.Kind() == proof.Branch {
+		held = logs[source]
+	} else if source == git.Head && err == nil {
+		held, err = g.Repo.SinceCheckout(ctx)
+	}
+	return held, logs[tracking].LastPush(), err
+}
+
+// pushedRef returns the ref that a source such as HEAD or topic~1 stands for. A detached HEAD is HEAD.
+func pushedRef(ctx context.Context, repo *git.Repo, source string, u proof.Update) (proof.RefName, error) {
+	if end := strings.IndexAny(source, "~^"); end >= 0 {
+		source = source[:end]
+	}
+	if name := proof.RefName(source); name.Kind() == proof.Branch && input.CheckRefName(source) == nil {
+		return name, nil
+	}
+	if source == string(u.New) {
+		return refAt(ctx, repo, u)
+	}
+	name, err := repo.RevParse(ctx, "--symbolic-full-name", "--end-of-options", source)
+	return proof.RefName(name), err
+}
+
+// refAt serves tools, which push by id. That stands for the first to be at the id of: the branch with the destination's
+// name, HEAD, and a branch whose upstream is the destination.
+func refAt(ctx context.Context, repo *git.Repo, u proof.Update) (proof.RefName, error) {
+	names := []proof.RefName{u.Ref, git.Head}
+	for _, setting := range repo.Config {
+		section, isUpstream := strings.CutSuffix(setting.Key, ".merge")
+		if short, isBranch := strings.CutPrefix(section, "branch."); isBranch && isUpstream && setting.Value == string(u.Ref) {
+			names = append(names, proof.Branch.Ref(short))
+		}
+	}
+	for _, name := range names {
+		if tip, err := repo.RevParse(ctx, string(name)); err != nil {
+			return "", err
+		} else if tip == string(u.New) {
+			return pushedRef(ctx, repo, string(name), u)
+		}
+	}
+	return "", nil
+}

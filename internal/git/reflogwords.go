@@ -1,0 +1,111 @@
+package git
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"guard.example/guard/proof"
+)
+
+// This file reads the messages that git's commands leave in reflogs.
+
+// SinceCheckout returns where HEAD has been since it was last checked out, outside any rebase that was aborted.
+func (r *Repo) SinceCheckout(ctx context.Context) (Reflog, error) {
+	logs, _, err := r.walkReflogs(ctx, []proof.RefName{Head})
+	var since Reflog
+	aborted := false
+	for _, entry := range slices.Backward(logs[Head]) {
+		action, _, _ := strings.Cut(entry.Message, ": ")
+		if aborted {
+			aborted = !strings.HasSuffix(action, "(start)") && !strings.HasPrefix(entry.Message, "rebase: checkout ")
+			continue
+		}
+		// Older git does not say that it aborts.
+		aborted = strings.HasSuffix(action, "(abort)") || entry.Message == "rebase: updating HEAD"
+		if since = append(since, entry); !continuesWork(entry.Message) {
+			break
+		}
+	}
+	slices.Reverse(since)
+	return since, err
+}
+
+// continuesWork reports whether an entry of HEAD's reflog builds on the one before. Checkouts go by many names,
+// and GIT_REFLOG_ACTION can give them any other.
+func continuesWork(message string) bool {
+	command, _, _ := strings.Cut(strings.Replace(message, ":", " ", 1), " ")
+	return slices.Contains([]string{"commit", "rebase", "cherry-pick", "revert", "merge", "reset", "pull", "am"}, command) &&
+		!strings.HasPrefix(message, "rebase: checkout ")
+}
+
+// LastPush returns the entry of a tracking ref's reflog that the last push made, or the zero entry.
+func (log Reflog) LastPush() ReflogEntry {
+	for _, entry := range slices.Backward(log) {
+		if entry.Message == "update by push" {
+			return entry
+		}
+	}
+	return ReflogEntry{}
+}
+
+// PullRef returns the name of a pull request's ref.
+func PullRef(number string) proof.RefName { return proof.Pull.Ref(number + "/head") }
+
+// IsPullHead tells the ref that holds a request's commits from others, such as the trial merge that a forge may drop.
+func IsPullHead(name proof.RefName) bool {
+	number, isHead := strings.CutSuffix(name.Short(), "/head")
+	return name.Kind() == proof.Pull && isHead && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// fetchMessage matches what a fetch into a branch leaves, and a pull that fast-forwards. A branch that is merely named
+// like a pull ref leaves "storing head".
+var fetchMessage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:fetch|pull) (.+): (storing ref|fast-forward|forced-update|Fast-forward)$`)
+})
+
+// LastPullFetched returns the pull ref that was last fetched into a branch, by that branch's reflog, or the zero Ref.
+// A fetch from one of selves is from the repository itself, and does not count.
+func (log Reflog) LastPullFetched(branch proof.RefName, selves []string) proof.Ref {
+	for _, entry := range slices.Backward(log) {
+		if former, renamed := strings.CutPrefix(entry.Message, "Branch: renamed "); renamed {
+			former, _, _ = strings.Cut(former, " ")
+			branch = proof.RefName(former)
+		}
+		match := fetchMessage().FindStringSubmatch(entry.Message)
+		if match == nil {
+			continue
+		}
+		// The message holds the whole command line, and so also the refspecs of other branches.
+		words := slices.DeleteFunc(strings.Fields(match[1]), func(word string) bool { return strings.HasPrefix(word, "-") })
+		if slices.ContainsFunc(words, func(word string) bool { return word == "." || slices.Contains(selves, word) }) {
+			continue
+		}
+		for _, word := range words {
+			source := sourceOf(word, branch)
+			if match[2] == "Fast-forward" && len(words) == 2 {
+				source, _, _ = strings.Cut(strings.TrimPrefix(word, "+"), ":") // A pull merges its one ref into the current branch.
+			}
+			if name := proof.RefName("refs/" + strings.TrimPrefix(source, "refs/")); IsPullHead(name) {
+				return proof.Ref{Name: name, ID: entry.New}
+			}
+		}
+	}
+	return proof.Ref{}
+}
+
+// sourceOf returns what a refspec, as people type it, fetches into a branch, or "".
+func sourceOf(refspec string, branch proof.RefName) string {
+	source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+	prefix, suffix, isPattern := strings.Cut(destination, "*")
+	if !isPattern && slices.Contains([]string{string(branch), branch.Short(), "heads/" + branch.Short()}, destination) {
+		return source
+	}
+	rest, starts := strings.CutPrefix(string(branch), prefix)
+	if star, ends := strings.CutSuffix(rest, suffix); isPattern && starts && ends {
+		return strings.Replace(source, "*", star, 1)
+	}
+	return ""
+}

@@ -1,0 +1,90 @@
+package keep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+// waitingArchives is the file of the archives that wait for a transaction to end, each as "ID NAME".
+const waitingArchives = "archives"
+
+// AddArchives creates archives from inside a transaction's hook. With deferred, it leaves them to FlushJournal.
+func AddArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref, deferred bool) error {
+	if len(archives) == 0 {
+		return nil
+	}
+	add := createArchives
+	if deferred {
+		add = noteArchives
+	}
+	if err := add(ctx, repo, archives); err != nil {
+		return fmt.Errorf("cannot archive the old tip: %w", err)
+	}
+	return nil
+}
+
+func noteArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) error {
+	file, err := state.In(repo.CommonDir).Lock(ctx, waitingArchives)
+	if err != nil {
+		return err
+	}
+	lines := []byte("\n") // That ends whatever a crash has left.
+	for _, archive := range archives {
+		lines = fmt.Appendf(lines, "%s %s\n", archive.ID, archive.Name)
+	}
+	_, err = file.Write(lines)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// flushArchives creates the archives that wait.
+func flushArchives(ctx context.Context, repo *git.Repo) error {
+	dir := state.In(repo.CommonDir)
+	if info, err := os.Stat(dir.Path(waitingArchives)); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return nil
+	}
+	file, err := dir.Lock(ctx, waitingArchives)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines, err := io.ReadAll(file)
+	if err != nil {
+		return err
+	}
+	var archives []proof.Ref
+	for line := range strings.Lines(string(lines)) {
+		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if id, _ := proof.ParseID(value); id != "" && proof.RefName(name).Kind() == proof.Archive {
+			archives = append(archives, proof.Ref{Name: proof.RefName(name), ID: id})
+		}
+	}
+	if err := createArchives(ctx, repo, archives); err != nil {
+		return err
+	}
+	return file.Truncate(0)
+}
+
+// createArchives passes over an archive that is there already, and gives one whose name has been taken another.
+func createArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) error {
+	existing, err := repo.Common().Refs(ctx, string(proof.Archive))
+	if err != nil {
+		return err
+	}
+	names, byName := NewNames(existing), git.ByName(existing)
+	var creations []proof.Update
+	for _, archive := range archives {
+		if byName[archive.Name].ID != archive.ID {
+			creations, byName[archive.Name] = append(creations, proof.Update{Ref: names.Free(proof.Archive, archive.Name.Short()), New: archive.ID}), archive
+		}
+	}
+	return refWriter(repo).UpdateRefs(ctx, "guard: archive", creations...)
+}

@@ -1,0 +1,82 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+)
+
+// mostCarriers is in how many other branches a deleted one is looked for.
+const mostCarriers = 4
+
+// carriedElsewhere is carried for a deletion: every change of a branch or an archive has landed in another lasting branch.
+func (e *evaluation) carriedElsewhere(ctx context.Context) error {
+	updates := slices.DeleteFunc(slices.Collect(e.needing(Carried)), func(p *pending) bool {
+		kind := p.Update.Ref.Kind()
+		return e.objects[p.Update.Old].Type != CommitObject || kind != Archive && (kind != Branch || !p.Update.Deletes())
+	})
+	if len(updates) == 0 {
+		return nil
+	}
+	byCarrier := map[int][]*pending{}
+	for p, carriers := range e.likelyCarriers(ctx, updates) {
+		carriers = slices.DeleteFunc(carriers, func(i int) bool { return e.carriers.refs[i].Name == p.Update.Ref })
+		for _, i := range carriers[:min(len(carriers), mostCarriers)] {
+			byCarrier[i] = append(byCarrier[i], p)
+		}
+	}
+	carriers := slices.Sorted(maps.Keys(byCarrier))
+	tips := make([]*graph.Node, len(carriers))
+	for i, carrier := range carriers {
+		tips[i] = e.carriers.tips[carrier]
+	}
+	e.graph.Include(tips...)
+	for i, carrier := range carriers {
+		branches, err := e.land(ctx, tips[i], slices.DeleteFunc(byCarrier[carrier], func(p *pending) bool { return p.Allowed() })...)
+		if err != nil {
+			return err
+		}
+		for p, b := range branches {
+			if b.Landing() != nil {
+				p.grant(Carried, e.carriers.refs[carrier])
+				p.Landing = b.Landing().ID
+			}
+		}
+	}
+	return nil
+}
+
+// likelyCarriers returns positions in e.carriers. It goes by what the default branch lacks, and without one offers them all.
+func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) map[*pending][]int {
+	likely := map[*pending][]int{}
+	var compared []*pending
+	var branches []*landing.Branch
+	for _, p := range updates {
+		if len(p.unlanded) > 0 {
+			// Of a local and a tracking copy, the one that is ahead lacks least.
+			compared = append(compared, p)
+			branches = append(branches, slices.MinFunc(p.unlanded, func(a, b unlanded) int {
+				return cmp.Or(a.Len()-b.Len(), graph.OldestFirst(b.Tip(), a.Tip()))
+			}).Branch)
+			continue
+		}
+		for i := range min(len(e.carriers.refs), mostCarriers+1) {
+			likely[p] = append(likely[p], i)
+		}
+	}
+	// An update cannot carry itself. Where it is the only one, its own commits need not be read again.
+	tips := slices.Clone(e.carriers.tips)
+	if i, found := e.carriers.position[updates[0].Update.Ref]; found && len(updates) == 1 && len(compared) == 1 {
+		tips[i] = branches[0].Tip()
+	}
+	if outside := e.graph.Outside(tips, e.containers.tips); len(outside.Commits) > 0 {
+		for i, carriers := range e.search.Carriers(ctx, branches, landing.Among(e.graph, e.trees, outside.Commits), outside) {
+			likely[compared[i]] = carriers
+		}
+	}
+	return likely
+}

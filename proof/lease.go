@@ -1,0 +1,184 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
+)
+
+// This file is the lease in a clone: each commit that a push drops was seen and is yours.
+
+// rewrite is a forced push of one branch.
+type rewrite struct {
+	*evaluation
+	*pending
+	lease  Lease
+	people People
+	// address is yours.
+	address string
+	// dropped holds the commits that neither the new tip nor a lasting ref reaches, the newest first.
+	dropped []*graph.Node
+	// arrivals holds, for each commit that was once on the branch being pushed, the first of its tips to reach it.
+	arrivals    map[*graph.Node]int
+	authorships map[*graph.Node]Authorship
+}
+
+// heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.
+func (e *evaluation) heldLease(ctx context.Context) error {
+	people, knowsPeople := e.history.(People)
+	for p := range e.needing(Leased) {
+		if e.side.Place != Remote || p.old == nil || p.new == nil || !knowsPeople {
+			continue
+		}
+		r := &rewrite{evaluation: e, pending: p, lease: e.side.Leases[p.Update.Ref], people: people, authorships: map[*graph.Node]Authorship{}}
+		holds, err := r.holds(ctx)
+		if err != nil {
+			return err
+		}
+		if holds {
+			p.fallback = Leased
+		}
+	}
+	return nil
+}
+
+func (r *rewrite) holds(ctx context.Context) (_ bool, err error) {
+	if r.dropped, err = r.evaluation.dropped(r.pending, nil); err != nil {
+		return false, err
+	}
+	if r.address, err = r.people.Address(ctx); err != nil {
+		return false, err
+	}
+	if err := r.readAuthorships(ctx, r.dropped); err != nil {
+		return false, err
+	}
+	r.leased = map[*graph.Node]bool{}
+	for _, excuse := range [...]func(context.Context) error{r.leaseOwn, r.leaseVersions} {
+		if err := excuse(ctx); err != nil || len(r.leased) == len(r.dropped) {
+			return err == nil, err
+		}
+	}
+	if i := slices.IndexFunc(r.dropped, func(n *graph.Node) bool { return !r.leased[n] && !r.isYours(n) }); i >= 0 {
+		r.Others = r.nameOfOther(r.dropped[i])
+	}
+	return r.restIsCarried(ctx)
+}
+
+// leaseOwn leases the commits that were seen, and that you both wrote and committed.
+func (r *rewrite) leaseOwn(context.Context) error {
+	if err := r.findArrivals(r.dropped); err != nil {
+		return err
+	}
+	deploys, err := r.deploys()
+	if err != nil {
+		return err
+	}
+	pushed := r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
+	for _, n := range r.dropped {
+		_, seen := r.arrivals[n]
+		if seen = seen || r.lease.Named == r.Update.Old; !seen && deploys {
+			if seen, err = pushed.Has(n); err != nil {
+				return err
+			}
+		}
+		if seen && r.isYours(n) {
+			r.leased[n] = true
+		}
+	}
+	return nil
+}
+
+// deploys reports whether the push replaces what this clone has pushed with something that was not built on it.
+// Such a source has no reflog that could show the old tip.
+func (r *rewrite) deploys() (bool, error) {
+	if r.lease.Pushed == "" || r.lease.Unnamed {
+		return r.lease.Pushed != "", nil
+	}
+	bases, err := r.graph.MergeBases([]*graph.Node{r.old}, r.new)
+	return len(bases) == 0 && !r.graph.Shallow() && err == nil, err
+}
+
+// findArrivals works out when commits came to the branch. The answer is exact for those given.
+func (r *rewrite) findArrivals(commits []*graph.Node) error {
+	for _, n := range commits {
+		if err := r.graph.Settle(n); err != nil {
+			return err
+		}
+	}
+	r.arrivals = map[*graph.Node]int{}
+	for i, tip := range r.heldTips() {
+		graph.Walk(tip, func(n *graph.Node) bool {
+			_, earlier := r.arrivals[n]
+			if !earlier {
+				r.arrivals[n] = i
+			}
+			return !earlier
+		})
+	}
+	return nil
+}
+
+func (r *rewrite) heldTips() []*graph.Node {
+	tips := make([]*graph.Node, len(r.lease.Held))
+	for i, id := range r.lease.Held {
+		tips[i] = r.commit(id)
+	}
+	return list.Distinct(tips)
+}
+
+func (r *rewrite) readAuthorships(ctx context.Context, commits []*graph.Node) error {
+	ids := make([]ID, len(commits))
+	for i, n := range commits {
+		ids[i] = n.ID
+	}
+	authorships, err := r.people.Authorships(ctx, ids)
+	for i, a := range authorships {
+		r.authorships[commits[i]] = a
+	}
+	return err
+}
+
+func (r *rewrite) isYou(s Signature) bool { return r.address != "" && strings.EqualFold(s.Address, r.address) }
+
+func (r *rewrite) isYours(n *graph.Node) bool {
+	return r.isYou(r.authorships[n].Author) && r.isYou(r.authorships[n].Committer)
+}
+
+func (r *rewrite) nameOfOther(n *graph.Node) string {
+	other := r.authorships[n].Author
+	if r.isYou(other) {
+		other = r.authorships[n].Committer
+	}
+	return other.Name + " <" + other.Address + ">"
+}
+
+// restIsCarried reports whether each dropped commit without a lease is a clean merge, or has landed in the new tip.
+func (r *rewrite) restIsCarried(ctx context.Context) (bool, error) {
+	isDropped := make(map[*graph.Node]bool, len(r.dropped))
+	for _, n := range r.dropped {
+		isDropped[n] = true
+	}
+	var staying []*graph.Node
+	for _, n := range r.dropped {
+		staying = append(staying, slices.DeleteFunc(slices.Clone(n.Parents), func(parent *graph.Node) bool { return isDropped[parent] })...)
+	}
+	target, branches, err := landing.Open(r.graph, r.trees, r.new, list.Distinct(staying), []*graph.Node{r.old})
+	if err != nil {
+		return false, err
+	}
+	b := branches[0]
+	b.Leased = r.leased
+	if !slices.Contains(r.side.Withheld, Carried) {
+		r.unfinished = cmp.Or(r.unfinished, r.search.Land(ctx, target, branches)[0])
+		return b.Landing() != nil, nil
+	}
+	for skipped := true; skipped && b.Next() < b.Len() && err == nil; {
+		skipped, err = b.Skip(ctx)
+	}
+	return b.Landing() != nil && err == nil, err
+}

@@ -1,0 +1,69 @@
+package proof
+
+import (
+	"context"
+	"slices"
+)
+
+// Nothing in this file bears on a verdict.
+
+// NearMiss is a commit of the default branch, or of a protected one, that is nearly the landing of a tip.
+type NearMiss struct {
+	In     RefName
+	Commit ID
+	// Paths are those on which the commit differs from the tip's work. There is at least one.
+	Paths []Path
+}
+
+// What a near miss is compared with, and how many of their changed lines it shares with the tip.
+const (
+	nearCandidates = 4
+	nearShare      = 0.5
+)
+
+// nameNearMisses finds the near misses of the first few refused deletions.
+func (e *evaluation) nameNearMisses(most int) step {
+	return func(ctx context.Context) error {
+		refused := slices.DeleteFunc(slices.Clone(e.pending), func(p *pending) bool { return p.Reason != Unproven || !p.Update.Deletes() })
+		for _, p := range refused[:min(len(refused), most)] {
+			for i := 0; i < len(p.unlanded) && p.Near == nil; i++ {
+				p.Near = e.nearMiss(ctx, p.unlanded[i])
+			}
+		}
+		return nil
+	}
+}
+
+// nearMiss returns nil after a failure too, since the refusal stands without it.
+func (e *evaluation) nearMiss(ctx context.Context, tip unlanded) *NearMiss {
+	alike, _ := e.search.Resembling(ctx, tip.Branch, nearCandidates)
+	if len(alike) == 0 || alike[0].Lines < nearShare {
+		return nil
+	}
+	paths, _ := tip.Differences(ctx, alike[0].Commit)
+	if len(paths) == 0 {
+		return nil
+	}
+	return &NearMiss{tip.in.Name, alike[0].Commit.ID, paths}
+}
+
+// Resembling returns a few commits of the default branch for each of the refs: those in which a later state of its
+// work may have landed. It proves nothing. With an error, it returns those that it has found.
+func Resembling(ctx context.Context, history History, side Side, refs []Ref) ([]ID, error) {
+	const compared, returned = 32, 3
+	var commits []ID
+	e := evaluation{history: history, side: side, separately: true}
+	_, err := e.run(ctx, deletions(refs), e.ancestor, func(ctx context.Context) error {
+		return e.inEachContainer(func(container int, updates []*pending) error {
+			branches, err := e.branches(e.containers.tips[container], updates)
+			for i := 0; i < len(updates) && err == nil; i++ {
+				alike, _ := e.search.Resembling(ctx, branches[updates[i]], compared) // One broken branch does not hold up the others.
+				for _, a := range alike[:min(len(alike), returned)] {
+					commits = append(commits, a.Commit.ID)
+				}
+			}
+			return err
+		})
+	})
+	return commits, err
+}

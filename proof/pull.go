@@ -1,0 +1,127 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
+)
+
+// A pull ref outlives its branch, but follows it while it lives. So it vouches only for the deletion of a branch.
+func (p *pending) deletesBranch() bool {
+	return p.Update.Ref.Kind() == Branch && p.Update.Deletes() && p.old != nil
+}
+
+// usablePulls returns the pull refs that may vouch. In a push that changes several refs none may, or a mirror push
+// could close every request.
+func (e *evaluation) usablePulls() []Ref {
+	changes, deletes := 0, false
+	for _, v := range e.verdicts {
+		if u := v.Update; u.Old != u.New {
+			changes, deletes = changes+1, deletes || u.Deletes() && u.Ref.Kind() == Branch
+		}
+	}
+	if !deletes || changes > 1 && e.side.Place.isPush() && !e.separately {
+		return nil
+	}
+	return e.side.Pulls
+}
+
+// pulled is retained by a pull ref.
+func (e *evaluation) pulled(context.Context) error {
+	for p := range e.needing(Retained) {
+		if !p.deletesBranch() || p.rule.refusal != Unproven {
+			continue
+		}
+		pull := e.side.FetchedFrom[p.Update.Ref]
+		found := pull.ID == p.Update.Old && e.side.Place == Clone
+		if !found {
+			var err error
+			if pull, found, err = e.pulls.holding(p.old, p.Update.Ref); err != nil {
+				return err
+			}
+		}
+		if found {
+			p.grant(Retained, pull)
+			p.Pull = pull.Name
+		}
+	}
+	return nil
+}
+
+// mostRequests is how many of the requests that build on a tip are tried.
+const mostRequests = 32
+
+// earlierState is content for a tip that is an earlier state of a pull request which has landed.
+func (e *evaluation) earlierState(ctx context.Context) error {
+	updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool { return !p.deletesBranch() })
+	if len(updates) == 0 || len(e.pulls.tips) == 0 {
+		return nil
+	}
+	if err := e.readLeastHistory(); err != nil {
+		return err
+	}
+	outside, requests := e.graph.Outside(e.pulls.tips, e.containers.tips), map[*pending][]*pending{}
+	var all []*pending
+	var tips []*graph.Node
+	for _, p := range updates {
+		pulls := outside.Tips(p.old)
+		for _, i := range pulls[:min(len(pulls), mostRequests)] {
+			request := &pending{Verdict: &Verdict{Witness: e.pulls.refs[i]}, old: e.pulls.tips[i]}
+			requests[p], all, tips = append(requests[p], request), append(all, request), append(tips, request.old)
+		}
+	}
+	e.graph.Include(tips...)
+	landed := map[*graph.Node]map[*pending]*landing.Branch{}
+	for _, target := range list.Distinct(e.containers.tips) {
+		var err error
+		if landed[target], err = e.land(ctx, target, all...); err != nil {
+			return err
+		}
+	}
+	for _, p := range updates {
+		if err := p.findRequest(ctx, requests[p], landed); err != nil {
+			p.unfinished = err
+		}
+	}
+	return nil
+}
+
+// findRequest grants content if one of the requests has landed, and still changes every path that the tip changes.
+// Otherwise work that was split out of a request would count as merged.
+func (p *pending) findRequest(ctx context.Context, requests []*pending, landed map[*graph.Node]map[*pending]*landing.Branch) error {
+	for _, tip := range p.unlanded {
+		for _, request := range requests {
+			whole := landed[tip.Tip()][request]
+			if whole.Landing() == nil {
+				continue
+			}
+			if covers, err := coversPaths(ctx, whole, tip.Branch); err != nil {
+				return err
+			} else if covers {
+				p.grant(Content, tip.in)
+				p.Landing, p.Pull = whole.Landing().ID, request.Witness.Name
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func coversPaths(ctx context.Context, request, tip *landing.Branch) (bool, error) {
+	changed, err := request.Paths(ctx)
+	if err != nil {
+		return false, err
+	}
+	paths, err := tip.Paths(ctx)
+	if len(paths) == 0 || err != nil {
+		return false, err
+	}
+	return list.All(paths, func(path Path) (bool, error) {
+		// A request that has merged a rename in the target changes the file under its new name.
+		names, err := tip.Names(ctx, path)
+		return slices.ContainsFunc(names, func(name Path) bool { return slices.Contains(changed, name) }), err
+	})
+}
