@@ -184,3 +184,44 @@ func TestSlowWorkShowsProgress(t *testing.T) {
 		t.Errorf("the progress line is not erased: %q", screen)
 	}
 }
+
+func TestAskingARemoteLeavesTheTerminalToItsPrompt(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh("unmerged")
+	server := w.Publish(src, "server.git")
+	r := w.Clone(server, "clone")
+	r.Sh(`git branch t origin/t; git remote set-url origin "host:$(git remote get-url origin)"
+		cat >.git/ssh <<-'END'
+			#!/bin/sh
+			printf 'Password: ' >/dev/tty; read -r password </dev/tty
+			[ "$password" = right ] && exec sh -c "git ${2#git-}"
+		END
+		chmod +x .git/ssh`)
+	r = r.With("GIT_SSH="+r.Dir+"/.git/ssh", "GIT_SSH_VARIANT=simple", "NO_COLOR=1")
+
+	screen := onTerminal(r, "drop", "t", "--dry-run").await("Password: ").finish("right\n", 0)
+	if !strings.Contains(screen, "Asking origin...\nPassword: right\n") || !strings.Contains(screen, "retained") {
+		t.Errorf("with the right password:\n%s", screen)
+	}
+	screen = onTerminal(r, "drop", "t").await("Password: ").finish("wrong\ny\n", 0)
+	if strings.Count(screen, "Could not ask origin") != 1 || !strings.Contains(screen, "Archive and delete 1 branch? ") || r.Tip("refs/archive/t") != src.Tip("t") {
+		t.Errorf("with a wrong password:\n%s", screen)
+	}
+}
+
+func TestDropSeesWhatChangedWhileItAsked(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("src")
+	r.Sh("guard install; for name in held moved used taken; do unmerged $name; done; git tag holder held")
+	held, taken := r.Tip("held"), r.Tip("taken")
+	term := onTerminal(r, "drop", "--older-than", "0s", "*").await("Delete 4 branches older than 0 seconds, after archiving 3? " + prompt)
+	r.Sh("git tag -d holder; git update-ref refs/archive/taken main; on moved; add more work; on used")
+	term.finish("y\n", 0)
+	wantBranches(r, "main moved used")
+	want := fmt.Sprintf("held %s taken %s taken-2 %s", held, r.Tip("main"), taken)
+	if got := r.Sh("git for-each-ref --format='%(refname:lstrip=2) %(objectname)' refs/archive | xargs"); got != want {
+		t.Errorf("the archives are %s, want %s", got, want)
+	}
+}

@@ -11,6 +11,8 @@ import (
 type Face interface {
 	// Progress shows that slow work is going on, until stop. Any goroutine may count.
 	Progress(label string) (count func(done, total int), stop func())
+	// Announce is Progress for work that may itself prompt on the terminal, as git does for a password.
+	Announce(label string)
 	// CanAsk reports whether somebody can see a question and answer it.
 	CanAsk() bool
 	// Ask shows a page and a question, and reports whether the answer is yes.
@@ -25,6 +27,8 @@ type Call struct {
 	// Given holds the names of the Params that the user gave, be it an empty value.
 	Given        map[string]bool
 	JSON, DryRun bool
+	// Prompted says that the user has been shown the plan.
+	Prompted bool
 
 	confirmed bool
 	command   Command
@@ -122,6 +126,7 @@ func (c *Call) ask(ctx context.Context, plan Plan, page Page) error {
 	for _, path := range plan.WorkTree {
 		page.Line(Plain.Text("This writes into the work tree:"), Plain.Text(path))
 	}
+	c.Prompted = true
 	yes, err := c.Face.Ask(ctx, page, plan.Question)
 	if err == nil && !yes {
 		return Declined.Fail("declined: nothing was changed")

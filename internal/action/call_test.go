@@ -57,6 +57,7 @@ func (m meal) Describe(page *action.Page) { page.Line(action.Plain.Text(m.Fruit)
 type face struct{ answer, events string }
 
 func (*face) Progress(string) (func(int, int), func()) { return func(int, int) {}, func() {} }
+func (*face) Announce(string)                          {}
 
 func (f *face) CanAsk() bool { return f.answer != "" }
 

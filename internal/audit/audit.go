@@ -30,6 +30,7 @@ const (
 	PreReceive  Surface = "pre-receive"
 	Transaction Surface = "reference-transaction"
 	Prune       Surface = "prune"
+	Drop        Surface = "drop"
 	Push        Surface = "push"
 	Restore     Surface = "restore"
 	Install     Surface = "install"

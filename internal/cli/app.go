@@ -84,7 +84,7 @@ func setArguments(call *action.Call, params []action.Param, args []string) error
 	switch n := len(params); {
 	case n == 0 && len(args) > 0:
 		return fmt.Errorf("unexpected argument %s", args[0])
-	case n > 0 && params[n-1].Required && len(args) != n:
+	case n > 0 && params[n-1].Required && params[n-1].Strings == nil && len(args) != n:
 		return fmt.Errorf("accepts %d arg(s), received %d", n, len(args))
 	case len(args) > n && params[n-1].Strings == nil:
 		return fmt.Errorf("accepts at most %d arg(s), received %d", n, len(args))

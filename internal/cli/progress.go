@@ -41,3 +41,10 @@ func (c Console) Progress(label string) (count func(done, total int), stop func(
 	count = func(done, total int) { counted.Store(new(fmt.Sprintf("%d of %d", done, total))) }
 	return count, func() { close(stopping); <-stopped }
 }
+
+// Announce prints a whole line, only on a terminal. It is never redrawn, so a prompt can follow it.
+func (c Console) Announce(label string) {
+	if width(c.Err) > 0 {
+		fmt.Fprintln(c.Err, text.Escape(label)+"...")
+	}
+}

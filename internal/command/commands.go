@@ -28,7 +28,7 @@ func (p Process) Program() action.Program {
 		Version: release.Version(),
 		Commands: []action.Command{
 			p.install(), p.uninstall(), p.verify(),
-			p.check(), p.prune(), p.push(), p.log(), p.restore(),
+			p.check(), p.prune(), p.drop(), p.archives(), p.push(), p.log(), p.restore(),
 		},
 		Classify: classify,
 	}

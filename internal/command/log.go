@@ -140,6 +140,9 @@ func logRows(r audit.Record) [][]action.Cell {
 	}
 	ref, who := action.Plain.Text(name), action.Abbreviated(r.Operator.Short(), string(r.Operator))
 	change, tip, verdict := string(r.Surface), r.New, action.Plain.Text("")
+	if r.Surface == audit.Drop {
+		change = "archive" // That is all that drop creates.
+	}
 	if r.Ref != "" && (r.Proof == nil || *r.Proof != proof.Free) {
 		change, tip, verdict = explain.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
 	}

@@ -8,8 +8,6 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/pattern"
-	"guard.example/guard/internal/prune"
-	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
@@ -23,8 +21,12 @@ brings it back. The default branch, protected branches and those in use stay.
 
 A long-lived branch, such as main, develop or release/1.2, stays unless a
 PATTERN other than * and ** matches it. On a remote, so does any branch that
-marks a commit of the default branch.`,
-		Example: "  guard prune --dry-run\n  guard prune --remote origin 'fix/*'",
+marks a commit of the default branch.
+
+--fetch first asks the remotes for new merges, and for the pull requests that a
+branch may be an earlier state of. Asking moves no ref but the tracking copy of
+each default branch.`,
+		Example: "  guard prune --fetch --dry-run\n  guard prune --remote origin 'fix/*'\n  guard prune --archives",
 		Danger:  action.Destructive, Reversible: true,
 		New: func(c *action.Call) action.Request { return &pruneRequest{session: p.session(c)} },
 	}
@@ -32,92 +34,78 @@ marks a commit of the default branch.`,
 
 type pruneRequest struct {
 	*session
-	patterns []string
-	remote   string
+	patterns        []string
+	remote          string
+	fetch, archives bool
 }
 
 func (r *pruneRequest) Params() []action.Param {
 	return []action.Param{
-		{Name: "patterns", Positional: true, Strings: &r.patterns, Complete: r.refs(proof.Branch)},
+		{Name: "patterns", Positional: true, Strings: &r.patterns, Complete: r.prunableRefs},
 		{Name: "remote", String: &r.remote, Help: "prune the remote `NAME` instead", Complete: r.remotes},
+		{Name: "fetch", Bool: &r.fetch, Help: "first ask the remotes for merges and pull requests"},
+		{Name: "archives", Bool: &r.archives, Help: "prune archives instead of branches"},
 	}
+}
+
+func (r *pruneRequest) prunableRefs(ctx context.Context, args []string) []string {
+	if r.archives {
+		return r.refs(proof.Archive)(ctx, args)
+	}
+	return r.refs(proof.Branch)(ctx, args)
 }
 
 func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err := pattern.Validate(r.patterns...); err != nil {
 		return action.Plan{}, action.Usage.Fail(err.Error())
 	}
-	g, err := r.gate(ctx, audit.Prune)
+	pruner, at, err := r.pruner(ctx, audit.Prune, r.remote, r.archives)
 	if err != nil {
 		return action.Plan{}, err
 	}
-	target, where := g.Repo.CommonDir, ""
-	if r.remote != "" {
-		if g.Remote, err = destination(ctx, g.Repo, r.remote); err != nil {
-			return action.Plan{}, err
-		}
-		target, where = g.Remote.String(), " on "+g.Remote.String()
-	}
-	pruner := prune.Pruner{Gate: g, Patterns: r.patterns, Working: func(n int) func() { return r.during("Proving " + branches(n)) }}
+	pruner.Patterns, pruner.Fetch = r.patterns, r.fetch
 	planned, err := pruner.Plan(ctx)
 	if err != nil {
 		return action.Plan{}, err
 	}
 	plan := action.Plan{
-		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: target, Operator: string(g.Operator),
-		Scope: prunedRefs{newVerdicts(explain.Wording{}, planned.Deleted)}, Aside: leftAlone(planned),
+		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: at.target, Operator: string(pruner.Gate.Operator),
+		Scope: prunedRefs{newVerdicts(explain.Wording{}, planned.Deleted), at}, Aside: leftAlone(planned, r.fetch),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			done, err := pruner.Apply(ctx, planned)
-			return pruneReport{newVerdicts(explain.Wording{}, done.Deleted), leftAlone(done), where}, err
+			return pruneReport{newVerdicts(explain.Wording{}, done.Deleted), r.stillAlone(planned, done, r.fetch), at}, err
 		},
 	}
 	if len(planned.Deleted) > 0 {
-		plan.Question = fmt.Sprintf("Delete %s%s?", branches(len(planned.Deleted)), where)
+		plan.Question = fmt.Sprintf("Delete %s%s?", at.count(len(planned.Deleted)), at.where)
 	}
 	return plan, nil
 }
 
-func branches(n int) string { return text.Count(n, "branch", "branches") }
-
-type prunedRefs struct{ verdicts }
+type prunedRefs struct {
+	verdicts
+	at subject
+}
 
 func (p prunedRefs) Describe(page *action.Page) {
 	p.verdicts.Describe(page)
 	if len(p.Refs) == 0 {
-		page.Line(action.Plain.Text("No branch to delete."))
-	}
-}
-
-type skippedRefs struct {
-	Skipped   []prune.Skip `json:"skipped"`
-	Undecided []prune.Skip `json:"undecided"`
-}
-
-func leftAlone(r prune.Result) skippedRefs {
-	return skippedRefs{append([]prune.Skip{}, r.Skipped...), append([]prune.Skip{}, r.Undecided...)}
-}
-
-func (s skippedRefs) Describe(page *action.Page) {
-	for _, skip := range s.Skipped {
-		page.Line(action.Dim.Text(fmt.Sprintf("Skipped %s: %s", skip.Ref.Short(), skip.Reason)))
-	}
-	for _, skip := range s.Undecided {
-		page.Line(action.Bad.Text(fmt.Sprintf("Could not decide %s: %s", skip.Ref.Short(), skip.Reason)))
+		page.Line(action.Plain.Text("No " + p.at.singular + " to delete."))
 	}
 }
 
 type pruneReport struct {
 	verdicts
 	skippedRefs
-	where string
+	at subject
 }
 
 func (p pruneReport) Describe(page *action.Page) {
 	for _, e := range p.Refs {
-		page.Line(action.Plain.Text("Deleted"), action.Good.Text(e.Ref.Short()+p.where), action.Plain.Text("(was "+e.Old.Short()+")"))
+		page.Line(deletedLine(e, p.at)...)
 	}
 	p.skippedRefs.Describe(page)
 	if len(p.Refs) == 0 {
-		page.Line(action.Plain.Text("No branch was deleted."))
+		page.Line(action.Plain.Text("No " + p.at.singular + " was deleted."))
 	}
 }

@@ -66,15 +66,19 @@ func (s *session) gate(ctx context.Context, surface audit.Surface) (gate.Gate, e
 	g := gate.Gate{Repo: repo, Surface: surface, Operator: s.operator(), Operation: gate.NewOperation(), DryRun: s.call.DryRun}
 	repo.Git = repo.With(g.Operation.Variable())
 	if g.DryRun {
-		// What a dry run fetches must not stay in the repository.
-		scratch, err := os.MkdirTemp("", "guard-dry-run")
-		if err != nil {
-			return gate.Gate{}, err
-		}
+		err = s.fetchIntoScratch(repo)
+	}
+	return g, err
+}
+
+// fetchIntoScratch keeps what the call fetches out of the repository.
+func (s *session) fetchIntoScratch(repo *git.Repo) error {
+	scratch, err := os.MkdirTemp("", "guard-dry-run")
+	if err == nil {
 		s.call.Cleanup(func() { _ = os.RemoveAll(scratch) })
 		repo.Git = repo.WritingObjectsTo(scratch)
 	}
-	return g, nil
+	return err
 }
 
 // destination returns the one place to which a remote pushes.

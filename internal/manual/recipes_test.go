@@ -57,6 +57,22 @@ func TestRecipeRestoresWithAlternates(t *testing.T) {
 	r.Sh("git branch recovered " + string(tip) + "; git fsck --no-dangling")
 }
 
+func TestRecipeDiscardsOneKeptTip(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("clone")
+	r.Sh(`guard install; for name in before t after; do topic $name; add $name 1; add $name 2; squash $name; done`)
+	before, discarded, after := r.Tip("before"), r.Tip("t"), r.Tip("after")
+	r.Sh(`git branch again t; git branch -D before; git branch -D t; git branch -D after; git branch -D again`)
+	r.Sh(`git reflog expire --expire=now HEAD`)
+	r.With("old=" + string(discarded)).Sh(recipe(t, "docs/recovery.md#discard-one-kept-tip", 1)[0])
+	r.Exits(1, "git", "cat-file", "-e", string(discarded))
+	r.Git("fsck", "--strict")
+	r.Sh(`guard restore before; guard restore after`)
+	if r.Tip("before") != before || r.Tip("after") != after {
+		t.Errorf("restored %s and %s, want %s and %s", r.Tip("before"), r.Tip("after"), before, after)
+	}
+}
+
 func TestRecipePurges(t *testing.T) {
 	t.Parallel()
 	// Each history leaves the tag "leak" on the commit with the secret, and the branch "clean" to replace main.

@@ -65,8 +65,18 @@ var scenes = map[string]string{
 	"docs/cleaning-up.md#cleaning-up-and-archives":     `fix_login; dark_mode; typo; search; guard install`,
 	"docs/cleaning-up.md#see-where-each-branch-stands": `fix_login; dark_mode; typo; search`,
 	"docs/cleaning-up.md#clean-up-a-remote":            `dark_mode; typo; git push -q origin dark-mode typo; guard install`,
-	"docs/cleaning-up.md#archives":                     `fix_login; guard install`,
-	"docs/cleaning-up.md#on-a-remote":                  `search; guard install`,
+	"docs/cleaning-up.md#find-what-was-merged-on-the-forge": `
+		topic dark-mode; commit theme.txt 'Add a dark theme'; git switch -q --detach; commit theme.txt 'Apply a suggestion'
+		request=$(git rev-parse HEAD); squash "$request"; git push -q "$server" main "$request:refs/pull/7/head"
+		git reset -q --hard origin/main; guard install`,
+	"docs/cleaning-up.md#drop-a-branch": `fix_login; search; guard install`,
+	"docs/cleaning-up.md#archives": `
+		(export GIT_COMMITTER_DATE="$(($(date +%s) - 3 * 86400)) +0000"; fix_login; dark_mode)
+		git update-ref refs/archive/dark-mode dark-mode; guard install; guard drop fix-login --confirm-destructive`,
+	"docs/cleaning-up.md#discard-an-archive": `
+		fix_login; search; unmerged typo; git push -q origin :search search:refs/archive/search typo:refs/archive/typo
+		guard install; guard_server; guard drop fix-login --confirm-destructive`,
+	"docs/cleaning-up.md#on-a-remote": `search; guard install`,
 
 	"docs/recovery.md#getting-work-back":  `dark_mode; guard install; git branch -D dark-mode`,
 	"docs/recovery.md#undo-a-forced-push": `search; amend_search; guard install; git push -q --force`,

@@ -18,33 +18,59 @@ import (
 // batchSize is how many branches go in one transaction or push, straight after their proof.
 const batchSize = 500
 
-// Apply deletes what the plan lists. With an error, the result still says what was done.
-func (p Pruner) Apply(ctx context.Context, plan Result) (Result, error) {
-	d := &deletion{Pruner: p, result: Result{Skipped: slices.Clone(plan.Skipped), Undecided: slices.Clone(plan.Undecided)}}
-	queue := slices.Collect(slices.Chunk(plan.Deleted, batchSize))
-	for len(queue) > 0 {
-		again, err := d.deleteBatch(ctx, queue[0])
-		if err != nil {
-			return d.result, err
-		}
-		queue = append(again, queue[1:]...)
-	}
-	return d.result, d.failure
-}
-
 // deletion is one run of Apply.
 type deletion struct {
-	Pruner
+	*Pruner
 	result Result
 	// failure is the first reason for which a branch that should have gone is still there.
 	failure error
+	// retries, if set, is told of a deletion that the remote has rejected, and says whether to try it again.
+	retries func(proof.Verdict) bool
+}
+
+// newDeletion stores what the plan has fetched, and asks those remotes again that it rests on.
+func (p *Pruner) newDeletion(ctx context.Context, plan Result, restsOn func(*answer) bool) *deletion {
+	d := &deletion{Pruner: p, failure: p.storeFetched(ctx)}
+	d.result.addLeftAlone(plan)
+	p.askAgain(ctx, restsOn)
+	return d
+}
+
+// prover returns the verdicts of those refs that may go now, and adds the others to the result.
+type prover func(ctx context.Context, side proof.Side, refs []proof.Ref) ([]proof.Verdict, error)
+
+func (d *deletion) run(ctx context.Context, plan Result, prove prover) (_ Result, err error) {
+	for queue := d.batches(plan.Deleted); len(queue) > 0 && err == nil; {
+		var again [][]proof.Verdict
+		again, err = d.deleteBatch(ctx, queue[0], prove)
+		queue = append(again, queue[1:]...)
+	}
+	d.result.Unreachable = d.unreachable()
+	return d.result, cmp.Or(err, d.failure)
+}
+
+// batches splits deletions into those that can go together. In a push, a pull ref vouches only if no other ref changes.
+func (d *deletion) batches(verdicts []proof.Verdict) [][]proof.Verdict {
+	var together, alone []proof.Verdict
+	for _, v := range verdicts {
+		if v.Pull != "" && d.onRemote() {
+			alone = append(alone, v)
+		} else {
+			together = append(together, v)
+		}
+	}
+	return slices.AppendSeq(slices.Collect(slices.Chunk(together, batchSize)), slices.Chunk(alone, 1))
 }
 
 // deleteBatch proves some branches again and deletes them. It returns those that failed only because another did.
-func (d *deletion) deleteBatch(ctx context.Context, planned []proof.Verdict) (again [][]proof.Verdict, err error) {
-	side, verdicts, err := d.proveAgain(ctx, planned)
-	if err != nil || len(verdicts) == 0 {
+func (d *deletion) deleteBatch(ctx context.Context, planned []proof.Verdict, prove prover) (again [][]proof.Verdict, err error) {
+	side, err := d.side(ctx)
+	if err != nil {
 		return nil, err
+	}
+	verdicts, err := prove(ctx, side, d.unmoved(side, oldTips(planned)))
+	if batches := d.batches(verdicts); err != nil || len(batches) != 1 {
+		return batches, err
 	}
 	if err := d.Gate.Enforce(ctx, gate.Decision{Side: side, Verdicts: verdicts}); err != nil {
 		return d.notKept(verdicts, explain.Error(ctx, err))
@@ -70,40 +96,22 @@ func (d *deletion) notKept(verdicts []proof.Verdict, cause error) (again [][]pro
 	case len(verdicts) > 1:
 		return slices.Collect(slices.Chunk(verdicts, (len(verdicts)+1)/2)), nil
 	default:
-		d.result.Undecided = append(d.result.Undecided, Skip{verdicts[0].Update.Ref, Code(proof.Undecided), cause.Error()})
+		d.result.Undecided = append(d.result.Undecided, Skip{Ref: verdicts[0].Update.Ref, Code: Code(proof.Undecided), Reason: cause.Error()})
 		return nil, nil
 	}
 }
 
-func (d *deletion) proveAgain(ctx context.Context, planned []proof.Verdict) (proof.Side, []proof.Verdict, error) {
-	side, err := d.side(ctx)
-	if err != nil {
-		return side, nil, err
-	}
+// unmoved returns the refs that are still where they were, and skips the others.
+func (d *deletion) unmoved(side proof.Side, refs []proof.Ref) (unmoved []proof.Ref) {
 	now := git.ByName(side.Refs)
-	var unmoved []proof.Ref
-	for _, v := range planned {
-		if ref := now[v.Update.Ref]; ref.ID == v.Update.Old && ref.Target == "" {
+	for _, ref := range refs {
+		if now[ref.Name] == ref {
 			unmoved = append(unmoved, ref)
 		} else {
-			d.result.skip(v.Update.Ref, Moved)
+			d.result.skip(ref.Name, Moved)
 		}
 	}
-	proven, err := d.prove(ctx, side, unmoved)
-	if err != nil {
-		return side, nil, err
-	}
-	d.result.Skipped = append(d.result.Skipped, proven.Skipped...)
-	d.result.Undecided = append(d.result.Undecided, proven.Undecided...)
-	// prove passes over a branch that is not contained, and here that is news.
-	left := slices.Concat(proven.Skipped, proven.Undecided)
-	for _, ref := range unmoved {
-		if !slices.ContainsFunc(proven.Deleted, func(v proof.Verdict) bool { return v.Update.Ref == ref.Name }) &&
-			!slices.ContainsFunc(left, func(s Skip) bool { return s.Ref == ref.Name }) {
-			d.result.skip(ref.Name, NotContained)
-		}
-	}
-	return side, proven.Deleted, nil
+	return unmoved
 }
 
 func codeFor(err error) Code {
@@ -120,7 +128,11 @@ func (d *deletion) fail(ctx context.Context, v proof.Verdict, code Code, failure
 }
 
 func (d *deletion) updateRefs(ctx context.Context, verdicts []proof.Verdict) ([][]proof.Verdict, error) {
-	err := d.Gate.Repo.UpdateRefs(ctx, "guard: prune", gate.Updates(verdicts)...)
+	forget, err := d.notePulls(verdicts)
+	if err == nil {
+		err = d.Gate.Repo.UpdateRefs(ctx, "guard: "+string(d.Gate.Surface), gate.Updates(verdicts)...)
+		forget()
+	}
 	if err == nil {
 		d.deleted(ctx, verdicts)
 		return nil, nil
@@ -172,6 +184,9 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 		case len(verdicts) > 1:
 			// A server's hook declines a whole push for the sake of one ref, so each gets a batch of its own.
 			again = append(again, []proof.Verdict{v})
+		case d.retries != nil && d.retries(v):
+			d.failure = cmp.Or(d.failure, d.Gate.RecordFailure(ctx, v.Update, reasons[Rejected]))
+			again = append(again, []proof.Verdict{v})
 		default:
 			d.fail(ctx, v, Rejected, explain.Rejection(d.Gate.Remote, v.Update, pushed))
 		}
@@ -182,7 +197,7 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 // deleted notes that branches are gone, and removes their config as git branch -d does.
 func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) {
 	d.result.Deleted = append(d.result.Deleted, verdicts...)
-	if d.onRemote() {
+	if d.onRemote() || d.Archives {
 		return
 	}
 	// git fails on a section that is not there.

@@ -5,28 +5,73 @@ import (
 	"context"
 	"slices"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
 // maxFailedFetches ends the search for the refs that a remote cannot send.
 const maxFailedFetches = 16
 
-// fetch gets the remote's tips that the clone lacks. One ref that the remote cannot send fails a whole fetch, so the
-// others are then fetched in halves. fetchErr is why some are still lacking. Without the default branch nothing can be
-// decided, and that is the error.
-func (p Pruner) fetch(ctx context.Context, side proof.Side) (fetchErr, err error) {
+// remoteSide lists the refs of the remote that is being pruned.
+func (p *Pruner) remoteSide(ctx context.Context) (proof.Side, error) {
+	if p.Fetch || p.Archives {
+		var cancel context.CancelFunc
+		ctx, cancel = p.connect(ctx, p.Gate.Remote)
+		defer cancel()
+	}
+	side, err := p.Gate.RemoteSide(ctx)
+	if err == nil {
+		side.Upstream, err = p.fetchedUpstream(ctx, side)
+	}
+	if p.listing == nil {
+		p.listing = &answer{remote: p.Gate.Remote}
+		p.answers = append(p.answers, p.listing)
+	}
+	p.listing.listed = side.Refs
+	return side, err
+}
+
+// fetchedUpstream returns the default branch of a fork's upstream, as it will be once it is stored.
+func (p *Pruner) fetchedUpstream(ctx context.Context, fork proof.Side) (proof.Ref, error) {
+	for _, a := range p.answers {
+		for _, u := range a.fetched {
+			fetched := proof.Ref{Name: u.Ref, ID: u.New}
+			switch {
+			case u.Ref == fork.Upstream.Name:
+				return fetched, nil
+			// Without a tracking ref the gate has found no upstream. It will take this one for a default branch of the same name.
+			case fork.Upstream.Name == "" && u.Old == "" && slices.Contains(fork.DefaultBranches(), a.copies[u.Ref].Name):
+				if same, err := p.Gate.Repo.SameRepository(ctx, upstream, p.Gate.Remote); !same {
+					return fetched, err
+				}
+			}
+		}
+	}
+	return fork.Upstream, nil
+}
+
+// fetch gets those of the remote's tips that the clone lacks: of the refs in question, and of the branches that may
+// contain them. One ref that the remote cannot send fails a whole fetch, so the others are then fetched in halves.
+// fetchErr is why some are still lacking. Without the default branch nothing can be decided, and that is the error.
+func (p *Pruner) fetch(ctx context.Context, side proof.Side, refs []proof.Ref) (fetchErr, err error) {
+	if !p.onRemote() || len(refs) == 0 {
+		return nil, nil
+	}
+	defaults, inQuestion := side.DefaultBranches(), git.ByName(refs)
+	wanted := slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
+		return inQuestion[ref.Name].Name == "" && !slices.Contains(defaults, ref.Name) && !side.IsProtected(ref.Name)
+	})
 	fetch := func(refs []proof.Ref) error {
 		_, err := p.Gate.FetchMissing(ctx, refs, nil)
 		return err
 	}
-	if fetchErr = fetch(side.Refs); fetchErr == nil {
+	if fetchErr = fetch(wanted); fetchErr == nil {
 		return nil, nil
 	}
-	defaults := side.DefaultBranches()
-	if err := fetch(slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
+	if err := fetch(slices.DeleteFunc(slices.Clone(wanted), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	failed := [][]proof.Ref{side.Refs}
+	failed := [][]proof.Ref{wanted}
 	for i := 0; i < min(len(failed), maxFailedFetches); i++ {
 		if refs := failed[i]; len(refs) > 1 {
 			for half := range slices.Chunk(refs, (len(refs)+1)/2) {

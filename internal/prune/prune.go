@@ -1,110 +1,197 @@
-// Package prune finds the branches that the default branch contains, and deletes them: each proven again at the last
-// moment, and only at the proven tip.
+// Package prune gets branches and archives out of the way. A [Pruner] deletes those that the default branch contains,
+// and a [Dropper] any branch, after archiving it if need be. Each is proven again at the last moment, and goes only at
+// the proven tip.
 package prune
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
 // Pruner prunes the gate's remote or, if it has none, its repository.
 type Pruner struct {
 	Gate gate.Gate
-	// Patterns match short or full branch names. With none, every branch is looked at.
+	// Patterns match short or full names. With none, every branch or archive is looked at.
 	Patterns []string
-	// Working is called before slow work that cannot prompt. It returns what to call afterwards.
-	Working func(branches int) (done func())
+	// Archives has archives pruned instead of branches.
+	Archives bool
+	// Fetch has the remotes asked for merges and pull refs.
+	Fetch    bool
+	Progress Progress
+
+	// answers holds what each remote that was asked has said. listing is the one among them that is being pruned, if any.
+	answers []*answer
+	listing *answer
+}
+
+// Progress is how a user waits.
+type Progress interface {
+	// Proving is called before slow work that cannot prompt. It returns what to call afterwards.
+	Proving(refs int) (done func())
+	// Connecting is called before git connects to a remote, when it may prompt.
+	Connecting(label string)
+	// Attended reports whether somebody may be answering such a prompt.
+	Attended() bool
 }
 
 // Result is a plan, or what came of one.
 type Result struct {
 	Deleted []proof.Verdict
-	// Skipped lists the contained branches that are left alone.
+	// Archived maps a branch to the archive that is made for it.
+	Archived map[proof.RefName]proof.RefName
+	// Skipped lists the refs that would have gone, and are left alone.
 	Skipped []Skip
-	// Undecided lists the branches that may or may not be contained.
+	// Undecided lists the refs that may or may not have a proof.
 	Undecided []Skip
+	// Unreachable lists the remotes that were asked in vain.
+	Unreachable []Unreachable
 }
 
-func (p Pruner) onRemote() bool { return p.Gate.Remote != git.Remote{} }
+func (p *Pruner) onRemote() bool { return p.Gate.Remote != git.Remote{} }
 
-func (p Pruner) side(ctx context.Context) (proof.Side, error) {
+// side reads the refs that are to be pruned, and the settings.
+func (p *Pruner) side(ctx context.Context) (side proof.Side, err error) {
 	if p.onRemote() {
-		return p.Gate.RemoteSide(ctx)
+		side, err = p.remoteSide(ctx)
+	} else {
+		side, err = p.Gate.OwnSide(ctx, p.Gate.OwnPlace())
+		side.Refs = p.withFetched(side.Refs)
 	}
-	return p.Gate.OwnSide(ctx, p.Gate.OwnPlace())
+	if err != nil {
+		return side, err
+	}
+	return p.withSettings(ctx, side)
+}
+
+// withSettings has the gate add the settings to a side, as it does for any decision.
+func (p *Pruner) withSettings(ctx context.Context, side proof.Side) (proof.Side, error) {
+	d, err := p.Gate.Check(ctx, side, nil)
+	return d.Side, err
 }
 
 // Plan lists what Apply would delete.
-func (p Pruner) Plan(ctx context.Context) (Result, error) {
+func (p *Pruner) Plan(ctx context.Context) (Result, error) {
+	if p.Fetch {
+		if err := p.ask(ctx); err != nil {
+			return Result{}, err
+		}
+	}
 	side, err := p.side(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	return p.prove(ctx, side, slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
-		return ref.Name.Kind() != proof.Branch || ref.Target != "" || len(p.Patterns) > 0 && !slices.ContainsFunc(p.Patterns, matcher(ref.Name))
-	}))
+	plan, err := p.prove(ctx, side, p.matching(side))
+	plan.Unreachable = p.unreachable()
+	return plan, err
 }
 
-func matcher(name proof.RefName) func(pattern string) bool {
-	return func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, name.Short()) || doublestar.MatchUnvalidated(pattern, string(name))
-	}
-}
-
-// isNamed reports whether the user means this very branch, and not just all of them.
-func (p Pruner) isNamed(name proof.RefName) bool {
-	return slices.ContainsFunc(p.Patterns, func(pattern string) bool {
-		return strings.Trim(strings.TrimPrefix(strings.TrimPrefix(pattern, "refs/"), "heads/"), "*/") != "" && matcher(name)(pattern)
+// Apply deletes what the plan lists. With an error, the result still says what was done.
+func (p *Pruner) Apply(ctx context.Context, plan Result) (Result, error) {
+	d := p.newDeletion(ctx, plan, func(a *answer) bool { return len(a.pullsOf(plan.Deleted)) > 0 })
+	return d.run(ctx, plan, func(ctx context.Context, side proof.Side, refs []proof.Ref) ([]proof.Verdict, error) {
+		proven, err := p.prove(ctx, side, refs)
+		if err != nil {
+			return nil, err
+		}
+		d.result.addLeftAlone(proven)
+		// prove passes over a ref that is not contained, and here that is news.
+		left := slices.Concat(proven.Skipped, proven.Undecided)
+		for _, ref := range refs {
+			if !slices.ContainsFunc(proven.Deleted, func(v proof.Verdict) bool { return v.Update.Ref == ref.Name }) &&
+				!slices.ContainsFunc(left, func(s Skip) bool { return s.Ref == ref.Name }) {
+				d.result.skip(ref.Name, NotContained)
+			}
+		}
+		return proven.Deleted, nil
 	})
 }
 
-// prove sorts out the contained branches into those that may go and those that stay.
-func (p Pruner) prove(ctx context.Context, side proof.Side, branches []proof.Ref) (result Result, err error) {
-	var uses map[proof.RefName]git.Use
-	var fetchErr error
-	if p.onRemote() {
-		fetchErr, err = p.fetch(ctx, side)
-	} else {
-		uses, err = p.Gate.Repo.BranchesInUse(ctx)
-	}
+// prove sorts out the contained refs into those that may go and those that stay.
+func (p *Pruner) prove(ctx context.Context, side proof.Side, refs []proof.Ref) (result Result, err error) {
+	rules, err := p.rules(ctx, side)
 	if err != nil {
 		return Result{}, err
 	}
-	done := p.Working(len(branches))
-	d, err := p.Gate.Check(ctx, side, branches)
-	done()
-	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+	fetchErr, err := p.fetch(ctx, side, refs)
+	if err != nil {
+		return Result{}, err
+	}
+	d, err := p.checkWithPulls(ctx, side, refs, func(v proof.Verdict) bool { return v.Proof.Contains() })
+	if err != nil {
 		return Result{}, err
 	}
 	d.Cause = cmp.Or(d.Cause, fetchErr)
 	result.Undecided = Undecided(d)
-	defaults := d.Side.DefaultBranches()
 	for _, v := range d.Verdicts {
-		switch name := v.Update.Ref; {
-		case !v.Proof.Contains() || slices.Contains(defaults, name):
-		case d.Side.IsProtected(name):
-			result.skip(name, Protected)
-		case uses[name] != "":
-			result.skip(name, useCodes[uses[name]])
-		case p.onRemote() && v.Landing == v.Update.Old && !p.isNamed(name):
-			// Whatever it is called, such a branch follows the default branch, as a deployed one does.
-			reason := fmt.Sprintf("marks a commit of %s; name it to delete it", text.Escape(v.Witness.Name.Short()))
-			result.Skipped = append(result.Skipped, Skip{name, LongLived, reason})
-		case slices.ContainsFunc(longLived, matcher(name)) && !p.isNamed(name):
-			result.skip(name, LongLived)
+		switch skip, stays := rules.stays(v); {
+		case !v.Proof.Contains() || skip.Code == DefaultBranch:
+		case stays:
+			result.Skipped = append(result.Skipped, skip)
 		default:
 			result.Deleted = append(result.Deleted, v)
 		}
 	}
-	return result, nil
+	if p.Archives {
+		err = p.spareAnnotated(ctx, side, &result)
+	}
+	return result, err
+}
+
+// spareAnnotated leaves an archive that is the last to name an annotated tag. That its commit is contained says
+// nothing of its message.
+func (p *Pruner) spareAnnotated(ctx context.Context, side proof.Side, result *Result) error {
+	var tips []proof.ID
+	for _, v := range result.Deleted {
+		tips = append(tips, v.Update.Old)
+	}
+	types, err := p.Gate.Repo.Types(ctx, tips)
+	if err != nil {
+		return err
+	}
+	tagged := map[proof.ID]bool{}
+	for _, ref := range side.Refs {
+		tagged[ref.ID] = tagged[ref.ID] || ref.Name.Kind() == proof.Tag && ref.Target == ""
+	}
+	contained := result.Deleted
+	result.Deleted = nil
+	for i, v := range contained {
+		if types[i] == proof.TagObject && !tagged[v.Update.Old] {
+			result.skip(v.Update.Ref, Annotated)
+		} else {
+			result.Deleted = append(result.Deleted, v)
+		}
+	}
+	return nil
+}
+
+// check judges the deletion of each ref on its own.
+func (p *Pruner) check(ctx context.Context, side proof.Side, refs []proof.Ref) (gate.Decision, error) {
+	g := p.Gate
+	if slices.ContainsFunc(p.answers, func(a *answer) bool { return a.err != nil && g.Repo.Config.Bool("remote."+a.remote.Name+".promisor") }) {
+		g = offline(g)
+	}
+	defer p.Progress.Proving(len(refs))()
+	d, err := g.Check(ctx, side, refs)
+	return d, cmp.Or(err, context.Cause(ctx))
+}
+
+// offline returns a gate that does not wait for the remote of a partial clone.
+func offline(g gate.Gate) gate.Gate {
+	repo := *g.Repo
+	repo.Git, g.Repo = repo.Offline(), &repo
+	return g
+}
+
+// oldTips returns the refs that verdicts are about.
+func oldTips(verdicts []proof.Verdict) []proof.Ref {
+	refs := make([]proof.Ref, len(verdicts))
+	for i, v := range verdicts {
+		refs[i] = proof.Ref{Name: v.Update.Ref, ID: v.Update.Old}
+	}
+	return refs
 }

@@ -13,42 +13,63 @@ type Skip struct {
 	Ref    proof.RefName `json:"ref"`
 	Code   Code          `json:"code"`
 	Reason string        `json:"reason"`
+	// Archive is set if the branch had been archived before it turned out that it stays.
+	Archive proof.RefName `json:"archive,omitempty"`
 }
 
 // Code names why a ref is left alone. For one that could not be decided it is the verdict's [proof.Reason].
 type Code string
 
-// Why a contained branch stays.
+// Why a ref stays.
 const (
-	Protected    Code = "protected"
-	LongLived    Code = "long_lived"
-	CheckedOut   Code = "checked_out"
-	Rebasing     Code = "rebasing"
-	Bisecting    Code = "bisecting"
-	Moved        Code = "moved"
-	NotContained Code = "not_contained"
-	Locked       Code = "locked"
-	Rejected     Code = "rejected"
-	Failed       Code = "failed"
+	DefaultBranch Code = "default_branch"
+	Protected     Code = "protected"
+	LongLived     Code = "long_lived"
+	CheckedOut    Code = "checked_out"
+	Rebasing      Code = "rebasing"
+	Bisecting     Code = "bisecting"
+	Moved         Code = "moved"
+	NotContained  Code = "not_contained"
+	Annotated     Code = "annotated"
+	Unproven      Code = "unproven"
+	NotArchived   Code = "not_archived"
+	Locked        Code = "locked"
+	Rejected      Code = "rejected"
+	Failed        Code = "failed"
 )
 
+// NoAnswer is the code of a remote that could not be asked.
+const NoAnswer Code = "unreachable"
+
 var reasons = map[Code]string{
-	Protected:    "protected",
-	LongLived:    "long-lived; name it to delete it",
-	CheckedOut:   string(git.CheckedOut),
-	Rebasing:     string(git.Rebasing),
-	Bisecting:    string(git.Bisecting),
-	Moved:        "moved since it was proven",
-	NotContained: "no longer contained",
-	Locked:       "locked",
-	Rejected:     "rejected by the remote",
-	Failed:       "not deleted",
+	DefaultBranch: "the default branch",
+	Protected:     "protected",
+	LongLived:     "long-lived; name it to delete it",
+	CheckedOut:    string(git.CheckedOut),
+	Rebasing:      string(git.Rebasing),
+	Bisecting:     string(git.Bisecting),
+	Moved:         "moved since it was proven",
+	NotContained:  "no longer contained",
+	Annotated:     "no tag names its annotated tag",
+	Unproven:      "the settings accept no archive as proof",
+	NotArchived:   "could not be archived",
+	Locked:        "locked",
+	Rejected:      "rejected by the remote",
+	Failed:        "not deleted",
 }
 
 var useCodes = map[git.Use]Code{git.CheckedOut: CheckedOut, git.Rebasing: Rebasing, git.Bisecting: Bisecting}
 
+func newSkip(name proof.RefName, code Code) Skip {
+	return Skip{Ref: name, Code: code, Reason: reasons[code]}
+}
+
 func (r *Result) skip(name proof.RefName, code Code) {
-	r.Skipped = append(r.Skipped, Skip{name, code, reasons[code]})
+	r.Skipped = append(r.Skipped, newSkip(name, code))
+}
+
+func (r *Result) addLeftAlone(other Result) {
+	r.Skipped, r.Undecided = append(r.Skipped, other.Skipped...), append(r.Undecided, other.Undecided...)
 }
 
 // Undecided lists the refs for which a decision has neither a proof nor a finding that work would be lost.
@@ -56,13 +77,8 @@ func Undecided(d gate.Decision) []Skip {
 	undecided, words := []Skip{}, explain.WordingOf(d)
 	for _, v := range d.Verdicts {
 		if v.Reason == proof.Undecided || v.Reason == proof.MissingObject {
-			undecided = append(undecided, Skip{v.Update.Ref, Code(v.Reason), text.Escape(words.Why(v))})
+			undecided = append(undecided, Skip{Ref: v.Update.Ref, Code: Code(v.Reason), Reason: text.Escape(words.Why(v))})
 		}
 	}
 	return undecided
-}
-
-// longLived matches the short names of branches that are merged again and again, and are never done with.
-var longLived = []string{
-	"main", "master", "trunk", "develop", "dev", "next", "stable", "staging", "production", "gh-pages", "release/*/**", "release-*",
 }

@@ -45,3 +45,9 @@ before() {
 	END
 	chmod +x "$race/git" && PATH=$race:$PATH
 }
+
+# request N BRANCH gives BRANCH the pull ref of request N, as a forge does.
+request() { git update-ref "refs/pull/$1/head" "$2"; }
+
+# all_refs [DIR] lists every ref with its id.
+all_refs() { git -C "${1:-.}" for-each-ref --format='%(refname) %(objectname)'; }

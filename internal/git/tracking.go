@@ -1,0 +1,58 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// FetchRemote returns the repository that git fetch NAME reads.
+func (r *Repo) FetchRemote(ctx context.Context, name string) (Remote, error) {
+	url, err := r.Run(ctx, "ls-remote", "--get-url", "--", name)
+	return Remote{Name: name, URL: url}, err
+}
+
+// SkipsFetchAll reports whether git fetch --all passes over a remote.
+func (c Config) SkipsFetchAll(remote string) bool {
+	return c.Bool("remote."+remote+".skipfetchall") || c.Bool("remote."+remote+".skipdefaultupdate")
+}
+
+// TrackingCopies returns, for each tracking ref that a fetch from a remote would write, the listed ref that it copies.
+func (c Config) TrackingCopies(remote string, listed []proof.Ref) map[proof.RefName]proof.Ref {
+	refspecs, copies := c.Values("remote."+remote+".fetch"), map[proof.RefName]proof.Ref{}
+	for _, ref := range listed {
+		excluded := slices.ContainsFunc(refspecs, func(refspec string) bool {
+			from, isNegative := strings.CutPrefix(refspec, "^")
+			_, matches := matchRefspec(from, ref.Name)
+			return isNegative && matches
+		})
+		for _, refspec := range refspecs {
+			from, to, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+			if strings.HasPrefix(to, "remotes/") {
+				to = "refs/" + to
+			}
+			star, matches := matchRefspec(from, ref.Name)
+			if name := proof.RefName(strings.Replace(to, "*", star, 1)); matches && !excluded && name.Kind() == proof.Tracking {
+				copies[name] = ref
+			}
+		}
+	}
+	return copies
+}
+
+// matchRefspec matches the left side of a refspec, and returns what its star stands for.
+func matchRefspec(from string, name proof.RefName) (star string, matches bool) {
+	prefix, suffix, isPattern := strings.Cut(from, "*")
+	if !isPattern {
+		return "", name == proof.RefName(from) || name == proof.Branch.Ref(from)
+	}
+	rest, hasPrefix := strings.CutPrefix(string(name), prefix)
+	star, hasSuffix := strings.CutSuffix(rest, suffix)
+	return star, hasPrefix && hasSuffix
+}
+
+// Offline returns a Git that reaches no other repository, not even for what a partial clone lacks.
+// Unlike GIT_NO_LAZY_FETCH, this works on every git.
+func (g Git) Offline() Git { return g.With("GIT_ALLOW_PROTOCOL=none") }
