@@ -67,47 +67,6 @@ func TestEveryWayToForceIsJudged(t *testing.T) {
 	}
 }
 
-func TestLeases(t *testing.T) {
-	for name, c := range map[string]struct {
-		script string
-		want   proof.Proof
-	}{
-		"an amend":                      {`on t; amend t.txt b; git push -f`, proof.Leased},
-		"a rewind, by revision":         {`on t; git push -f origin t~1:t`, proof.Leased},
-		"a push by id":                  {`on t; amend t.txt b; git push -f origin "$(git rev-parse t):t"`, proof.Leased},
-		"a renamed branch":              {`on t; git branch -m mine; amend t.txt b; git push -f origin HEAD:t`, proof.Leased},
-		"only the reflog's old value":   {`on t; git reflog expire --expire=now refs/heads/t; amend t.txt b; git push -f`, proof.Leased},
-		"a reword":                      {`on t; git commit -q --amend -m reworded; git push -f`, proof.Carried},
-		"another branch's reflog":       {`on t; on main; topic other; add x x; git push -f origin other:t`, ""},
-		"a tracking ref's reflog":       {`git update-ref refs/remotes/origin/t main; git push -f origin origin/t:t`, ""},
-		"a visit before a checkout":     {`git checkout -q origin/t; git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
-		"a detached amend, by id":       {`git checkout -q origin/t; amend t.txt b; git push -f origin "$(git rev-parse HEAD):t"`, proof.Leased},
-		"a detached rebase":             {`git checkout -q origin/t; git rebase -q main; amend t.txt b; git push -f origin HEAD:t`, proof.Leased},
-		"a checkout by another name":    {`git checkout -q origin/t; GIT_REFLOG_ACTION=x git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
-		"a bystander at the pushed id":  {`git branch --no-track peek origin/t; git branch -f peek main; git push -f origin "$(git rev-parse main):t"`, ""},
-		"protection, seen from outside": {`on t; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ..; git --git-dir=dev/.git push -f origin t`, ""},
-		"a lease that settings forbid":  {`on t; amend t.txt b; echo 'proofs = ["ancestor", "retained"]' >.guard.toml; git push -f`, ""},
-		"a deletion of one's own":       {`on t; on main; git push origin :t`, ""},
-		"a branch protected by my file": {`on t; amend t.txt b; mkdir -p ~/.config/guard; echo 'protected = ["refs/heads/*"]' >~/.config/guard/config.toml; git push -f`, ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newScene(t, "add m m")
-			if c.want == "" {
-				s.Refuses(s.remote, c.script)
-				s.Logged("refs/heads/t", "refused")
-				return
-			}
-			old := s.remote.Tip("t")
-			if lines := s.Allows(s.remote, c.script).Has("(" + string(c.want) + ")").Lines(); len(lines) != 1 {
-				t.Errorf("want one line, got %q", lines)
-			}
-			s.Logged("refs/heads/t", c.want)
-			s.Sh(`git reflog expire --expire=now HEAD $(git for-each-ref --format='%(refname)' refs/heads) refs/remotes/origin/t`)
-			s.Restores(old)
-		})
-	}
-}
-
 func TestARefusalReadsWell(t *testing.T) {
 	s := newScene(t, `on t; for n in 1 2 3; do add $n x; done; git commit -q --allow-empty -m "$(printf 'Ring\a \033[2J%0100d' 0)"; on main`)
 	lines := s.Refuses(s.remote, "git push origin :t").Lacks("\a", "\x1b").Lines()
@@ -116,7 +75,7 @@ func TestARefusalReadsWell(t *testing.T) {
 		"refused to delete refs/heads/t: 5 commits are neither in main nor on another ref",
 		tip.Short() + ` Ring\a \x1b[2J000`, s.remote.Tip("t~1").Short() + " add 3 (Dev, ", s.remote.Tip("t~2").Short() + " add 2 (Dev, ",
 		"and 2 more",
-		"merge the branch, or keep its commits and try again:",
+		"guard drop --remote origin t archives what it cannot prove. Or keep the commits and try again:",
 		"git push origin " + string(tip) + ":refs/archive/t",
 	}
 	for i, line := range lines {

@@ -159,11 +159,14 @@ func TestAMovedTagIsKept(t *testing.T) {
 
 func TestManyBranchesGoAfterOneHint(t *testing.T) {
 	r := newClone(t)
-	r.Sh(`for n in $(seq 8); do git branch "wip/$n" "$(git commit-tree -p main -m $n 't^{tree}')"; done`)
-	const deletion = `git branch -D $(git branch --format='%(refname:short)' --list 'wip/*')`
+	r.Sh(`for n in $(seq 8); do unmerged "wip/$n"; done; unmerged wip/stays`)
+	const deletion = `git branch -D $(git branch --format='%(refname:short)' --list 'wip/?')`
 	r.Refuses(r, deletion).Has("8 refs", "and 3 more").FollowHint()
 	r.Allows(r, deletion)
 	r.Logged("refs/heads/wip/8", "refused", proof.Retained)
+	if archives := r.Sh("git for-each-ref refs/archive | wc -l"); archives != "8" {
+		t.Errorf("the hint made %s archives", archives)
+	}
 }
 
 func TestABrokenSettingsFileStopsOnlyDestructiveChanges(t *testing.T) {

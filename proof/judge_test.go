@@ -21,7 +21,9 @@ unmerged lone; git update-ref refs/archive/lone lone; git branch -qD lone; unmer
 add m m; git branch copy
 new() { git update-ref "refs/new/$1" "$(git rev-parse "$2")"; }
 git checkout -q t~0; add more x; new child HEAD; git checkout -q t~0; git rebase -q main; new rebased HEAD; amend t.txt other; new amended HEAD
-for message in notes other; do git tag -am $message new main; new $message refs/tags/new; git tag -d new; done; on main`
+for message in notes other; do git tag -am $message new main; new $message refs/tags/new; git tag -d new; done; on main
+git tag -am 1.0 -m Notes. release main~1; git tag -am 1.0 -m Notes. new main; new release refs/tags/new; git tag -d new
+git tag -am label ahead "$(git commit-tree -p main -m ahead main^{tree})"`
 
 func TestTheRuleTable(t *testing.T) {
 	t.Parallel()
@@ -58,8 +60,12 @@ func TestTheRuleTable(t *testing.T) {
 		{"refs/tags/blob", "", "unproven", "unproven"},
 		{"refs/tags/annotated", "", "annotated", "ancestor"},
 		{"refs/tags/annotated", "new/notes", "carried", "kept"},
-		{"refs/tags/annotated", "new/other", "annotated", "kept"},
-		{"refs/tags/annotated", "main", "annotated", "kept"},
+		{"refs/tags/annotated", "new/other", "carried", "kept"},
+		{"refs/tags/annotated", "main", "carried", "kept"},
+		{"refs/tags/release", "new/other", "annotated", "kept"},
+		{"refs/tags/release", "main", "annotated", "kept"},
+		{"refs/tags/release", "new/release", "carried", "kept"},
+		{"refs/tags/ahead", "new/notes", "annotated", "kept"},
 		{"refs/tags/saved", "", "retained", "ancestor"},
 		{"refs/pull/1/head", "", "free", "free"},
 		{"refs/guard/x", "main", "reserved_name", "free"},

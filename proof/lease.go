@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,9 +24,10 @@ type rewrite struct {
 	address string
 	// dropped holds the commits that neither the new tip nor a lasting ref reaches, the newest first.
 	dropped []*graph.Node
-	// arrivals holds, for each commit that was once on the branch being pushed, the first of its tips to reach it.
-	arrivals    map[*graph.Node]int
-	authorships map[*graph.Node]Authorship
+	// arrivals holds, for each commit that was once on the branch being pushed, the first of its tips to reach it,
+	// and departures the last.
+	arrivals, departures map[*graph.Node]int
+	authorships          map[*graph.Node]Authorship
 }
 
 // heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.
@@ -103,32 +105,38 @@ func (r *rewrite) deploys() (bool, error) {
 	return len(bases) == 0 && !r.graph.Shallow() && err == nil, err
 }
 
-// findArrivals works out when commits came to the branch. The answer is exact for those given.
+// findArrivals works out when commits came to the branch and left it. The answer is exact for those given.
 func (r *rewrite) findArrivals(commits []*graph.Node) error {
 	for _, n := range commits {
 		if err := r.graph.Settle(n); err != nil {
 			return err
 		}
 	}
-	r.arrivals = map[*graph.Node]int{}
-	for i, tip := range r.heldTips() {
-		graph.Walk(tip, func(n *graph.Node) bool {
-			_, earlier := r.arrivals[n]
-			if !earlier {
-				r.arrivals[n] = i
-			}
-			return !earlier
-		})
-	}
+	r.arrivals, r.departures = firstToReach(slices.All(r.heldTips())), firstToReach(slices.Backward(r.heldTips()))
 	return nil
 }
 
-func (r *rewrite) heldTips() []*graph.Node {
-	tips := make([]*graph.Node, len(r.lease.Held))
-	for i, id := range r.lease.Held {
-		tips[i] = r.commit(id)
+func firstToReach(tips iter.Seq2[int, *graph.Node]) map[*graph.Node]int {
+	first := map[*graph.Node]int{}
+	for i, tip := range tips {
+		graph.Walk(tip, func(n *graph.Node) bool {
+			_, reached := first[n]
+			if !reached {
+				first[n] = i
+			}
+			return !reached
+		})
 	}
-	return list.Distinct(tips)
+	return first
+}
+
+func (r *rewrite) heldTips() (tips []*graph.Node) {
+	for _, id := range r.lease.Held {
+		if tip := r.commit(id); tip != nil {
+			tips = append(tips, tip)
+		}
+	}
+	return tips
 }
 
 func (r *rewrite) readAuthorships(ctx context.Context, commits []*graph.Node) error {
@@ -143,7 +151,9 @@ func (r *rewrite) readAuthorships(ctx context.Context, commits []*graph.Node) er
 	return err
 }
 
-func (r *rewrite) isYou(s Signature) bool { return r.address != "" && strings.EqualFold(s.Address, r.address) }
+func (r *rewrite) isYou(s Signature) bool {
+	return r.address != "" && strings.EqualFold(s.Address, r.address)
+}
 
 func (r *rewrite) isYours(n *graph.Node) bool {
 	return r.isYou(r.authorships[n].Author) && r.isYou(r.authorships[n].Committer)

@@ -48,7 +48,7 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 			continue
 		}
 		leased, err := list.Any(append([]*graph.Node{n}, former[r.authorships[n].Author]...), func(original *graph.Node) (bool, error) {
-			if has, err := r.hasLease(original, next[n]); !has || original == n {
+			if has, err := r.hasLease(original, next[n], former[r.authorships[n].Author]); !has || original == n {
 				return has, err
 			}
 			return landing.AreCopies(ctx, r.graph, r.trees, n, original)
@@ -130,14 +130,19 @@ func (r *rewrite) shareAPath(ctx context.Context, a, b *graph.Node) (bool, error
 }
 
 // hasLease reports whether a commit was once on the branch, and is yours or is followed by the version next, if any.
-func (r *rewrite) hasLease(n, next *graph.Node) (bool, error) {
+// former holds the other versions that the branch has had.
+func (r *rewrite) hasLease(n, next *graph.Node, former []*graph.Node) (bool, error) {
 	arrival, seen := r.arrivals[n]
 	if !seen || r.isYours(n) || next == nil {
 		return seen && r.isYours(n), nil
 	}
 	// Undoing a pull brings an earlier version back. The dates tell that too, where the reflog has been cut short.
 	before, after := r.authorships[n].Committer, r.authorships[next].Committer
-	if r.arrivals[next] <= arrival || after.Time < before.Time {
+	// And whatever is then made of that earlier version does not follow this one.
+	cameBack := func(other *graph.Node) bool {
+		return r.arrivals[other] < arrival && r.departures[other] > r.departures[n]
+	}
+	if r.arrivals[next] <= arrival || after.Time < before.Time || slices.ContainsFunc(former, cameBack) {
 		return false, nil
 	}
 	if r.isYou(after) || len(r.containers.tips) == 0 {

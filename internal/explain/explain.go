@@ -63,7 +63,7 @@ func Notice(d gate.Decision) string {
 		return ""
 	case 1:
 		v := proven[0]
-		return fmt.Sprintf("allowed to %s %s (%s), which drops %s: %s", Verb(v.Update), v.Update.Ref, v.Proof, commits(v.Dropped), Wording{}.Why(v))
+		return fmt.Sprintf("allowed to %s %s (%s): %s; drops %s", Verb(v.Update), v.Update.Ref, v.Proof, Wording{}.Why(v), commits(v.Dropped))
 	}
 	counts, dropped := map[proof.Proof]int{}, 0
 	for _, v := range proven {
@@ -74,7 +74,7 @@ func Notice(d gate.Decision) string {
 	for _, p := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[p], p))
 	}
-	return fmt.Sprintf("allowed to %s %d refs (%s), which drops %s", commonVerb(proven), len(proven), strings.Join(parts, ", "), commits(dropped))
+	return fmt.Sprintf("allowed to %s %d refs (%s); drops %s", commonVerb(proven), len(proven), strings.Join(parts, ", "), commits(dropped))
 }
 
 func commits(n int) string { return text.Count(n, "commit", "commits") }

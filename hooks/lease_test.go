@@ -1,0 +1,167 @@
+package hooks_test
+
+import (
+	"strings"
+	"testing"
+
+	"guard.example/guard/proof"
+)
+
+func TestLeases(t *testing.T) {
+	for name, c := range map[string]struct {
+		script string
+		want   proof.Proof
+	}{
+		"an amend":                      {`on t; amend t.txt b; git push -f`, proof.Leased},
+		"a rewind, by revision":         {`on t; git push -f origin t~1:t`, proof.Leased},
+		"a push by id":                  {`on t; amend t.txt b; git push -f origin "$(git rev-parse t):t"`, proof.Leased},
+		"a renamed branch":              {`on t; git branch -m mine; amend t.txt b; git push -f origin HEAD:t`, proof.Leased},
+		"only the reflog's old value":   {`on t; git reflog expire --expire=now refs/heads/t; amend t.txt b; git push -f`, proof.Leased},
+		"a reword":                      {`on t; git commit -q --amend -m reworded; git push -f`, proof.Carried},
+		"another branch's reflog":       {`on t; on main; topic other; add x x; git push -f origin other:t`, ""},
+		"a tracking ref's reflog":       {`git update-ref refs/remotes/origin/t main; git push -f origin origin/t:t`, ""},
+		"a visit before a checkout":     {`git checkout -q origin/t; git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
+		"a detached amend, by id":       {`git checkout -q origin/t; amend t.txt b; git push -f origin "$(git rev-parse HEAD):t"`, proof.Leased},
+		"a detached rebase":             {`git checkout -q origin/t; git rebase -q main; amend t.txt b; git push -f origin HEAD:t`, proof.Leased},
+		"a checkout by another name":    {`git checkout -q origin/t; GIT_REFLOG_ACTION=x git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
+		"a bystander at the pushed id":  {`git branch --no-track peek origin/t; git branch -f peek main; git push -f origin "$(git rev-parse main):t"`, ""},
+		"protection, seen from outside": {`on t; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ..; git --git-dir=dev/.git push -f origin t`, ""},
+		"a lease that settings forbid":  {`on t; amend t.txt b; echo 'proofs = ["ancestor", "retained"]' >.guard.toml; git push -f`, ""},
+		"a deletion of one's own":       {`on t; on main; git push origin :t`, ""},
+		"a branch protected by my file": {`on t; amend t.txt b; mkdir -p ~/.config/guard; echo 'protected = ["refs/heads/*"]' >~/.config/guard/config.toml; git push -f`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, "add m m")
+			if c.want == "" {
+				s.Refuses(s.remote, c.script)
+				s.Logged("refs/heads/t", "refused")
+				return
+			}
+			old := s.remote.Tip("t")
+			if lines := s.Allows(s.remote, c.script).Has("(" + string(c.want) + ")").Lines(); len(lines) != 1 {
+				t.Errorf("want one line, got %q", lines)
+			}
+			s.Logged("refs/heads/t", c.want)
+			s.Sh(`git reflog expire --expire=now HEAD $(git for-each-ref --format='%(refname)' refs/heads) refs/remotes/origin/t`)
+			s.Restores(old)
+		})
+	}
+}
+
+// others defines how other people change the remote's t. The clone is on t, which has one commit of the user's own.
+const others = `on t
+as() { who=$1; shift; (export GIT_AUTHOR_NAME=$who GIT_AUTHOR_EMAIL=$who@example.com GIT_COMMITTER_NAME=$who GIT_COMMITTER_EMAIL=$who@example.com; eval "$@"); }
+there() { (cd ../src; git fetch -q ../remote.git +t:t; on t; as "$@"; git push -qf ../remote.git t main; on main); }
+ana() { there Ana "$@"; }
+forge() { there Forge "$@"; }
+pull() { git pull -q --rebase; }
+undo() { git reset -q --hard ORIG_HEAD; }
+export GIT_AUTHOR_DATE='2024-01-01 00:00Z' # As a script would, everyone makes all their commits in one second.
+`
+
+func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
+	for name, c := range map[string]struct {
+		script string
+		// whose is the person whom the refusal must name, or "" if the push has a lease.
+		whose string
+	}{
+		"her commit, reworked":                 {`ana add hers x; pull; amend hers y`, ""},
+		"her commit, reworked twice":           {`ana add hers x; pull; amend hers y; amend hers z`, ""},
+		"hers kept, and mine under it dropped": {`ana add hers x; pull; git rebase -q --onto t~2 t~1`, ""},
+		"hers squashed into mine":              {`ana add hers x; pull; git reset -q --soft t~2; git commit -qm both; amend t.txt b`, ""},
+		"hers picked, unseen":                  {`ana add hers x; git fetch -q; amend t.txt b; pick origin/t`, ""},
+		"a merging pull, flattened":            {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; git push -q; git rebase -q main; add last x; git rebase -q --onto t~3 t~2`, ""},
+		"an update by merge":                   {`forge git merge -q --no-edit main; git fetch -q; amend t.txt b`, ""},
+		"an update by merge, unfetched":        {`forge git merge -q --no-edit main; amend t.txt b`, ""},
+		"an update by rebase":                  {`forge git rebase -q main; git fetch -q; amend t.txt b`, ""},
+		"an update by rebase, pulled":          {`add oops x; git push -q; forge git rebase -q main; pull; git reset -q --hard t~`, ""},
+		"hers reworked, and updated by rebase": {`ana add hers x; pull; forge git rebase -q main; amend hers y`, ""},
+		"an address in other letters":          {`git config user.email DEV@example.com; amend t.txt b`, ""},
+		"an address from the environment":      {`export GIT_COMMITTER_EMAIL=bot@example.com GIT_AUTHOR_EMAIL=bot@example.com; add a a; git push -q; amend a b`, ""},
+
+		"a rebasing pull, undone":                 {`ana add hers x; add mine x; pull; undo`, "Ana"},
+		"a merging pull, undone":                  {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; undo`, "Ana"},
+		"her amend of mine, undone":               {`ana amend t.txt hers; pull; undo`, "Ana"},
+		"her amend of mine, undone and amended":   {`ana amend t.txt hers; pull; undo; amend t.txt mine`, "Ana"},
+		"her amend of mine, undone and rebased":   {`ana amend t.txt hers; pull; undo; git rebase -q main`, "Ana"},
+		"her amend that takes something out":      {`echo key >secret; git add .; amend t.txt b; git push -qf; ana 'git rm -q secret; git commit -q --amend --no-edit'; amend t.txt c`, "Ana"},
+		"hers rebased by me, and then dropped":    {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
+		"one of her two, and the other kept":      {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
+		"one of her two, and the other reworked":  {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},
+		"hers, while main has another of hers":    {`ana 'edit 5 a; on main; edit 30 b'; pull; git reset -q --hard t~; git rebase -q origin/main`, "Ana"},
+		"a change inside the merge of an update":  {`forge 'git merge -q --no-commit main 2>/dev/null; add extra x'; git fetch -q; amend t.txt b`, "Forge"},
+		"hers under an update by rebase":          {`ana add hers x; forge git rebase -q main; git fetch -q; amend t.txt b`, "Ana"},
+		"her address, claimed for the push alone": {`ana add hers x; pull; undo; export GIT_COMMITTER_EMAIL=Ana@example.com`, "Ana"},
+		"mine, dropped by her in my clone":        {`export GIT_COMMITTER_EMAIL=Ana@example.com; git reset -q --hard t~`, "Dev"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, "add m m")
+			script := others + c.script + "\ngit push -qf origin t 2>../said || { cat ../said; exit 1; }; cat ../said"
+			result := s.Attempt(script)
+			want := "(lease)"
+			if c.whose != "" {
+				want = "guard: refused"
+			}
+			if said := result.Stdout; (result.Status == 0) != (c.whose == "") || !strings.Contains(said, want) || !strings.Contains(said, c.whose) {
+				t.Errorf("exit status %d, want %s %s:\n%s", result.Status, want, c.whose, result.Output())
+			}
+		})
+	}
+}
+
+func TestAnAbortedRebaseShowsNothing(t *testing.T) {
+	for _, backend := range []string{"merge", "apply"} {
+		t.Run(backend, func(t *testing.T) {
+			s := newScene(t, "")
+			s.Sh(`git config rebase.backend ` + backend + `; git checkout -q origin/t; add theirs mine`)
+			s.colleaguePushes()
+			s.Sh(`git pull -q --rebase origin t >/dev/null 2>&1 || git rebase --abort`)
+			s.Refuses(s.remote, "git push -f origin HEAD:t")
+			s.Sh(`git pull -q --rebase origin t >/dev/null 2>&1 || git rebase --skip; amend theirs reworked`)
+			s.Allows(s.remote, "git push -f origin HEAD:t")
+		})
+	}
+}
+
+func TestANamedLeaseStandsInForSeen(t *testing.T) {
+	s := newScene(t, "")
+	named := func() string {
+		return "git push -f -o guard.lease=refs/heads/t:" + string(s.remote.Tip("t")) + " origin t"
+	}
+	s.Sh(`git checkout -qB t main; add t.txt regenerated`)
+	s.Refuses(s.remote, "git push -f -o guard.lease=refs/heads/t:"+string(s.Tip("main"))+" origin t")
+	s.Refuses(s.remote, "git push -f -o guard.lease=refs/heads/u:"+string(s.remote.Tip("t"))+" origin t")
+	s.Allows(s.remote, named())
+	s.Sh(others + `ana add hers x; amend t.txt again`)
+	s.Refuses(s.remote, named()).Has("work by Ana <Ana@example.com>")
+}
+
+func TestADeployReplacesWhatThisClonePushed(t *testing.T) {
+	s := newScene(t, "")
+	const byID = `git push -f origin "$(git commit-tree -m "$page" main^{tree}):refs/heads/gh-pages"`
+	const orphan = `git checkout -q --orphan site; add index.html "$page"; git push -f origin site:gh-pages; on main; git branch -f site main; git branch -D site`
+	for _, deploy := range []string{"page=1; " + byID, "page=2; " + byID, "page=3; " + orphan, "page=4; " + orphan} {
+		s.Allows(s.remote, deploy)
+	}
+	s.world.Clone(s.remote, "laptop").Sh(`on gh-pages; add CNAME example.com; git push -q`)
+	s.Refuses(s.remote, "git fetch -q; page=5; "+byID).Has("add CNAME")
+}
+
+func TestOwnRewritesNeedNoListOfTheRemotesRefs(t *testing.T) {
+	s := newScene(t, "git branch develop t; add m m")
+	for script, lists := range map[string]bool{
+		"on t; amend t.txt b; git push -f":                                        false,
+		"on t; git rebase -qf main; git commit -q --amend -m $$; git push -f":     false,
+		"on develop; amend t.txt b; git push -f":                                  true,
+		"on t; amend t.txt c; git -c remote.origin.pushurl=../remote.git push -f": true,
+	} {
+		s.Sh("rm -f .git/trace")
+		s.With("GIT_TRACE="+s.Path(".git/trace")).Allows(s.remote, script)
+		if got := strings.Contains(s.Read(".git/trace"), "ls-remote --symref"); got != lists {
+			t.Errorf("%s: lists the refs: %t", script, got)
+		}
+	}
+	s.remote.Git("symbolic-ref", "HEAD", "refs/heads/t")
+	s.Refuses(s.remote, "git remote set-head origin -d; on t; amend t.txt d; git push -f")
+	s.Refuses(s.remote, "git remote set-head origin t; git push -f")
+}
