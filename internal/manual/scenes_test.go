@@ -19,7 +19,7 @@ search() { topic search; commit search.txt 'Add a search box'; git push -qu orig
 amend_search() { on search; amend search.txt 'Add a better search box'; }
 ana_pushes() {
 	git switch -q --detach origin/search
-	(export GIT_AUTHOR_NAME=Ana; commit matches.txt 'Highlight the matches')
+	(export GIT_AUTHOR_NAME=Ana GIT_AUTHOR_EMAIL=ana@example.com; commit matches.txt 'Highlight the matches')
 	git push -q origin "HEAD:refs/heads/$1"; on main
 }
 guard_server() { guard install --server "$server"; }
@@ -38,15 +38,20 @@ var scenes = map[string]string{
 	"docs/refused.md#refused-what-now": `fix_login; guard install`,
 	"docs/refused.md#the-branch-was-merged-on-the-forge": `
 		dark_mode; git reset -q --hard main~; git update-ref refs/remotes/origin/main main; guard install`,
-	"docs/refused.md#the-remote-has-no-other-copy":                     `search; guard install`,
+	"docs/refused.md#the-remote-has-no-other-copy":                     `search; git branch find search; guard install`,
 	"docs/refused.md#a-forced-push-would-drop-commits":                 `search; ana_pushes search; amend_search; guard install`,
 	"docs/refused.md#the-server-refuses-a-rewrite-of-your-own-commits": `search; amend_search; guard_server`,
 	"docs/refused.md#the-settings-accept-no-such-proof": `
 		dark_mode; git push -q origin dark-mode; guard install; echo 'proofs = ["ancestor"]' >.guard.toml`,
-	"docs/refused.md#annotated":      `git tag -m 'First release' v1.0; git push -q origin v1.0; guard install`,
-	"docs/refused.md#needs_archive":  `amend app.txt 'Start again'; guard install`,
-	"docs/refused.md#default_branch": `guard install`,
-	"docs/refused.md#reserved_name":  `guard install`,
+	"docs/refused.md#a-commit-is-nearly-the-branch": `
+		topic dark-mode; commit theme.txt 'Add a dark theme'; commit theme.txt 'Follow the system'
+		topic request; sed -i 's/dark/black/' theme.txt; save 'Apply a suggestion'; git push -q origin request:refs/pull/7/head
+		squash request; git push -q; git branch -D request; guard install`,
+	"docs/refused.md#the-ref-is-an-archive": `fix_login; git update-ref refs/archive/fix-login fix-login; git branch -D fix-login; guard install`,
+	"docs/refused.md#annotated":             `git tag -m 'First release' v1.0; git push -q origin v1.0; guard install`,
+	"docs/refused.md#needs_archive":         `amend app.txt 'Start again'; guard install`,
+	"docs/refused.md#default_branch":        `guard install`,
+	"docs/refused.md#reserved_name":         `guard install`,
 	"docs/refused.md#missing_object": `
 		id=$(git commit-tree -p main -m lost main^{tree}); git branch broken "$id"; guard install
 		rm -f ".git/objects/$(echo "$id" | sed 's|..|&/|')"`,
