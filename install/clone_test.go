@@ -67,7 +67,7 @@ func TestInstallIsUndoneByteForByte(t *testing.T) {
 func TestEachChangeIsLoggedOnce(t *testing.T) {
 	s := newScene(t)
 	s.dev.Sh("guard install; guard install; git branch -D t || :; guard uninstall " + consent + "; guard uninstall")
-	log, err := audit.Read(state.In(s.dev.Path(".git")), func(audit.Record) bool { return true })
+	log, err := audit.Read(t.Context(), state.In(s.dev.Path(".git")), audit.Query{}, nil)
 	var surfaces []string
 	for _, record := range log.Records {
 		surfaces = append(surfaces, string(record.Surface))

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/proof"
@@ -34,6 +36,23 @@ func (r *Repo) Logged(ref proof.RefName, want ...proof.Proof) {
 	}
 	if !slices.Equal(got, want) {
 		r.T.Fatalf("the log of %s reads %v, want %v", ref, got, want)
+	}
+}
+
+// Applied fails the test unless a ref's records match a regular expression. They read as yes, no and unknown, the
+// oldest first, with spaces between them.
+func (r *Repo) Applied(ref, want string) {
+	r.T.Helper()
+	var got []string
+	for _, record := range slices.Backward(r.Records(proof.RefName(ref))) {
+		word := "unknown"
+		if record.Applied != nil {
+			word = map[bool]string{true: "yes", false: "no"}[*record.Applied]
+		}
+		got = append(got, word)
+	}
+	if !regexp.MustCompile("^(" + want + ")$").MatchString(strings.Join(got, " ")) {
+		r.T.Errorf("in %s, the changes of %s were applied: %v, want %s", r.Dir, ref, got, want)
 	}
 }
 

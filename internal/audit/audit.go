@@ -58,6 +58,10 @@ type Record struct {
 	// Kept lists the tips that were kept, and Wrapper the commit that holds them.
 	Kept    []proof.ID `json:"kept"`
 	Wrapper proof.ID   `json:"wrapper,omitempty"`
+	// Change is set if the outcome was open when the record was written. The first release set none.
+	Change Change `json:"change,omitempty"`
+	// Applied says whether the ref then moved, and is nil if that is not known. It is not stored: [Read] works it out.
+	Applied *bool `json:"applied"`
 }
 
 func (r Record) fields() logrus.Fields {
@@ -68,7 +72,7 @@ func (r Record) fields() logrus.Fields {
 	if r.Witness != "" {
 		fields["witness"] = r.Witness
 	}
-	for name, value := range map[string]string{"remote": r.Remote, "reason": r.Reason, "wrapper": string(r.Wrapper)} {
+	for name, value := range map[string]string{"remote": r.Remote, "reason": r.Reason, "wrapper": string(r.Wrapper), "change": string(r.Change)} {
 		if value != "" {
 			fields[name] = value
 		}
@@ -80,7 +84,7 @@ func (r Record) fields() logrus.Fields {
 func Append(ctx context.Context, dir state.Dir, records ...Record) error {
 	lines, err := format(records, time.Now())
 	if err == nil {
-		err = write(ctx, dir, lines)
+		err = write(ctx, dir, logFile, lines)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the log: %w", err)
@@ -108,8 +112,8 @@ func format(records []Record, now time.Time) ([]byte, error) {
 	return lines.Bytes(), nil
 }
 
-func write(ctx context.Context, dir state.Dir, lines []byte) error {
-	file, err := dir.Lock(ctx, logFile)
+func write(ctx context.Context, dir state.Dir, name string, lines []byte) error {
+	file, err := dir.Lock(ctx, name)
 	if err != nil {
 		return err
 	}

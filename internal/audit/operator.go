@@ -8,7 +8,8 @@ import (
 	"guard.example/guard/internal/git"
 )
 
-// Operator names who made a change. It is a claim for the log, and no verdict depends on it.
+// Operator names who made a change, and is empty if that is not known. It is a claim for the log, and no verdict
+// depends on it.
 type Operator string
 
 // Developer names whoever works in a clone: as git would sign a commit, or else by account.
@@ -21,11 +22,21 @@ func Developer(env git.Env, config git.Config) Operator {
 	return cmp.Or(Operator(name+email), Account())
 }
 
-// Pusher names whoever changes a server: the user of Gitea or Forgejo, of gitolite or of a web server, or else the account.
+// ForgePusher names the user of Gitea or Forgejo for whom a push is made.
+func ForgePusher(env git.Env) Operator {
+	// With a deploy key, the forge gives the name of the repository's owner.
+	if key := cmp.Or(env.Value("GITEA_DEPLOY_KEY_ID"), env.Value("FORGEJO_DEPLOY_KEY_ID"), "0"); key != "0" {
+		return Operator("deploy key " + key)
+	}
+	return Operator(cmp.Or(env.Value("GITEA_PUSHER_NAME"), env.Value("FORGEJO_PUSHER_NAME")))
+}
+
+// Pusher names whoever pushes to a server: the user of a forge, of gitolite or of a web server, or else the account.
 func Pusher(env git.Env) Operator {
-	name := cmp.Or(env.Value("GITEA_PUSHER_NAME"), env.Value("FORGEJO_PUSHER_NAME"), env.Value("GL_USER"), env.Value("REMOTE_USER"))
-	if name != "" {
-		return Operator(name)
+	name := cmp.Or(ForgePusher(env), Operator(env.Value("GL_USER")), Operator(env.Value("REMOTE_USER")))
+	// A web server and git daemon set this. Their own account says nothing of a client that gave no name.
+	if name != "" || env.Value("REMOTE_ADDR") != "" {
+		return name
 	}
 	return Account()
 }
@@ -37,4 +48,14 @@ func Account() Operator { return Operator(git.LookUpAccount(os.Getuid()).Name) }
 func (o Operator) Short() string {
 	name, _, _ := strings.Cut(string(o), " <")
 	return name
+}
+
+// Shown returns a record as guard log shows it. onForge says that it is from a forge's repository.
+func (r Record) Shown(onForge bool) Record {
+	// Where the forge named nobody, the first release wrote the forge's own account. It logged pushes in pre-receive.
+	if onForge && r.Surface == Transaction {
+		r.Operator = ""
+	}
+	r.Change = ""
+	return r
 }

@@ -1,65 +1,119 @@
 package audit
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
+	"iter"
 	"slices"
+	"strings"
+	"time"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
 )
 
 // Log is what could be read of a log.
 type Log struct {
 	// Records are the newest first.
-	Records []Record
-	// Damaged counts the lines that are no record, such as one that a crash tore.
-	Damaged int
+	Records []Record `json:"records"`
+	// Damaged counts the lines on the way to them that are no record, such as one that a crash tore.
+	Damaged int `json:"damaged_lines"`
 }
 
-// Read returns the records that wanted accepts. A repository without a log has none.
-func Read(dir state.Dir, wanted func(Record) bool) (Log, error) {
-	file, err := os.Open(dir.Path(logFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Log{}, nil
-	}
-	if err != nil {
-		return Log{}, fmt.Errorf("cannot read the log: %w", err)
-	}
-	defer file.Close()
-	log, err := parse(file, wanted)
-	if err != nil {
-		return Log{}, fmt.Errorf("cannot read %s: %w", file.Name(), err)
-	}
-	return log, nil
-}
+// ErrDamaged stands for a line that is no record. Reading goes on after it.
+var ErrDamaged = errors.New("damaged line")
 
-func parse(r io.Reader, wanted func(Record) bool) (Log, error) {
-	var log Log
-	for lines := bufio.NewReader(r); ; {
-		line, err := lines.ReadBytes('\n')
-		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
-			return Log{}, err
+// Newest yields the records from the end of the log, and reads no further than it is asked to. Given words, it spares
+// itself the parsing of lines that hold none of them.
+func Newest(dir state.Dir, words ...string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for line, err := range linesFromEnd(Path(dir)) {
+			var record Record
+			if err == nil {
+				if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {
+					continue
+				}
+				record, err = parse(line)
+			}
+			if err != nil && !errors.Is(err, ErrDamaged) {
+				yield(Record{}, fmt.Errorf("cannot read %s: %w", Path(dir), err))
+				return
+			}
+			if !yield(record, err) {
+				return
+			}
 		}
-		var record Record
-		switch malformed := json.Unmarshal(line, &record); {
-		case len(bytes.TrimSpace(line)) == 0:
-		case record.Version > Version:
-			return Log{}, fmt.Errorf("it holds format %d, and this release of guard knows only %d", record.Version, Version)
-		case malformed != nil || record.Version < 1:
+	}
+}
+
+func parse(line []byte) (record Record, _ error) {
+	switch malformed := json.Unmarshal(line, &record); {
+	case record.Version > Version:
+		return Record{}, fmt.Errorf("it holds format %d, and this release of guard knows only %d", record.Version, Version)
+	case malformed != nil || record.Version < 1:
+		return Record{}, ErrDamaged
+	}
+	return record, nil
+}
+
+// Query picks records. The zero value picks all.
+type Query struct {
+	Refs    []proof.RefName `json:"refs,omitempty"`
+	Since   time.Time       `json:"since,omitzero"`
+	Refused bool            `json:"refused,omitempty"`
+	Limit   int             `json:"limit,omitempty"`
+
+	// operation starts the Change of each record.
+	operation string
+}
+
+func (q Query) picks(r Record) bool {
+	return (q.Refs == nil || slices.Contains(q.Refs, r.Ref)) && (!q.Refused || !r.Allowed) && !r.Timestamp.Before(q.Since) &&
+		strings.HasPrefix(string(r.Change), q.operation)
+}
+
+// overshoot is how many records are read past the last that can be picked. Writers race and clocks are set back, so the
+// log is only roughly in the order of time.
+const overshoot = 1000
+
+// Opener opens the repository that a log belongs to. It is called only if the log leaves open whether a ref moved.
+type Opener func() (*git.Repo, error)
+
+// Read returns the records that a query picks, and works out which of them were applied.
+func Read(ctx context.Context, dir state.Dir, q Query, open Opener) (Log, error) {
+	log, past := Log{Records: []Record{}}, 0
+	var h history
+	for r, err := range Newest(dir) {
+		full := q.Limit > 0 && len(log.Records) == q.Limit
+		switch {
+		case full && !h.infers:
+			past = overshoot
+		case full && err != nil:
+			past++
+		case errors.Is(err, ErrDamaged):
 			log.Damaged++
-		case wanted(record):
-			log.Records = append(log.Records, record)
+		case err != nil:
+			return Log{}, err
+		case full || r.Timestamp.Before(q.Since):
+			past++
+			h.add(r, false)
+		default:
+			past = 0
+			picked := q.picks(r)
+			if h.add(r, picked); picked {
+				log.Records = append(log.Records, r)
+			}
 		}
-		if last {
-			slices.Reverse(log.Records)
-			return log, nil
+		if past == overshoot || ctx.Err() != nil {
+			break
 		}
 	}
+	if err := fillApplied(ctx, dir, log.Records, h, open); err != nil {
+		return Log{}, err
+	}
+	return log, context.Cause(ctx)
 }

@@ -33,7 +33,7 @@ func TestAWriterThatWaitsFollowsARotation(t *testing.T) {
 		if err := <-written; err != nil {
 			t.Fatal(err)
 		}
-		if log, err := Read(dir, all); err != nil || len(log.Records) != 1 || log.Records[0].Ref != "after" || log.Damaged != 0 {
+		if log, err := readAll(t, dir); err != nil || len(log.Records) != 1 || log.Records[0].Ref != "after" || log.Damaged != 0 {
 			t.Errorf("%s: %+v, %v", name, log, err)
 		}
 	}

@@ -3,10 +3,14 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
+	"sync"
 	"time"
 
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/age"
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/forge"
@@ -18,11 +22,12 @@ import (
 
 func (p Process) log() action.Command {
 	return action.Command{
-		Name: "log", Synopsis: "[REF] [--forge APP_INI]",
+		Name: "log", Synopsis: "[--forge APP_INI] [--since AGE] [--refused] [--limit N] [REF]",
 		Short: "Show what guard allowed and refused, newest first",
-		Long: `Show each verdict on a destructive change, and each command that changed
-something, newest first. guard restore takes any tip that is listed as allowed.`,
-		Example: "  guard log\n  guard log fix-login --json",
+		Long: `Show each verdict on a destructive change, whether the ref then moved, and each
+command that changed something, newest first. guard restore takes any tip that
+is listed as allowed.`,
+		Example: "  guard log\n  guard log fix-login --json\n  guard log --refused --since 7d --limit 20",
 		Danger:  action.Safe,
 		New:     func(c *action.Call) action.Request { return &logRequest{session: p.session(c)} },
 	}
@@ -30,31 +35,56 @@ something, newest first. guard restore takes any tip that is listed as allowed.`
 
 type logRequest struct {
 	*session
-	ref, forge string
+	ref, forge, since, limit string
+	query                    audit.Query
 }
 
 func (r *logRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, String: &r.ref, Complete: r.loggedRefs},
-		{Name: "forge", String: &r.forge, Help: forgeHelp},
+		{Name: "forge", ChoosesTarget: true, String: &r.forge, Help: forgeHelp},
+		{Name: "since", String: &r.since, Help: "only records younger than `AGE`, such as 12h or 7d"},
+		{Name: "refused", Bool: &r.query.Refused, Help: "only changes that were refused"},
+		{Name: "limit", String: &r.limit, Help: "only the newest `N` records"},
 	}
+}
+
+func (r *logRequest) Validate() (err error) {
+	if r.call.Given["ref"] {
+		r.query.Refs = git.Spellings(unescaped(r.ref))
+	}
+	if r.call.Given["limit"] {
+		if r.query.Limit, err = strconv.Atoi(r.limit); err != nil || r.query.Limit < 1 {
+			return fmt.Errorf("--limit: %.40q is not a number of records, such as 20", r.limit)
+		}
+	}
+	if r.call.Given["since"] {
+		since, err := age.Parse(r.since)
+		if err != nil {
+			return fmt.Errorf("--since: %w", err)
+		}
+		r.query.Since = since.Before(time.Now())
+	}
+	return nil
 }
 
 func (r *logRequest) Report(ctx context.Context) (action.Report, error) {
-	all, names := !r.call.Given["ref"], git.Spellings(unescaped(r.ref))
-	wanted := func(record audit.Record) bool { return all || slices.Contains(names, record.Ref) }
 	if r.forge != "" {
-		return r.forgeLog(wanted)
+		return r.forgeLog(ctx)
 	}
-	log, err := r.readLog(ctx, wanted)
+	repo, err := r.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return logReport{Records: []logRecord{}}.with(log, nil), nil
+	log, err := audit.Read(ctx, state.In(repo.CommonDir), r.query, func() (*git.Repo, error) { return repo, nil })
+	if err != nil {
+		return nil, err
+	}
+	return logReport{Records: []logRecord{}}.with(log, nil, forge.Serves(repo.CommonDir)), nil
 }
 
 // forgeLog merges the logs of all repositories. One that cannot be read is an error, and does not hide the rest.
-func (r *logRequest) forgeLog(wanted func(audit.Record) bool) (action.Report, error) {
+func (r *logRequest) forgeLog(ctx context.Context) (action.Report, error) {
 	instance, err := r.openForge(r.forge)
 	if err != nil {
 		return nil, err
@@ -63,29 +93,44 @@ func (r *logRequest) forgeLog(wanted func(audit.Record) bool) (action.Report, er
 	if err != nil {
 		return nil, err
 	}
-	report := logReport{Records: []logRecord{}}
+	forgeGit := sync.OnceValues(func() (forge.Git, error) { return instance.Git(ctx, r.Git.Env) })
+	report, query := logReport{Records: []logRecord{}}, r.query
 	// The instance's own log, of installs and uninstalls, is in its git home.
 	for _, repository := range append(repositories, forge.Repository{Dir: instance.Home}) {
-		log, unreadable := audit.Read(state.In(repository.Dir), wanted)
-		report, err = report.with(log, &repository.Name), errors.Join(err, unreadable)
+		log, unreadable := audit.Read(ctx, state.In(repository.Dir), query, func() (*git.Repo, error) {
+			g, err := forgeGit()
+			if err != nil {
+				return nil, err
+			}
+			return git.Open(ctx, g.In(repository.Dir).With("GIT_DIR="+repository.Dir))
+		})
+		report, err = report.with(log, &repository.Name, true), errors.Join(err, unreadable)
+		if query.Limit > 0 && len(report.Records) >= query.Limit {
+			report.sort()
+			report.Records = report.Records[:query.Limit]
+			query.Since = report.Records[query.Limit-1].Timestamp // Nothing older can be shown any more.
+		}
 	}
-	slices.SortStableFunc(report.Records, func(a, b logRecord) int { return b.Timestamp.Compare(a.Timestamp) })
+	report.sort()
 	return report, err
 }
 
-func (s *session) readLog(ctx context.Context, wanted func(audit.Record) bool) (audit.Log, error) {
-	repo, err := s.open(ctx)
-	if err != nil {
-		return audit.Log{}, err
-	}
-	return audit.Read(state.In(repo.CommonDir), wanted)
-}
+// maxCompletions bounds the reading of a long log while the user waits at the prompt.
+const maxCompletions = 10_000
 
 // loggedRefs completes the name of a ref that is in the log, and may be gone.
 func (s *session) loggedRefs(ctx context.Context, args []string) (names []string) {
-	log, _ := s.readLog(ctx, func(r audit.Record) bool { return len(args) == 0 && r.Ref != "" }) // A completion has no way to complain.
-	for _, r := range log.Records {
-		names = append(names, shortName(r.Ref))
+	repo, err := s.open(ctx)
+	if err != nil || len(args) > 0 {
+		return nil
+	}
+	for r := range audit.Newest(state.In(repo.CommonDir)) { // A completion has no way to complain.
+		if r.Ref != "" {
+			names = append(names, shortName(r.Ref))
+		}
+		if len(names) == maxCompletions {
+			break
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -103,16 +148,20 @@ type logRecord struct {
 }
 
 // with returns the report with the records of one more log.
-func (l logReport) with(log audit.Log, repository *string) logReport {
+func (l logReport) with(log audit.Log, repository *string, onForge bool) logReport {
 	l.Damaged += log.Damaged
 	for _, record := range log.Records {
-		l.Records = append(l.Records, logRecord{repository, record})
+		l.Records = append(l.Records, logRecord{repository, record.Shown(onForge)})
 	}
 	return l
 }
 
+func (l logReport) sort() {
+	slices.SortStableFunc(l.Records, func(a, b logRecord) int { return b.Timestamp.Compare(a.Timestamp) })
+}
+
 func (l logReport) Describe(page *action.Page) {
-	header := []string{"WHEN", "CHANGE", "REF", "TIP", "PROOF", "WHO"}
+	header := []string{"WHEN", "CHANGE", "REF", "TIP", "PROOF", "WHO", "APPLIED"}
 	if len(l.Records) > 0 && l.Records[0].Repository != nil {
 		header = slices.Insert(header, 1, "REPOSITORY")
 	}
@@ -146,11 +195,24 @@ func logRows(r audit.Record) [][]action.Cell {
 	if r.Ref != "" && (r.Proof == nil || *r.Proof != proof.Free) {
 		change, tip, verdict = explain.Verb(proof.Update{Ref: r.Ref, Old: r.Old, New: r.New}), r.Old, proofCell(r.Proof)
 	}
-	rows := [][]action.Cell{{when, action.Plain.Text(change), ref, idCell(tip), verdict, who}}
+	rows := [][]action.Cell{{when, action.Plain.Text(change), ref, idCell(tip), verdict, who, appliedCell(r)}}
 	for _, id := range r.Kept {
 		if id != r.Old {
-			rows = append(rows, []action.Cell{when, action.Dim.Text("earlier"), ref, idCell(id), action.Dim.Text(string(proof.Kept)), who})
+			rows = append(rows, []action.Cell{when, action.Dim.Text("earlier"), ref, idCell(id), action.Dim.Text(string(proof.Kept)), who, appliedCell(r)})
 		}
 	}
 	return rows
+}
+
+func appliedCell(r audit.Record) action.Cell {
+	switch {
+	case r.Ref == "":
+		return action.Plain.Text("")
+	case r.Applied == nil:
+		return action.Dim.Text("unknown")
+	case *r.Applied:
+		return action.Plain.Text("yes")
+	default:
+		return action.Bad.Text("no")
+	}
 }

@@ -54,6 +54,9 @@ func (s *session) openForge(appINI string) (*forge.Instance, error) {
 }
 
 func (s *session) operator() audit.Operator {
+	if s.admin == audit.Account() {
+		return "" // That is the forge's own account, which is nobody's.
+	}
 	return cmp.Or(s.admin, audit.Developer(s.Git.Env, s.config))
 }
 

@@ -41,6 +41,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 		r := g.newRecord(v.Update)
 		r.Allowed, r.Reversible, r.Proof, r.Witness = true, g.Instead != KeepBriefly, &v.Proof, v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
+		r.Change = g.change(v.Update)
 		records[i], keys[i] = r, g.key(v.Update)
 		for _, id := range r.Kept {
 			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old})
@@ -56,6 +57,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	for i := range records {
 		records[i].Wrapper = wrapper
 	}
+	g.expectOutcomes(ctx, len(records))
 	if err := audit.Append(ctx, g.state(), records...); err != nil {
 		return err
 	}
@@ -76,13 +78,6 @@ func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 		}
 	}
 	return audit.Append(ctx, g.state(), records...)
-}
-
-// RecordFailure records that a change which had been allowed did not happen.
-func (g Gate) RecordFailure(ctx context.Context, u proof.Update, why string) error {
-	record := g.newRecord(u)
-	record.Reason = why
-	return audit.Append(ctx, g.state(), record)
 }
 
 // RecordFree records a change that a command has made, and that dropped nothing.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -133,4 +134,12 @@ func (c Caller) MayHave(long, shorts string) bool {
 		}
 		return strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, shorts)
 	})
+}
+
+// Running reports whether this run of git has not ended yet.
+func (c Caller) Running() bool {
+	number, started, _ := strings.Cut(c.ID, "-")
+	pid, _ := strconv.Atoi(number) // No process has the id 0.
+	p, exists := readProcess(pid)
+	return exists && p.started == started && strings.Join(p.argv, "") != "" // A zombie has no command line.
 }

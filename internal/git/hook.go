@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -45,4 +46,16 @@ func (g Git) WithoutHooks(config Config, event, spared string) Git {
 		}
 	}
 	return g
+}
+
+// CommonDirOfHook returns the common git directory of the repository that runs a hook. Like the shims, it starts no git.
+func (g Git) CommonDirOfHook() string {
+	dir := cmp.Or(g.Env.Value("GIT_COMMON_DIR"), g.Env.Value("GIT_DIR"), ".git")
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(g.Dir, dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "commondir")); err == nil {
+		return filepath.Join(dir, "..", "..")
+	}
+	return dir
 }

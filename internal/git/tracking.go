@@ -42,6 +42,17 @@ func (c Config) TrackingCopies(remote string, listed []proof.Ref) map[proof.RefN
 	return copies
 }
 
+// TrackingRef returns the tracking ref that a push moves along with a remote's ref, or "" if there is none.
+func (c Config) TrackingRef(remote string, name proof.RefName) proof.RefName {
+	key := "remote." + remote + ".fetch"
+	for _, refspec := range c.Values(key) { // Unlike a fetch, a push follows only the first that matches.
+		for tracking := range (Config{{Key: key, Value: refspec}}).TrackingCopies(remote, []proof.Ref{{Name: name}}) {
+			return tracking
+		}
+	}
+	return ""
+}
+
 // matchRefspec matches the left side of a refspec, and returns what its star stands for.
 func matchRefspec(from string, name proof.RefName) (star string, matches bool) {
 	prefix, suffix, isPattern := strings.Cut(from, "*")

@@ -88,13 +88,16 @@ func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (g
 	if err != nil {
 		return gate.Gate{}, err
 	}
-	g := gate.Gate{Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operation: gate.OperationOf(c.Git.Env, caller)}
-	if c.onServer() {
-		g.Operator = audit.Pusher(c.Git.Env)
-	} else {
-		g.Operator = audit.Developer(c.Git.Env, repo.Config)
+	return gate.Gate{Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller), Operation: c.operation(caller)}, nil
+}
+
+// operation returns the operation that the hook runs in. A push is one of its own at the receiving end, although over a
+// local path it inherits the environment of the command that sends it.
+func (c Call) operation(caller git.Caller) gate.Operation {
+	if c.onServer() && caller.Command == receivePack {
+		return gate.OperationOf(nil, caller)
 	}
-	return g, nil
+	return gate.OperationOf(c.Git.Env, caller)
 }
 
 func (c Call) onServer() bool { return c.Hook == shim.PreReceive || c.Hook == shim.ServerTransaction }

@@ -8,7 +8,6 @@ import (
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/input"
-	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/reftx"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
@@ -23,14 +22,7 @@ func Transaction(ctx context.Context, c Call) error {
 	case c.Args[0] == reftx.Prepared:
 		return c.prepared(ctx)
 	case c.Args[0] == reftx.Committed:
-		// On reftable no ref can be written before now, so the old tips wait in a journal.
-		repo, err := git.Open(ctx, c.Git)
-		if err == nil {
-			err = keep.FlushJournal(ctx, repo)
-		}
-		if err != nil {
-			c.Say("the next change of a ref will finish keeping the old tip: " + err.Error())
-		}
+		c.committed(ctx)
 	}
 	return nil
 }
@@ -106,8 +98,8 @@ func (c Call) insteadOfVeto(repo *git.Repo, caller git.Caller) gate.Instead {
 // keptByPreReceive spares a push the work of keeping each ref again. receive-pack runs in the git directory, and
 // changes a ref only if it is still at the value that pre-receive saw.
 func (c Call) keptByPreReceive(caller git.Caller, lines []reftx.Line) bool {
-	operation := gate.OperationOf(c.Git.Env, caller)
-	return c.onServer() && caller.Command == "receive-pack" && !slices.ContainsFunc(lines, func(line reftx.Line) bool {
+	operation := c.operation(caller)
+	return c.onServer() && caller.Command == receivePack && !slices.ContainsFunc(lines, func(line reftx.Line) bool {
 		return line.MayDrop() && !operation.HasKept(state.In(c.Git.Dir), line.Ref)
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/internal/text"
@@ -38,8 +37,14 @@ func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 		}
 	}
 	// A log that cannot be read matters only if nothing is found without it.
-	log, logErr := audit.Read(state.In(repo.CommonDir), func(r audit.Record) bool { return len(r.Kept) > 0 })
-	if m, err := search(sources(wrappers, log.Records), archives, refOrID); err != nil || len(m.choices) > 0 {
+	dir := state.In(repo.CommonDir)
+	records, logErr := recordsOfNameless(dir, wrappers)
+	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
+		return m, err
+	}
+	records, err = recordsNaming(dir, refOrID)
+	logErr = cmp.Or(logErr, err)
+	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
 	nameless, err := namelessSources(ctx, offline(repo.Common()), wrappers)

@@ -43,8 +43,9 @@ func Faults(repo *git.Repo) []Fault {
 		faults = append(faults, Fault{Path: objects, Problem: "cannot be written"})
 	}
 	dir := state.In(repo.CommonDir)
-	faults = append(faults, h.directory(string(dir), dir.Path(journalFile), dir.Path(lockFile), audit.Path(dir))...)
+	faults = append(faults, h.directory(string(dir), append(audit.Paths(dir), dir.Path(journalFile), dir.Path(lockFile))...)...)
 	faults = append(faults, h.directory(dir.Path(state.Leases))...)
+	faults = append(faults, h.directory(dir.Path(audit.PendingDir))...)
 	if repo.Reftable() {
 		return faults
 	}

@@ -52,12 +52,18 @@ func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 	if err == nil && len(pushed.Rejected) > 0 {
 		err = explain.Rejection(p.Gate.Remote, proven, pushed)
 	}
-	if err == nil && !rewrites {
+	switch update := d.Verdicts[0].Update; {
+	case err == nil && rewrites:
+		err = p.Gate.RecordApplied(ctx, update)
+	case err == nil:
 		err = p.Gate.RecordFree(ctx, p.Update)
-	}
-	if err != nil && rewrites && ctx.Err() == nil {
+	case rewrites && ctx.Err() == nil:
+		record := p.Gate.RecordNoAnswer
+		if len(pushed.Rejected) > 0 {
+			record = p.Gate.RecordFailure
+		}
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		_ = p.Gate.RecordFailure(ctx, d.Verdicts[0].Update, first) // The push's own failure says more.
+		_ = record(ctx, update, first) // The push's own failure says more.
 	}
 	return d, err
 }

@@ -16,6 +16,7 @@ const (
 
 var (
 	objectID = regexp.MustCompile(`\b([0-9a-f]{7}|[0-9a-f]{40}|[0-9a-f]{64})\b`)
+	change   = regexp.MustCompile(`"change":"[0-9a-f]{32}"`)
 	anyTime  = regexp.MustCompile(`\d+ (second|minute|hour|day)s? ago|[A-Z][a-z]{2} \d\d \d\d:\d\d|\d{4}-\d\d-\d\dT[\d:.]+Z`)
 )
 
@@ -68,6 +69,7 @@ func (ids madeUpIDs) matchLine(shown, printed string) bool {
 }
 
 func normalise(line string) string {
+	line = change.ReplaceAllString(line, "CHANGE")
 	return objectID.ReplaceAllStringFunc(anyTime.ReplaceAllString(line, "TIME"), func(id string) string {
 		if len(id) == shortID {
 			return "SHORT"

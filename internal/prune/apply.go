@@ -175,10 +175,11 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 		return nil, d.recheck(ctx, verdicts, err)
 	}
 	var again [][]proof.Verdict
+	var gone []proof.Verdict
 	for _, v := range verdicts {
 		switch why, rejected := pushed.Rejected[v.Update.Ref]; {
 		case !rejected:
-			d.result.Deleted = append(d.result.Deleted, v)
+			gone = append(gone, v)
 		case why.Stale():
 			d.fail(ctx, v, Moved, nil)
 		case len(verdicts) > 1:
@@ -191,12 +192,14 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 			d.fail(ctx, v, Rejected, explain.Rejection(d.Gate.Remote, v.Update, pushed))
 		}
 	}
+	d.deleted(ctx, gone)
 	return again, nil
 }
 
 // deleted notes that branches are gone, and removes their config as git branch -d does.
 func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) {
 	d.result.Deleted = append(d.result.Deleted, verdicts...)
+	d.failure = cmp.Or(d.failure, d.Gate.RecordApplied(ctx, gate.Updates(verdicts)...))
 	if d.onRemote() || d.Archives {
 		return
 	}

@@ -1,0 +1,37 @@
+package hook
+
+import (
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
+)
+
+const receivePack = "receive-pack"
+
+// operator names whoever the hook runs for. A variable names somebody only for the command that it was set for:
+// whatever that command starts inherits it.
+func (c Call) operator(repo *git.Repo, caller git.Caller) audit.Operator {
+	above := map[string]int{}
+	for outer := range c.Git.Callers(c.Parent) {
+		above[outer.Command]++
+	}
+	pushed := c.Hook == shim.PreReceive || caller.Command == receivePack
+	switch env := c.Git.Env; {
+	case above[receivePack] > 1, above[receivePack] > 0 && !pushed && c.onServer():
+		return "" // This is the doing of another push's hook.
+	case c.onServer() && forge.Serves(repo.CommonDir):
+		if !pushed {
+			return "" // The forge does not say who asked.
+		}
+		return audit.ForgePusher(env)
+	case pushed && (c.onServer() || above["push"] == 0):
+		return audit.Pusher(env)
+	case c.onServer():
+		return audit.Account()
+	case above["filter-branch"] > 0:
+		return audit.Developer(nil, repo.Config) // It exports the committer of the commit that it rewrote last.
+	default:
+		return audit.Developer(env, repo.Config)
+	}
+}
