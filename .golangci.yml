@@ -156,6 +156,7 @@ linters:
             - "**/internal/input/*"
             - "**/internal/keep/*"
             - "**/internal/pattern/*"
+            - "**/internal/pusher/*"
             - "**/internal/reftx/*"
             - "**/internal/state/*"
             - "**/internal/text/*"

@@ -44,7 +44,7 @@ func Judge(ctx context.Context, history History, side Side, updates []Update) ([
 	e := evaluation{history: history, side: side}
 	return e.run(ctx, updates,
 		e.ancestor, e.retained, e.pulled, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried, e.carriedElsewhere, e.earlierState,
-		e.refuseTheRest, e.countDropped, e.nameNearMisses(shownRefs))
+		e.own, e.refuseTheRest, e.countDropped, e.nameNearMisses(shownRefs))
 }
 
 // Check returns the verdict for deleting each of the refs on its own, in order. It reports containment whenever

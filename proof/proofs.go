@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Each proof is a step in this file, but for the longer ones in lease.go, carried.go and pull.go.
+// Each proof is a step in this file, but for the longer ones in lease.go, own.go, carried.go and pull.go.
 // docs/architecture.md lists what else a new one needs.
 
 // ancestor holds if the default branch or a protected one reaches the old tip.

@@ -49,7 +49,7 @@ func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*gr
 func (e *evaluation) countDropped(context.Context) error {
 	counted := map[*graph.Node]bool{}
 	for _, p := range e.pending {
-		if proof := cmp.Or(p.Proof, p.fallback); !e.side.Place.isPush() || proof != Content && proof != Carried && proof != Leased {
+		if proof := cmp.Or(p.Proof, p.fallback); !e.side.Place.isPush() || proof != Content && proof != Carried && proof != Leased && proof != Own {
 			continue
 		}
 		dropped, _ := e.dropped(p, counted) // The proof stands without the count.

@@ -70,7 +70,7 @@ func ruleFor(place Place, u Update, is facts) rule {
 	case u.Deletes(), kind != Branch:
 		return deletion
 	default:
-		return rule{proofs: []Proof{Ancestor, Content, Retained, Carried, Leased}, refusal: Unproven}
+		return rule{proofs: []Proof{Ancestor, Content, Retained, Carried, Leased, Own}, refusal: Unproven}
 	}
 }
 

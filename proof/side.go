@@ -38,6 +38,8 @@ type Side struct {
 	Withheld []Proof
 	// Leases holds, by ref, the evidence for the proof [Leased].
 	Leases map[RefName]Lease
+	// Owners is the evidence for the proof [Own]. It is nil unless a server has authenticated the pusher.
+	Owners Owners
 	// Pulls holds the pull refs that a forge is known to have now. Those among Refs count for nothing.
 	Pulls []Ref
 	// FetchedFrom holds, for a branch of a clone, the pull ref that was last fetched into that very branch.

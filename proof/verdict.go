@@ -15,6 +15,8 @@ const (
 	Carried Proof = "carried"
 	// Leased: whoever rewrites the branch has seen what they drop and, in a clone, it is their own.
 	Leased Proof = "lease"
+	// Own: on a server, each dropped commit came to the branch by a push of the account that rewrites it.
+	Own Proof = "own"
 
 	// Free: the change drops nothing that guard looks after.
 	Free Proof = "free"

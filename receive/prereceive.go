@@ -14,6 +14,7 @@ import (
 	"guard.example/guard/internal/hook"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/lease"
+	"guard.example/guard/internal/pusher"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
@@ -39,8 +40,14 @@ func preReceive(ctx context.Context, call hook.Call) error {
 		err = call.AnswerProbe(updates)
 	}
 	mismatch, isMismatch := errors.AsType[*gate.Mismatch](err)
-	if (precheck.Ordinary(ctx, updates) || err != nil) && !isMismatch {
-		return err // Nearly every push ends here.
+	ordinary := precheck.Ordinary(ctx, updates)
+	if err != nil && !isMismatch {
+		return err
+	}
+	pushers := pusher.Open(call.Git, namespace)
+	if ordinary && !isMismatch {
+		_ = pushers.Note(ctx, updates) // What is not noted is nobody's.
+		return nil                     // Nearly every push ends here.
 	}
 
 	g, err := call.Open(ctx, call.Git.FindCaller(call.Parent), nil)
@@ -60,8 +67,12 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return g.Refuse(ctx, updates, err)
 	}
-	d, err := g.Run(ctx, gate.Request{Place: proof.Server, Updates: updates, Precheck: precheck, Leases: found})
+	d, err := g.Run(ctx, gate.Request{
+		Place: proof.Server, Updates: updates, Precheck: precheck,
+		Leases: found, Owners: pushers.Owners(), Forge: pusher.UnderForge(call.Git.Env),
+	})
 	if err == nil {
+		_ = pushers.Note(ctx, updates)
 		call.Say(explain.Notice(d))
 	}
 	return err

@@ -4,6 +4,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,8 @@ type Settings struct {
 	Patterns []string
 	// Withheld lists the proofs that some file does not accept.
 	Withheld []proof.Proof
+	// Help is the line that a server's refusals carry. That of the last file to have one counts.
+	Help string
 }
 
 // Protects reports whether a pattern matches the ref, or a directory that it is in.
@@ -79,6 +82,7 @@ func load(paths []string, forbidden fs.FileMode) (Settings, error) {
 			return Settings{}, fmt.Errorf("%s:%w", path, err)
 		}
 		all.Patterns, all.Withheld = append(all.Patterns, settings.Patterns...), append(all.Withheld, settings.Withheld...)
+		all.Help = cmp.Or(settings.Help, all.Help)
 	}
 	return all, nil
 }

@@ -10,12 +10,17 @@ import (
 
 func TestParse(t *testing.T) {
 	t.Parallel()
-	const clean = "{[refs/heads/release/*] [carried lease]}"
+	const clean = "{[refs/heads/release/*] [carried lease own] }"
 	for content, want := range map[string]string{
 		"protected = [\"refs/heads/release/*\"]\nproofs = [\"ancestor\", \"content\", \"retained\"]\n":              clean,
 		"\ufeffprotected = ['refs/heads/release/*']\r\n# note\r\nproofs = ['retained', 'content', 'ancestor',]\r\n": clean,
-		"":                               "{[] []}",
-		"proofs = []":                    "{[] [ancestor content retained carried lease]}",
+		"":                    "{[] [] }",
+		"help = ' Ask Ann. '": "{[] [] Ask Ann.}",
+		"\nhelp = 1":          "2: help must be a string",
+		"\nhelp = '''a\nb'''": "2: help must be one line",
+		`help = "\u001b[2J"`:  "1: help must be one line",
+		"help = '" + strings.Repeat("x", 201) + "'": "1: help must be one line",
+		"proofs = []":                    "{[] [ancestor content retained carried lease own] }",
 		"# protectd\n\nprotectd = []":    `3: unknown key "protectd"`,
 		"\n[guard]\nprotected = []":      `2: unknown key "guard"`,
 		"\nProtected = []":               `2: unknown key "Protected"`,
@@ -64,7 +69,7 @@ func TestFilesAddUp(t *testing.T) {
 		}
 	}
 	s, err := load(paths, 0)
-	if err != nil || fmt.Sprint(s.Withheld) != "[lease carried]" ||
+	if err != nil || fmt.Sprint(s.Withheld) != "[lease own carried own]" ||
 		!s.Protects("refs/heads/a/1") || !s.Protects("refs/tags/v/1") || !s.Protects("refs/heads/a/1/2") || s.Protects("refs/heads/ab") {
 		t.Errorf("%+v, %v", s, err)
 	}

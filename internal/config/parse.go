@@ -41,13 +41,17 @@ func parse(content []byte) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
+	help, isText := keys.Get("help").(string)
+	if keys.Exists("help") && !isText {
+		return Settings{}, fmt.Errorf("%d: help must be a string", lines["help"])
+	}
 	if err := toml.Unmarshal(content, &values{}); err != nil {
 		return Settings{}, withLine(err)
 	}
 	if err := pattern.Validate(patterns...); err != nil {
 		return Settings{}, fmt.Errorf("%d: %w", lines["protected"], err)
 	}
-	settings := Settings{Patterns: patterns}
+	settings := Settings{Patterns: patterns, Help: strings.TrimSpace(help)}
 	if keys.Exists("proofs") {
 		settings.Withheld = slices.DeleteFunc(slices.Clone(allProofs), func(p proof.Proof) bool { return slices.Contains(accepted, string(p)) })
 	}
@@ -66,8 +70,8 @@ func keyLines(content []byte) (map[string]int, error) {
 	for _, found := range all.Errors {
 		key := found.Key()[0]
 		lines[key], _ = found.Position()
-		if key != "protected" && key != "proofs" {
-			return nil, fmt.Errorf("%d: unknown key %q; the keys are protected and proofs", lines[key], key)
+		if key != "protected" && key != "proofs" && key != "help" {
+			return nil, fmt.Errorf("%d: unknown key %q; the keys are protected, proofs and help", lines[key], key)
 		}
 	}
 	return lines, nil

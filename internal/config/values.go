@@ -5,22 +5,25 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"guard.example/guard/internal/pattern"
 	"guard.example/guard/proof"
 )
 
-var allProofs = []proof.Proof{proof.Ancestor, proof.Content, proof.Retained, proof.Carried, proof.Leased}
+var allProofs = []proof.Proof{proof.Ancestor, proof.Content, proof.Retained, proof.Carried, proof.Leased, proof.Own}
 
 // values checks each value as go-toml decodes it, so that an error has that value's position.
 type values struct {
 	Protected []validPattern
 	Proofs    []validProof
+	Help      validHelp
 }
 
 type (
 	validPattern struct{}
 	validProof   struct{}
+	validHelp    struct{}
 )
 
 func (*validPattern) UnmarshalText(text []byte) error {
@@ -34,6 +37,16 @@ func (*validPattern) UnmarshalText(text []byte) error {
 func (*validProof) UnmarshalText(text []byte) error {
 	if !slices.Contains(allProofs, proof.Proof(text)) {
 		return fmt.Errorf("unknown proof %.200q; the proofs are %s", text, allProofs)
+	}
+	return nil
+}
+
+// maxHelp keeps a refusal short.
+const maxHelp = 200
+
+func (*validHelp) UnmarshalText(text []byte) error {
+	if line := string(text); strings.ContainsFunc(line, unicode.IsControl) || utf8.RuneCountInString(line) > maxHelp {
+		return fmt.Errorf("help must be one line of at most %d characters, without control characters", maxHelp)
 	}
 	return nil
 }

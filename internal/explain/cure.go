@@ -20,7 +20,7 @@ type cures struct {
 
 // lines ends in the one that leads up to the command that archives the work.
 func (c cures) lines(ctx context.Context) []string {
-	lines := []string{c.whose(), c.hooks(), c.localCopy(ctx), c.fetch(), c.secret(), c.last()}
+	lines := []string{c.whose(), c.hooks(), c.localCopy(ctx), c.fetch(), c.secret(), c.Help(), c.last()}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -37,14 +37,26 @@ func (c cures) whose() string {
 	if i < 0 {
 		return ""
 	}
-	return fmt.Sprintf("this would drop work by %s, and a lease covers only your own", text.Clip(text.Escape(c.refused[i].Others), subjectWidth))
+	others := text.Clip(text.Escape(c.refused[i].Others), subjectWidth)
+	if c.side.Place == proof.Server {
+		return fmt.Sprintf("this would drop work that came from %s, and you may drop only what you pushed", others)
+	}
+	return fmt.Sprintf("this would drop work by %s, and a lease covers only your own", others)
 }
 
+// hooks is for the rewrite of commits of which the server cannot tell whose they are.
 func (c cures) hooks() string {
-	if c.side.Place != proof.Server || !slices.ContainsFunc(c.refused, rewritesBranch) || slices.Contains(c.side.Withheld, proof.Leased) {
+	if c.side.Place != proof.Server || !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return rewritesBranch(v) && v.Others == "" }) {
 		return ""
 	}
-	return "if they are your own, guard install lets a clone prove that"
+	var parts []string
+	if c.side.Owners != nil && !slices.Contains(c.side.Withheld, proof.Own) {
+		parts = append(parts, "the server has no record that you pushed them to this branch")
+	}
+	if !slices.Contains(c.side.Withheld, proof.Leased) {
+		parts = append(parts, "if they are your own, guard install lets a clone prove that")
+	}
+	return strings.Join(parts, "; ")
 }
 
 // localCopy is for the user who deletes a remote's branch in the belief that their own copy counts.

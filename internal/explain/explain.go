@@ -46,6 +46,8 @@ func (w Wording) Why(v proof.Verdict) string {
 		return "the new tip holds every change"
 	case proof.Leased:
 		return "whoever rewrites it has seen the old tip"
+	case proof.Own:
+		return "this account pushed what it drops"
 	case proof.Kept:
 		return "the old tip is kept"
 	case proof.Free:

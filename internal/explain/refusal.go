@@ -68,6 +68,9 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	if archives -= len(keepable); archives > 0 && r.Cause == nil {
 		r.Lines = append(r.Lines, lastCopy(archives))
 	}
+	if help := g.Help(); help != "" && len(keepable) == 0 {
+		r.Lines = append(r.Lines, help)
+	}
 	if len(keepable) > 0 {
 		r.Lines = append(r.Lines, cures{g, d.Side, keepable}.lines(ctx)...)
 		r.Lines = append(r.Lines, "  "+archiveCommand(ctx, g, d.Side, gate.Updates(keepable)))

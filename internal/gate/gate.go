@@ -39,6 +39,9 @@ type Request struct {
 	Precheck *Precheck
 	// Leases are those that a push names.
 	Leases map[proof.RefName]proof.Lease
+	// Owners is set if a server knows who pushes, and Forge if the push comes through Gitea or Forgejo.
+	Owners proof.Owners
+	Forge  bool
 	// Sources holds, in a push to a remote, the left side of each update's refspec.
 	Sources map[proof.RefName]string
 	// Unforced says that git itself will reject every update of such a push that is no fast-forward.
@@ -77,10 +80,14 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
-	if side.Leases = r.Leases; side.Place == proof.Clone {
+	if side.Leases, side.Owners = r.Leases, r.Owners; side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(namesOf(r.Updates))))
 	}
-	return g.judge(ctx, side, r.Updates), nil
+	d := g.judge(ctx, side, r.Updates)
+	if r.Forge {
+		d = g.lookInForge(ctx, d)
+	}
+	return d, nil
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
@@ -125,6 +132,15 @@ func (g Gate) withSettings(side proof.Side) (proof.Side, error) {
 	settings, err := read(g.Repo)
 	side.Protected, side.Withheld = settings.Protects, settings.Withheld
 	return side, err
+}
+
+// Help returns the admin's line for the refusal of a push on a server, or "".
+func (g Gate) Help() string {
+	if g.Surface != audit.PreReceive {
+		return ""
+	}
+	settings, _ := config.ForServer(g.Repo) // A broken file is what the refusal is about.
+	return settings.Help
 }
 
 // Enforce acts on a decision. It records a refusal and returns it as a *Refusal. Otherwise it keeps the old tips and

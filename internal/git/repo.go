@@ -103,7 +103,5 @@ func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.Commo
 
 // WritingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another directory.
 func (r *Repo) WritingObjectsTo(dir string) Git {
-	// In double quotes, a path may hold the colon that separates alternates.
-	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.CommonDir, "objects")) + `"`
-	return r.With("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted)
+	return r.With("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteAlternate(r.CommonDir))
 }
