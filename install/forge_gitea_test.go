@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,7 @@ func TestGitea(t *testing.T) {
 		"an old wiki":                   func(v visit) { refusesDeletion(v.CloneURL(forge.HTTP("old.wiki"), "wiki")) },
 		"a new repository over SSH":     newRepositoryOverSSH,
 		"a guarded clone":               guardedClone,
+		"own commits":                   ownCommits,
 		"merge styles":                  mergeStyles,
 		"a pull request from a fork":    pullRequestFromFork,
 		"updating a pull request":       updatePullRequest,
@@ -102,6 +104,11 @@ func followHint(clone *testrepos.Repo, refusal testrepos.Result) {
 
 func (v visit) refusesUntilArchived(clone *testrepos.Repo) {
 	deleted, rewritten := pushDraft(clone), pushDraft(clone)
+	// The account may drop what it pushed, but not an edit on the web.
+	name := strings.TrimSuffix(path.Base(clone.Git("remote", "get-url", "origin")), ".git")
+	edit := gitea.CreateFileOptions{FileOptions: gitea.FileOptions{BranchName: rewritten}, Content: encoded("text")}
+	v.Must(testrepos.Err(v.API.CreateFile(alice, name, "web.txt", edit)))
+	clone.Git("fetch", "-q", "origin", rewritten+":"+rewritten)
 	for _, refspec := range []string{":" + deleted, "+main:" + rewritten} {
 		_, branch, _ := strings.Cut(refspec, ":")
 		refusal := clone.Exits(1, "git", "push", "origin", refspec)
