@@ -30,6 +30,8 @@ type changeBuilder struct {
 	// scriptsDir holds the scripts of config hooks, if the subject can have any, and scripts are those that it wants.
 	scriptsDir string
 	scripts    []shim.Hook
+	// own are the directories that are the subject's for certain, and foreign those known to be another install's.
+	own, foreign []string
 }
 
 // newChange starts a change to something whose record is in home.
@@ -38,7 +40,7 @@ func newChange(subject string, home state.Dir, r shim.Role) *changeBuilder {
 	if r == shim.ReceivingClone {
 		b.wants.Role = shim.Clone
 	}
-	b.change = Change{Subject: subject, base: b.base()}
+	b.change, b.own = Change{Subject: subject, base: b.base()}, []string{b.base()}
 	var err error
 	if b.had, err = record.Decode(b.Read(b.recordPath()).Data, b.base()); err != nil {
 		b.Fail(fmt.Errorf("cannot read %s: %w", b.recordPath(), err))
@@ -131,6 +133,7 @@ func (b *changeBuilder) finish() (Change, error) {
 		b.writeRecord()
 	}
 	steps, err := b.Finish()
+	steps = b.ownSteps(steps)
 	b.change.steps, b.change.Steps, b.change.Notes = steps, make([]Step, len(steps)), b.Notes
 	for i, step := range steps {
 		b.change.Steps[i] = Step{Action: Action(step.Action), Path: step.Path, What: step.What}

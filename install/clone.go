@@ -9,7 +9,6 @@ import (
 
 	"guard.example/guard/install/internal/gitconfig"
 	"guard.example/guard/install/internal/hookdir"
-	"guard.example/guard/install/internal/record"
 	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/forge"
@@ -103,12 +102,19 @@ func verifyClone(ctx context.Context, repo *git.Repo, repair func(dir string) st
 		if err != nil {
 			return nil, err
 		}
-		coverage = append(coverage, coverageOf(repos.Name(tree), report)...)
+		shared, err := verifyShared(ctx, tree, repair(repos.Name(tree)))
+		if err != nil {
+			return nil, err
+		}
+		coverage = slices.Concat(coverage, coverageOf(repos.Name(tree), report), shared)
 	}
 	return coverage, nil
 }
 
 func (c Clone) newChange(ctx context.Context) (repoChange, error) {
+	if err := checkWorkTree(c.Repo); err != nil {
+		return repoChange{}, err
+	}
 	trees, err := repos.WorkTrees(ctx, c.Repo)
 	if err != nil {
 		return repoChange{}, err
@@ -134,9 +140,7 @@ func (c Clone) isServer(ctx context.Context) (bool, error) {
 	if forge.Holds(repo.CommonDir) {
 		return false, fmt.Errorf("%s belongs to a forge; name the forge's app.ini with --forge", repo.CommonDir)
 	}
-	// Whoever installs reports a record that cannot be read.
-	f, _ := fsplan.Read(state.In(repo.CommonDir).Path(record.File))
-	if installed, _ := record.Decode(f.Data, repo.CommonDir); installed.Role == shim.Server {
+	if readRecord(state.In(repo.CommonDir)).Role == shim.Server {
 		return true, nil
 	}
 	// A directory named .git is a clone's even if it is bare, and --server passes it over.

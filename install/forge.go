@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,7 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	b := f.newChange()
+	f.leaveToOriginals(b)
 	b.Write(f.Instance.MarkerPath(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
 	inEach := f.declare(b, g, binary)
 	opener := repos.Opener{Git: g.Git, Release: g.Release}
@@ -57,7 +59,8 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 // Uninstall plans to take back what Install did, in the repositories that the forge has made since as well.
 func (f Forge) Uninstall(ctx context.Context) (*Plan, error) {
 	b := f.newChange()
-	b.Remove(f.Instance.MarkerPath(), "signpost to app.ini")
+	f.leaveToOriginals(b)
+	b.Remove(f.Instance.MarkerPath(), "leads guard restore to app.ini")
 	return f.plan(ctx, b, nil, withdraw)
 }
 
@@ -82,6 +85,7 @@ func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confir
 		b, hooks := newLoggedChange(dir, dir, filepath.Join(dir, "config"), shim.Server), filepath.Join(dir, "hooks")
 		// What the template has put there has no record.
 		b.had.Hooks, b.had.DropIns = with(b.had.Hooks, hooks), with(b.had.DropIns, hookdir.DropInPath(hooks))
+		b.foreign = instance.foreign
 		inEach(b, hooks)
 		changes[i], err = b.finish()
 		return err
@@ -91,6 +95,9 @@ func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confir
 
 // Verify tries the hooks in a new repository, and in those that exist.
 func (f Forge) Verify(ctx context.Context) (Coverage, error) {
+	if gap := f.verifyAlone(); gap != nil {
+		return gap, nil
+	}
 	g, err := f.Instance.Git(ctx, f.Git.Env)
 	if err != nil {
 		return nil, err
@@ -105,15 +112,16 @@ func (f Forge) Verify(ctx context.Context) (Coverage, error) {
 		dirs[i] = fsplan.Resolve(r.Dir)
 	}
 	ownTemplate := gitconfig.NamesGuard(gitconfig.TemplateKey, g.Config.Value(gitconfig.TemplateKey))
+	stale := f.verifyOwnFiles(g.Config)
 	future, err := verifier.NewRepo(ctx, ownTemplate && ignoresTemplate(dirs))
 	if err != nil {
-		return nil, err
+		return stale, err // Without the scripts that it names, git makes no repository.
 	}
 	present, err := f.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
 		report, err := verifier.Repo(ctx, dir)
 		return coverageOf(dir, report), err
 	})
-	return append(coverageOf("new repositories", future), present...), err
+	return slices.Concat(stale, coverageOf("new repositories", future), present), err
 }
 
 // declaration says what a repository's hooks directory should hold.
@@ -154,6 +162,8 @@ func (f Forge) declare(b *changeBuilder, g forge.Git, binary string) (inEach dec
 // template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
 func (f Forge) template(b *changeBuilder, seen git.Config, binary string) []gitconfig.Setting {
 	own := b.home.Path(gitconfig.TemplateName)
+	// guard's template, wherever the forge was when that line was written, is no admin's.
+	seen = slices.DeleteFunc(slices.Clone(seen), func(s git.Setting) bool { return gitconfig.NamesGuard(s.Key, s.Value) })
 	if dir := f.configuredDir(b, seen, gitconfig.TemplateKey); dir != "" && dir != own {
 		b.wantDropIn(fsplan.Resolve(filepath.Join(dir, "hooks")), binary)
 		return nil
@@ -169,6 +179,9 @@ func (f Forge) configuredDir(b *changeBuilder, seen git.Config, key string) stri
 		path = filepath.Join(f.Instance.Home, rest)
 	}
 	if filepath.IsAbs(path) {
+		if !fsplan.Exists(path) && !fsplan.Within(fsplan.Resolve(path), b.own...) { // The forge may have moved away from there.
+			b.Fail(f.settingError(key, "names "+path+", which does not exist"))
+		}
 		return fsplan.Resolve(path)
 	}
 	if len(seen.Values(key)) > 0 {

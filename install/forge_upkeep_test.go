@@ -41,7 +41,7 @@ func TestGiteaUpkeep(t *testing.T) {
 
 	for name, step := range map[string]func(visit){
 		"an adopted repository": adopted, "a lost run bit": lostRunBit, "a noexec mount": noexecMount, "a missing binary": binaryGone,
-		"an older git": olderGit, "the instance's settings": instanceSettings,
+		"an older git": olderGit, "the instance's settings": instanceSettings, "a restore drill": restoreDrill,
 	} {
 		t.Run(name, func(t *testing.T) { step(visitOf(t, forge)) })
 	}
@@ -142,6 +142,15 @@ func olderGit(v visit) {
 	refusesDeletion(clone)
 	v.admin(0, "install")
 	refusesDeletion(clone)
+}
+
+func restoreDrill(v visit) {
+	work, copied := v.forge.Work, v.At("copy")
+	copied.With("from=" + work.Dir).Sh(`chmod a+rx .. ../..; mkdir data; cp -a "$from/custom" .; cp -a "$from/data/home" "$from/data/gitea-repositories" data
+		sed "s#$from#$PWD#" "$from/custom/conf/app.ini" >custom/conf/app.ini`)
+	v.forge.Hand(copied.Dir)
+	gaps(copied, "--forge", "custom/conf/app.ini")
+	drill(copied, untouched(work, "custom data/home data/gitea-repositories"), "--forge", "custom/conf/app.ini")
 }
 
 func instanceSettings(v visit) {

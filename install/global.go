@@ -187,7 +187,26 @@ func (g Global) verifyNewClone(ctx context.Context, dir string) (Coverage, error
 		parent, subject = "", "new clones"
 	}
 	report, err := verify.NewClone(ctx, g.Git, parent, g.command(dir))
-	return coverageOf(subject, report), err
+	if err != nil {
+		return nil, err
+	}
+	copied, err := g.verifyIncludes(ctx, subject, g.command(dir))
+	return append(coverageOf(subject, report), copied...), err
+}
+
+// verifyIncludes returns a gap if the config of a copied home still takes its hooks from the original.
+func (g Global) verifyIncludes(ctx context.Context, subject, repair string) (Coverage, error) {
+	_, home, err := g.files()
+	if err != nil {
+		return nil, err
+	}
+	seen, err := gitconfig.OfUser(ctx, g.Git)
+	for _, s := range seen.In(git.GlobalScope) {
+		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) && fsplan.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
+			return gapIn(subject, verify.Repository, "guard was installed before this home was copied: git's config includes "+s.Value, repair), err
+		}
+	}
+	return nil, err
 }
 
 func (Global) command(dir string) string {

@@ -43,6 +43,7 @@ func newRepoChange(ctx context.Context, repo *git.Repo, role shim.Role, trees ..
 	if role == shim.Server && len(repo.Config.In(git.LocalScope).Values(gitconfig.HooksPathKey)) == 0 {
 		b.hookDirs = with(b.hookDirs, fsplan.Resolve(usual))
 	}
+	b.confine()
 	own := slices.DeleteFunc(slices.Clone(b.hookDirs), b.shares)
 	b.had.Shared = with(b.had.Shared, without(b.hookDirs, own...)...)
 	// Whatever .git/hooks links to is among the directories above if git uses it, and in the record if guard ever did.
@@ -83,6 +84,7 @@ func (b repoChange) installShims(binary string) {
 	}
 	for _, dir := range dirs {
 		if b.shares(dir) {
+			b.checkSharedDir(dir)
 			b.wants.Shared = with(b.wants.Shared, dir)
 			continue
 		}
@@ -128,12 +130,19 @@ func planShared(dir string, builders []repoChange, binary string) (Change, error
 	b := newChange(dir, state.Dir(filepath.Join(dir, hookdir.RecordDir)), builders[0].role)
 	var leaving, joining []string
 	for _, repository := range builders {
+		if !slices.Contains(slices.Concat(repository.had.Shared, repository.wants.Shared), dir) && !slices.Contains(b.had.Serves, repository.base()) ||
+			len(repository.foreign) > 0 || inOriginal(repository.base(), dir) {
+			continue
+		}
 		leaving = append(leaving, repository.base())
 		if slices.Contains(repository.wants.Shared, dir) {
 			joining = append(joining, repository.base())
 		}
 	}
-	others := slices.DeleteFunc(without(b.had.Serves, leaving...), func(commonDir string) bool { return !b.Read(commonDir).Exists })
+	if len(leaving) == 0 {
+		return Change{Subject: dir, Steps: []Step{}, Notes: []string{leftAlone(dir)}}, nil
+	}
+	others := slices.DeleteFunc(without(b.had.Serves, leaving...), func(commonDir string) bool { return !needsShared(commonDir, dir) })
 	b.wants.Serves = with(others, joining...)
 	switch {
 	case len(joining) > 0:

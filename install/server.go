@@ -54,6 +54,7 @@ func (s Server) plan(ctx context.Context, binary string, confirm confirmation, d
 		if err != nil {
 			return fmt.Errorf("%s: %w", dirs[i], err)
 		}
+		builders[i].leaveToFirstTree(root)
 		declare(builders[i])
 		return nil
 	})
@@ -75,7 +76,11 @@ func (s Server) Verify(ctx context.Context) (Coverage, error) {
 			return nil, err
 		}
 		report, err := verify.Repo(ctx, repo, shim.Server, serverCommand(dir))
-		return coverageOf(dir, report), err
+		if err != nil {
+			return nil, err
+		}
+		shared, err := verifyShared(ctx, repo, serverCommand(dir))
+		return append(coverageOf(dir, report), shared...), err
 	})
 }
 

@@ -89,6 +89,9 @@ func (r *logRequest) forgeLog(ctx context.Context) (action.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := instance.CheckAlone(r.Git.Env); err != nil {
+		return nil, err
+	}
 	repositories, err := instance.Repositories()
 	if err != nil {
 		return nil, err

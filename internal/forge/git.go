@@ -20,6 +20,8 @@ type Git struct {
 	Release git.Version
 	// Config is the forge's global config.
 	Config git.Config
+
+	appINI string
 }
 
 // servicePath is the PATH that systemd, sshd and the Docker images give a service, sbin aside.
@@ -42,7 +44,7 @@ func (i *Instance) Git(ctx context.Context, admin git.Env) (Git, error) {
 			return Git{}, fmt.Errorf("the forge's git, %s: %w; if the forge runs another, name it as [git] PATH in %s", path, err, i.AppINI)
 		}
 		if oldest.Path == "" || !release.AtLeast(oldest.Release) {
-			oldest = Git{Git: g, Release: release}
+			oldest = Git{Git: g, Release: release, appINI: i.AppINI}
 		}
 	}
 	if oldest.Path == "" {
@@ -50,7 +52,7 @@ func (i *Instance) Git(ctx context.Context, admin git.Env) (Git, error) {
 	}
 	var err error
 	oldest.Config, err = oldest.ReadConfig(ctx)
-	return oldest, err
+	return i.asStarted(oldest), err
 }
 
 func (i *Instance) gitBinaries(adminPath string) []string {
@@ -82,6 +84,9 @@ const actionsUser = "-2"
 // Announce tells the forge of a ref that was created behind its back. It lists branches and tags from its database,
 // which learns of them from its post-receive hook.
 func (g Git) Announce(ctx context.Context, r Repository, ref proof.RefName, id proof.ID) error {
+	if err := g.checkPostReceive(r); err != nil {
+		return err
+	}
 	owner, name, _ := strings.Cut(r.Name, "/")
 	name, wiki := strings.CutSuffix(name, ".wiki")
 	return g.In(r.Dir).With(

@@ -119,6 +119,11 @@ func CommandInRepository(event string) string {
 // Command is CommandInRepository for a script that stays in this directory, whichever repository runs it.
 func (d Dir) Command(event string) string { return ". " + text.Quote(d.Path) + "/" + event + callHook }
 
+// ReadsScript reports whether a config hook's command is one that Command returns, for whichever directory.
+func ReadsScript(command string) bool {
+	return strings.HasPrefix(command, ". ") && strings.HasSuffix(command, callHook)
+}
+
 // InstallScripts plans the scripts that the role's config hooks read.
 func (d Dir) InstallScripts(binary string) {
 	for _, hook := range d.Role.Hooks() {

@@ -65,9 +65,16 @@ func Find(ctx context.Context, root string) ([]string, error) {
 }
 
 // holdsRepositories reports whether a link is worth following: it leads to a directory, and not up to one above the root.
+// Nor does it lead back into the tree that this one is a copy of, which has the same link.
 func holdsRepositories(link, root string) bool {
+	target := fsplan.Resolve(link)
+	for original, own := range fsplan.Counterparts(link, target) {
+		if f, _ := fsplan.Read(original); f.IsLink() && fsplan.Same(original, target) && fsplan.Distinct(own, target) {
+			return false
+		}
+	}
 	info, err := os.Stat(link)
-	return err == nil && info.IsDir() && !fsplan.Within(root, fsplan.Resolve(link))
+	return err == nil && info.IsDir() && !fsplan.Within(root, target)
 }
 
 func isGitDir(entries []fs.DirEntry) bool {

@@ -95,7 +95,10 @@ func (f *Forge) NewRepo(ctx context.Context, noTemplate bool) (Report, error) {
 	})
 }
 
-func (f *Forge) repair() string { return "guard install --forge " + text.Quote(f.Instance.AppINI) }
+func (f *Forge) repair() string { return ForgeRepair(f.Instance) }
+
+// ForgeRepair returns the command that installs guard on a forge.
+func ForgeRepair(i *forge.Instance) string { return "guard install --forge " + text.Quote(i.AppINI) }
 
 // check adds to a server's checks, and names the repairs that install --forge does not make.
 func (f *Forge) check(ctx context.Context, repo *git.Repo) (Report, error) {
