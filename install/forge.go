@@ -15,6 +15,7 @@ import (
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/install/internal/verify"
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/forge"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
@@ -199,10 +200,11 @@ func (f Forge) settingError(key, problem string) error {
 // so it goes by the repositories that the forge has made.
 
 // madeWithoutTemplate reports whether a forge's repository has neither a file of git's template nor one of guard's.
-// install goes on to add guard's, and so notes the answer in the record.
+// install goes on to add guard's, and so notes the answer in the record. Of the files of guard's template, an uninstall
+// leaves no trace but its line in the log.
 func (b *changeBuilder) madeWithoutTemplate() bool {
 	hooks := filepath.Join(b.base(), "hooks")
-	return b.had.NoTemplate || forge.Dispatches(filepath.Join(hooks, shim.PreReceive.Event())) &&
+	return b.had.NoTemplate || forge.Dispatches(filepath.Join(hooks, shim.PreReceive.Event())) && !fsplan.Exists(audit.Path(b.home)) &&
 		!b.Read(filepath.Join(b.base(), "description")).Exists && !b.Read(hookdir.DropInPath(hooks)).Exists &&
 		!b.Read(filepath.Join(hooks, shim.ServerTransaction.Event())).Exists
 }

@@ -129,6 +129,16 @@ func TestForgeWithoutRepositories(t *testing.T) {
 	contains(t, f.guard(0, "verify").Stdout, "ann/first.git")
 }
 
+func TestForgeInstalledAgainAfterAnUninstall(t *testing.T) {
+	t.Parallel()
+	f := newFakeForge(t)
+	f.guard(0, "install")
+	_, clone := f.create("app")
+	f.guard(0, "uninstall", consent)
+	f.guard(0, "install")
+	refusesDeletion(clone)
+}
+
 func TestForgeKeepsTheAdminsTemplate(t *testing.T) {
 	t.Parallel()
 	f := newFakeForge(t)
