@@ -50,6 +50,7 @@ func TestGitea(t *testing.T) {
 		"a new repository over SSH":     newRepositoryOverSSH,
 		"a guarded clone":               guardedClone,
 		"own commits":                   ownCommits,
+		"a URL with a password":         urlWithPassword,
 		"merge styles":                  mergeStyles,
 		"a pull request from a fork":    pullRequestFromFork,
 		"updating a pull request":       updatePullRequest,

@@ -1,5 +1,5 @@
-// Package install holds the targets that guard can be installed in: Clone, Global, Server and Forge, and Remote, which
-// can only be verified. Each says what it wants in place, and writes no file itself.
+// Package install holds the targets that guard can be installed in: Clone, Global, Server and Forge, and Remote and
+// URL, which can only be verified. Each says what it wants in place, and writes no file itself.
 //
 // Installing and uninstalling are the same walk. A target declares what it wants to a changeBuilder, the record of the
 // last run says what is there, and the difference is a Plan, which package fsplan applies. Of the packages under

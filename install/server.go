@@ -127,7 +127,7 @@ type Remote struct {
 // treating this one as unguarded for up to a week.
 func (r Remote) Verify(ctx context.Context) (Coverage, error) {
 	report, err := verify.Remote(ctx, r.Repo, r.Name)
-	coverage := coverageOf(r.Name, report)
+	coverage := coverageOf(git.Redact(r.Name), report)
 	if err == nil && len(coverage.Gaps()) == 0 {
 		lease.AskAgain(state.In(r.Repo.CommonDir))
 	}

@@ -1,7 +1,13 @@
 package install
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"guard.example/guard/testrepos"
@@ -15,4 +21,62 @@ func TestTheManualsWorkflowsPassActionlint(t *testing.T) {
 		t.Fatalf("found no workflows: %v", err)
 	}
 	testrepos.New(t).At(".").Exits(0, actionlint, workflows...)
+}
+
+// isolated is set once the test runs in a network namespace of its own.
+const isolated = "GUARD_TEST_ISOLATED"
+
+// onLoopbackAlone runs the test again where there is no other network, and reports whether this is that run.
+// act looks for a route to the internet whenever it starts.
+func onLoopbackAlone(t *testing.T) bool {
+	if os.Getenv(isolated) != "" {
+		return true
+	}
+	unshare, ip := testrepos.Need(t, "unshare"), testrepos.Need(t, "ip")
+	if exec.Command(unshare, "--net", "true").Run() != nil {
+		t.Skip("cannot make a network namespace")
+	}
+	cmd := exec.Command(unshare, "--net", "sh", "-c", `"$0" link set lo up && exec "$@"`, ip, os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), isolated+"=1", "GUARD_TEST_BINARIES="+testrepos.Binaries())
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return false
+}
+
+// TestTheGiteaWorkflowRunsAsPrinted runs it on act, which is what Gitea's runner is built on.
+func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
+	t.Parallel()
+	testrepos.AnyGit(t)
+	act := testrepos.Need(t, "act")
+	testrepos.Need(t, "curl")
+	testrepos.Need(t, "gitea")
+	if !onLoopbackAlone(t) {
+		return
+	}
+	v := visitOf(t, testrepos.NewGitea(t))
+	v.Create("app")
+	server, err := url.Parse(v.forge.HTTP("app"))
+	v.Must(err)
+	token, _ := server.User.Password()
+
+	dist := v.At("dist").With("from=" + testrepos.Binaries())
+	sum := dist.Sh(`mkdir -p guard_v1/bin; cp "$from/guard" guard_v1/bin; tar -c guard_v1 | gzip -1 >guard.tar.gz; sha256sum guard.tar.gz | cut -d ' ' -f 1`)
+	downloads := httptest.NewServer(http.FileServer(http.Dir(dist.Dir)))
+	defer downloads.Close()
+
+	// The tests' own guard is not on this PATH.
+	runner := v.At("runner").With("PATH="+os.Getenv("PATH"), "ACT_DISABLE_VERSION_CHECK=1")
+	run := func(status int, sum string) string {
+		t.Helper()
+		return runner.Exits(status, act, "schedule", "--workflows", filepath.Join(testrepos.Checkout(), "docs/workflows/gitea.yml"),
+			"--platform", "ubuntu-24.04=-self-hosted", "--container-daemon-socket", "-", "--no-cache-server",
+			"--env", "GITHUB_SERVER_URL=http://"+server.Host, "--env", "GITHUB_REPOSITORY=alice/app",
+			"--var", "GUARD_ARCHIVE="+downloads.URL+"/guard.tar.gz", "--var", "GUARD_SHA256="+sum,
+			"--secret", "GUARD_PUSH_TOKEN="+token, "--secret", "GITHUB_TOKEN=unused").Output()
+	}
+	contains(t, run(1, sum), `failures="1"`, "guard does not answer on the server")
+	v.admin(0, "install")
+	contains(t, run(0, sum), `tests="1" failures="0"`)
+	contains(t, run(1, strings.Repeat("0", len(sum))), "guard.tar.gz: FAILED")
 }

@@ -1,5 +1,5 @@
 # Fails when guard stops answering on the Gitea or Forgejo instance that hosts this repository.
-# Save it as .gitea/workflows/guard.yml or .forgejo/workflows/guard.yml.
+# Save it as .gitea/workflows/guard.yml or .forgejo/workflows/guard.yml. It uses no action, so it needs no other host.
 name: guard
 
 on:
@@ -9,24 +9,27 @@ on:
 
 jobs:
   verify:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
-        with:
-          # The probe is a push, so the token needs write access. It changes nothing.
-          token: ${{ secrets.GUARD_PUSH_TOKEN }}
-      - uses: actions/setup-go@v5
-        with:
-          go-version: stable
-          cache: false
-      - name: Build guard
+      - name: Install guard
         env:
-          GUARD_SOURCE: ${{ vars.GUARD_SOURCE }}
+          # The URL of an archive that make dist has built, and its line in SHA256SUMS without the name.
+          GUARD_ARCHIVE: ${{ vars.GUARD_ARCHIVE }}
+          GUARD_SHA256: ${{ vars.GUARD_SHA256 }}
         run: |
-          source=$(mktemp -d)
-          git clone --depth 1 "$GUARD_SOURCE" "$source"
-          make -C "$source" install PREFIX="$HOME/.local"
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
+          cd "$(mktemp -d -p "$RUNNER_TEMP")"
+          curl --fail --silent --show-error --location --output guard.tar.gz "$GUARD_ARCHIVE"
+          echo "$GUARD_SHA256  guard.tar.gz" | sha256sum --check
+          tar --extract --gzip --strip-components 1 --file guard.tar.gz
+          echo "$PWD/bin" >>"$GITHUB_PATH"
       - name: Ask the server
-        run: guard verify --remote origin
+        env:
+          GUARD_SERVER: ${{ github.server_url }}/${{ github.repository }}.git
+          # The probe is a push, so the token needs write access. It changes nothing.
+          PUSH_TOKEN: ${{ secrets.GUARD_PUSH_TOKEN }}
+          GIT_CONFIG_COUNT: "1"
+          GIT_CONFIG_KEY_0: credential.helper
+          GIT_CONFIG_VALUE_0: '!answer() { echo username=guard; echo "password=$PUSH_TOKEN"; }; answer'
+        run: guard verify --remote "$GUARD_SERVER" --junit | tee guard.xml
+        shell: bash # With pipefail, so that tee does not hide a gap.

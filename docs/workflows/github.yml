@@ -11,21 +11,20 @@ permissions: {}
 
 jobs:
   verify:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
-      - uses: actions/setup-go@v5
-        with:
-          go-version: stable
-          cache: false
-      - name: Build guard
+      - name: Install guard
         env:
-          GUARD_SOURCE: ${{ vars.GUARD_SOURCE }}
+          # The URL of an archive that make dist has built, and its line in SHA256SUMS without the name.
+          GUARD_ARCHIVE: ${{ vars.GUARD_ARCHIVE }}
+          GUARD_SHA256: ${{ vars.GUARD_SHA256 }}
         run: |
-          source=$(mktemp -d)
-          git clone --depth 1 "$GUARD_SOURCE" "$source"
-          make -C "$source" install PREFIX="$HOME/.local"
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
+          cd "$(mktemp -d -p "$RUNNER_TEMP")"
+          curl --fail --silent --show-error --location --output guard.tar.gz "$GUARD_ARCHIVE"
+          echo "$GUARD_SHA256  guard.tar.gz" | sha256sum --check
+          tar --extract --gzip --strip-components 1 --file guard.tar.gz
+          echo "$PWD/bin" >>"$GITHUB_PATH"
       - name: Ask the server
         env:
           GUARD_SERVER: ${{ vars.GUARD_SERVER }}
@@ -37,11 +36,9 @@ jobs:
           printf '%s\n' "$PUSH_KEY" >"$RUNNER_TEMP/key"
           printf '%s\n' "$KNOWN_HOSTS" >"$RUNNER_TEMP/known_hosts"
           export GIT_SSH_COMMAND="ssh -i $RUNNER_TEMP/key -o UserKnownHostsFile=$RUNNER_TEMP/known_hosts"
-          git init --quiet
-          git remote add server "$GUARD_SERVER"
-          guard verify --remote server --junit | tee guard.xml
+          guard verify --remote "$GUARD_SERVER" --junit | tee guard.xml
         shell: bash
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         if: ${{ !cancelled() }}
         with:
           name: guard

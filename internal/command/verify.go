@@ -1,18 +1,20 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
 	"guard.example/guard/install"
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
 )
 
 func (p Process) verify() action.Command {
 	return action.Command{
-		Name: "verify", Synopsis: "[" + targetUsage + " | --remote NAME]",
+		Name: "verify", Synopsis: "[" + targetUsage + " | --remote NAME|URL]",
 		Short: "Prove that git runs guard's hooks, and name each gap",
 		Long: "Have git run the hooks on the deletion of a branch that does not exist, and see\n" +
 			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.",
@@ -32,7 +34,7 @@ type verifyRequest struct {
 
 func (r *verifyRequest) Params() []action.Param {
 	return append(r.targetRequest.Params(),
-		action.Param{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
+		action.Param{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the server behind the remote `NAME`, or at a URL; needs the right to push", Complete: r.remotes},
 		action.Param{Name: "junit", Bool: &r.junit, Help: "print JUnit XML"})
 }
 
@@ -40,7 +42,7 @@ func (r *verifyRequest) Validate() error {
 	if r.junit && r.call.Given["json"] {
 		return errors.New("--junit and --json do not go together")
 	}
-	return r.targetRequest.Validate()
+	return cmp.Or(git.CheckURL(r.remote), r.targetRequest.Validate())
 }
 
 func (r *verifyRequest) Report(ctx context.Context) (action.Report, error) {
@@ -60,12 +62,7 @@ func (r *verifyRequest) Report(ctx context.Context) (action.Report, error) {
 
 func (r *verifyRequest) coverage(ctx context.Context) (install.Coverage, error) {
 	if r.remote != "" {
-		repo, err := r.open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer r.during("Asking " + r.remote)()
-		return install.Remote{Repo: repo, Name: r.remote}.Verify(ctx)
+		return r.askServer(ctx)
 	}
 	target, err := r.target(ctx)
 	if err != nil {
@@ -73,6 +70,20 @@ func (r *verifyRequest) coverage(ctx context.Context) (install.Coverage, error) 
 	}
 	defer r.during("Verifying")()
 	return target.Verify(ctx)
+}
+
+// askServer asks from the repository if there is one, whose config may say how to reach the server. A URL needs none.
+func (r *verifyRequest) askServer(ctx context.Context) (install.Coverage, error) {
+	defer r.during("Asking " + git.Redact(r.remote))()
+	var coverage install.Coverage
+	repo, err := r.open(ctx)
+	if err == nil {
+		coverage, err = install.Remote{Repo: repo, Name: r.remote}.Verify(ctx)
+	}
+	if git.IsURL(r.remote) && (repo == nil || errors.Is(err, git.ErrOtherHash)) {
+		return install.URL{Git: r.Git, URL: r.remote}.Verify(ctx)
+	}
+	return coverage, err
 }
 
 // notCovered returns the failure that goes with gaps, or nil if there are none.

@@ -13,6 +13,7 @@ import (
 var (
 	ErrBusy          = errors.New("another process holds a lock")
 	ErrNoPushOptions = errors.New("the remote takes no push options")
+	ErrOtherHash     = errors.New("the remote uses another hash")
 )
 
 // ErrBrokenPipe matches a git that was killed for writing to a process that had ended.
@@ -50,6 +51,7 @@ func (e *Error) Is(target error) bool {
 	locked := says(".lock': File exists") || says("could not lock config file") && says("File exists") ||
 		says("cannot lock references") // reftable
 	return target == ErrBusy && locked || target == ErrNoPushOptions && says("does not support push options") ||
+		target == ErrOtherHash && says("does not support this repository's hash algorithm") ||
 		target == ErrBrokenPipe && says("signal: broken pipe")
 }
 

@@ -58,7 +58,7 @@ func (r *Repo) TryPreReceiveHook(ctx context.Context, ref proof.RefName) (Attemp
 // TryRemotePreReceiveHook pushes the deletion of a ref to a remote with so many push URLs, and fails unless all answer.
 func (g Git) TryRemotePreReceiveHook(ctx context.Context, remote string, urls int, ref proof.RefName) (Attempt, error) {
 	// The clone's own pre-push would answer in the server's place, and a mirror takes no refspec.
-	out, reported, err := g.Configured("remote."+remote+".mirror=false").pushDeletion(ctx, ref, "--no-verify", remote)
+	out, reported, err := g.withSetting("remote."+remote+".mirror", "false").pushDeletion(ctx, ref, "--no-verify", remote)
 	// A server whose reference-transaction hook vetoes hangs up without a report.
 	if reported+len(transactionVeto.FindAll(out.Stderr, -1)) >= urls {
 		err = nil

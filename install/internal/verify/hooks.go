@@ -89,9 +89,9 @@ func answers(attempt git.Attempt, p probe.Probe, hook shim.Hook) int {
 	return strings.Count(string(attempt.Stdout)+string(attempt.Stderr), "guard: "+p.Answer(hook))
 }
 
-// Remote pushes a probe to every push URL of a remote, which takes the right to push.
+// Remote pushes a probe to every push URL of a remote, or to a URL, which takes the right to push.
 func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
-	if !slices.Contains(repo.Config.Remotes(), name) {
+	if !slices.Contains(repo.Config.Remotes(), name) && !git.IsURL(name) {
 		return nil, fmt.Errorf("there is no remote named %s", git.Redact(name))
 	}
 	servers, err := repo.Destinations(ctx, name)
@@ -103,7 +103,7 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	p := probe.New()
 	attempt, err := repo.Unattended().TryRemotePreReceiveHook(ctx, name, len(servers), p.Ref())
 	if err != nil {
-		return nil, fmt.Errorf("cannot push to %s: %w", name, err)
+		return nil, fmt.Errorf("cannot push to %s: %w", git.Redact(name), err)
 	}
 	gap := &Gap{Repair: "have the server's admin run guard install --server or --forge there"}
 	switch answered := answers(attempt, p, shim.PreReceive); {
