@@ -55,6 +55,7 @@ func TestGitea(t *testing.T) {
 		"a pull request from a fork":    pullRequestFromFork,
 		"updating a pull request":       updatePullRequest,
 		"file and wiki edits":           fileAndWikiEdits,
+		"log and restore from a clone":  logAndRestoreWithoutAShell,
 		"AGit":                          agit,
 		"rename and default branch":     renameAndDefaultBranch,
 		"migrate, template and mirror":  copies,

@@ -37,6 +37,9 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	namespace := namespaceOf(call.Git.Env)
 	updates, err := resolve(ctx, call.Git, namespace, claimed)
 	if err == nil {
+		if asked, err := answer(ctx, call, updates); asked {
+			return err
+		}
 		err = call.AnswerProbe(updates)
 	}
 	mismatch, isMismatch := errors.AsType[*gate.Mismatch](err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/ask"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -39,7 +40,7 @@ func classify(err error) action.Code {
 	switch {
 	case errors.Is(err, git.ErrBusy):
 		return action.Busy
-	case isRefusal && refusal.Cause == nil, errors.Is(err, keep.ErrExists):
+	case isRefusal && refusal.Cause == nil, errors.Is(err, keep.ErrExists), errors.Is(err, ask.ErrNoRight):
 		return action.Refused
 	case errors.Is(err, keep.ErrUnknown):
 		return action.Usage

@@ -11,6 +11,7 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/age"
+	"guard.example/guard/internal/ask"
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/forge"
@@ -22,12 +23,12 @@ import (
 
 func (p Process) log() action.Command {
 	return action.Command{
-		Name: "log", Synopsis: "[--forge APP_INI] [--since AGE] [--refused] [--limit N] [REF]",
+		Name: "log", Synopsis: "[--remote NAME | --forge APP_INI] [--since AGE] [--refused] [--limit N] [REF]",
 		Short: "Show what guard allowed and refused, newest first",
 		Long: `Show each verdict on a destructive change, whether the ref then moved, and each
 command that changed something, newest first. guard restore takes any tip that
 is listed as allowed.`,
-		Example: "  guard log\n  guard log fix-login --json\n  guard log --refused --since 7d --limit 20",
+		Example: "  guard log\n  guard log fix-login --json\n  guard log --refused --since 7d --limit 20\n  guard log --remote origin",
 		Danger:  action.Safe,
 		New:     func(c *action.Call) action.Request { return &logRequest{session: p.session(c)} },
 	}
@@ -35,13 +36,14 @@ is listed as allowed.`,
 
 type logRequest struct {
 	*session
-	ref, forge, since, limit string
-	query                    audit.Query
+	ref, remote, forge, since, limit string
+	query                            audit.Query
 }
 
 func (r *logRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, String: &r.ref, Complete: r.loggedRefs},
+		{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the log of the guarded server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
 		{Name: "forge", ChoosesTarget: true, String: &r.forge, Help: forgeHelp},
 		{Name: "since", String: &r.since, Help: "only records younger than `AGE`, such as 12h or 7d"},
 		{Name: "refused", Bool: &r.query.Refused, Help: "only changes that were refused"},
@@ -72,6 +74,9 @@ func (r *logRequest) Report(ctx context.Context) (action.Report, error) {
 	if r.forge != "" {
 		return r.forgeLog(ctx)
 	}
+	if r.remote != "" {
+		return r.remoteLog(ctx)
+	}
 	repo, err := r.open(ctx)
 	if err != nil {
 		return nil, err
@@ -81,6 +86,32 @@ func (r *logRequest) Report(ctx context.Context) (action.Report, error) {
 		return nil, err
 	}
 	return logReport{Records: []logRecord{}}.with(log, nil, forge.Serves(repo.CommonDir)), nil
+}
+
+func (r *logRequest) remoteLog(ctx context.Context) (action.Report, error) {
+	server, err := r.server(ctx, r.remote)
+	if err != nil {
+		return nil, err
+	}
+	log, err := server.Log(ctx, r.query)
+	if err != nil {
+		return nil, err
+	}
+	cut := len(log.Records) == ask.MaxRecords && r.query.Limit != ask.MaxRecords
+	return logReport{Records: []logRecord{}, Truncated: cut}.with(log, nil, false), nil
+}
+
+// server returns the remote to which a push would go, to be asked.
+func (s *session) server(ctx context.Context, name string) (ask.Server, error) {
+	repo, err := s.open(ctx)
+	if err != nil {
+		return ask.Server{}, err
+	}
+	remote, err := destination(ctx, repo, name)
+	if err == nil {
+		s.call.Face.Announce("Asking " + remote.String())
+	}
+	return ask.Server{Repo: repo, Remote: remote}, err
 }
 
 // forgeLog merges the logs of all repositories. One that cannot be read is an error, and does not hide the rest.
@@ -142,6 +173,8 @@ func (s *session) loggedRefs(ctx context.Context, args []string) (names []string
 type logReport struct {
 	Records []logRecord `json:"records"`
 	Damaged int         `json:"damaged_lines"`
+	// Truncated says that a server may have more records than it sends.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 type logRecord struct {
@@ -178,6 +211,9 @@ func (l logReport) Describe(page *action.Page) {
 		}
 	}
 	page.Table(header, rows)
+	if l.Truncated {
+		page.Line(action.Dim.Text("The server sends no more than this. Name a ref to see further back."))
+	}
 	if l.Damaged > 0 {
 		page.Line(action.Dim.Text(text.Count(l.Damaged, "damaged line was", "damaged lines were") + " passed over."))
 	}

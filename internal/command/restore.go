@@ -18,13 +18,14 @@ import (
 
 func (p Process) restore() action.Command {
 	return action.Command{
-		Name: "restore", Synopsis: "ID|REF",
+		Name: "restore", Synopsis: "[--remote NAME] ID|REF",
 		Short: "Bring back a branch or tag that guard let go",
 		Long: `Recreate a branch or tag from a kept tip or an archive: the newest tip that REF
 had here, or else on a remote, or the tip with the given ID. Other tips of that
 ref are named if they hold more. Tips are kept for 30 days, and no existing ref
-is ever overwritten.`,
-		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase",
+is ever overwritten. With --remote, the tip is one that a guarded server has
+kept, and goes back there by an ordinary push.`,
+		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase\n  guard restore --remote origin fix-login",
 		Danger:  action.Mutating, Reversible: true,
 		New: func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
 	}
@@ -32,17 +33,21 @@ is ever overwritten.`,
 
 type restoreRequest struct {
 	*session
-	refOrID, as string
+	refOrID, as, remote string
 }
 
 func (r *restoreRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, Required: true, String: &r.refOrID, Complete: r.restorableRefs},
 		{Name: "as", String: &r.as, Help: "restore under this `NAME`"},
+		{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "on the guarded server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
 	}
 }
 
 func (r *restoreRequest) Plan(ctx context.Context) (action.Plan, error) {
+	if r.remote != "" {
+		return r.planOnRemote(ctx)
+	}
 	announce, err := r.enterForge(ctx)
 	if err != nil {
 		return action.Plan{}, err
@@ -55,12 +60,9 @@ func (r *restoreRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err != nil {
 		return action.Plan{}, err
 	}
-	refs := []restoredRef{{Ref: restore.Update.Ref, sourceEntry: newSourceEntry(restore.From), Others: []otherTip{}}}
-	for _, other := range restore.Others {
-		refs[0].Others = append(refs[0].Others, otherTip{newSourceEntry(other.Source), other.Commits})
-	}
+	refs := restoredRefs(restore.Update.Ref, restore.From, restore.Others)
 	return action.Plan{
-		Effect: action.Effect{Would: "would_create", Did: "created"}, Target: repo.CommonDir, Operator: string(r.operator()),
+		Effect: creates, Target: repo.CommonDir, Operator: string(r.operator()),
 		Scope: restoreReport{Refs: refs, verb: "Would restore"},
 		Apply: func(ctx context.Context) (action.Report, error) {
 			if err := restore.Apply(ctx); err != nil {
@@ -70,6 +72,39 @@ func (r *restoreRequest) Plan(ctx context.Context) (action.Plan, error) {
 			return restoreReport{Refs: refs, verb: "Restored"}, errors.Join(unlogged, announce(ctx, restore.Update))
 		},
 	}, nil
+}
+
+var creates = action.Effect{Would: "would_create", Did: "created"}
+
+func (r *restoreRequest) planOnRemote(ctx context.Context) (action.Plan, error) {
+	server, err := r.server(ctx, r.remote)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	tip, err := server.Find(ctx, unescaped(r.refOrID), unescaped(r.as))
+	if err != nil {
+		return action.Plan{}, err
+	}
+	refs, remote := restoredRefs(tip.Ref, tip.From, tip.Others), server.Remote.String()
+	return action.Plan{
+		Effect: creates, Target: remote, Operator: string(r.operator()),
+		Scope: restoreReport{Remote: remote, Refs: refs, verb: "Would restore"},
+		Apply: func(ctx context.Context) (action.Report, error) {
+			if err := server.Restore(ctx, tip); err != nil {
+				return nil, err
+			}
+			g := gate.Gate{Repo: server.Repo, Remote: server.Remote, Surface: audit.Restore, Operator: r.operator()}
+			return restoreReport{Remote: remote, Refs: refs, verb: "Restored"}, g.RecordFree(ctx, tip.Update())
+		},
+	}, nil
+}
+
+func restoredRefs(name proof.RefName, from keep.Source, others []keep.Other) []restoredRef {
+	ref := restoredRef{Ref: name, sourceEntry: newSourceEntry(from), Others: []otherTip{}}
+	for _, other := range others {
+		ref.Others = append(ref.Others, otherTip{newSourceEntry(other.Source), other.Commits})
+	}
+	return []restoredRef{ref}
 }
 
 // enterForge goes on as the forge's user and with the forge's git, if the working directory is a forge's repository.
@@ -116,8 +151,9 @@ func (s *session) restorableRefs(ctx context.Context, args []string) []string {
 }
 
 type restoreReport struct {
-	Refs []restoredRef `json:"refs"`
-	verb string
+	Remote string        `json:"remote,omitempty"`
+	Refs   []restoredRef `json:"refs"`
+	verb   string
 }
 
 type restoredRef struct {
@@ -149,7 +185,8 @@ func newSourceEntry(s keep.Source) sourceEntry {
 	return e
 }
 
-func (e sourceEntry) origin() string {
+// origin takes the words for where the tip was kept.
+func (e sourceEntry) origin(keeper string) string {
 	kept := "kept " + e.KeptAt.Local().Format(shortTime)
 	switch {
 	case e.Archive != "":
@@ -161,19 +198,23 @@ func (e sourceEntry) origin() string {
 	case e.Earlier:
 		return fmt.Sprintf("an earlier tip of %s, %s", shortName(e.From), kept)
 	default:
-		return fmt.Sprintf("the tip of %s in this repository, %s", shortName(e.From), kept)
+		return fmt.Sprintf("the tip of %s %s, %s", shortName(e.From), keeper, kept)
 	}
 }
 
 func (r restoreReport) Describe(page *action.Page) {
+	at, keeper, command := "at", "in this repository", "guard restore"
+	if r.Remote != "" {
+		at, keeper, command = "on "+r.Remote+" at", "there", "guard restore --remote "+text.Quote(r.Remote)
+	}
 	for _, ref := range r.Refs {
-		page.Line(action.Plain.Text(r.verb), action.Good.Text(string(ref.Ref)), action.Plain.Text("at"), idCell(ref.Tip))
-		page.Line(action.Plain.Text("It is " + ref.origin() + "."))
+		page.Line(action.Plain.Text(r.verb), action.Good.Text(string(ref.Ref)), action.Plain.Text(at), idCell(ref.Tip))
+		page.Line(action.Plain.Text("It is " + ref.origin(keeper) + "."))
 		if len(ref.Others) > 0 {
-			page.Line(action.Plain.Text("Other tips hold commits that it lacks. guard restore ID --as NAME brings one back:"))
+			page.Line(action.Plain.Text("Other tips hold commits that it lacks. " + command + " ID --as NAME brings one back:"))
 		}
 		for _, other := range ref.Others {
-			page.Line(action.Plain.Text(" "), idCell(other.Tip), action.Plain.Text(text.Count(other.Commits, "commit", "commits")+" in "+other.origin()))
+			page.Line(action.Plain.Text(" "), idCell(other.Tip), action.Plain.Text(text.Count(other.Commits, "commit", "commits")+" in "+other.origin(keeper)))
 		}
 	}
 }

@@ -108,3 +108,12 @@ func ParseTag(content []byte) Tag {
 	}
 	return Tag{Object: object, Message: message}
 }
+
+// ObjectsBetween lists the objects that a tip needs, beyond those that git sees the bases to have.
+func (g Git) ObjectsBetween(ctx context.Context, bases []proof.ID, tip proof.ID) (ids []proof.ID, _ error) {
+	out, err := g.Feed(ctx, append(Lines("^", bases), tip+"\n"...), "rev-list", "--objects", "--no-object-names", "--stdin")
+	for id := range strings.FieldsSeq(string(out.Stdout)) {
+		ids = append(ids, proof.ID(id))
+	}
+	return ids, err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"guard.example/guard/internal/ask"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
@@ -42,6 +43,11 @@ func (c Call) prepared(ctx context.Context) error {
 		return err
 	}
 	tx, err := reftx.Resolve(ctx, g.Repo, caller, lines)
+	if err == nil && caller.Command == receivePack {
+		if isTicket, err := ask.NoteTicket(g.Repo, tx.Updates); isTicket {
+			return err
+		}
+	}
 	if err == nil {
 		err = c.AnswerProbe(tx.Updates)
 	}

@@ -14,7 +14,7 @@ import (
 type Other struct {
 	Source
 	// Commits counts what it holds and the restored tip lacks.
-	Commits int
+	Commits int `json:"commits"`
 }
 
 // maxOthers bounds the runs of git for a ref that has been rewritten very often.

@@ -9,24 +9,24 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Tip is a value that a ref had.
+// Tip is a value that a ref had. As JSON it travels from a server to its clients.
 type Tip struct {
-	ID proof.ID
+	ID proof.ID `json:"id"`
 	// Ref is empty if neither the wrapper nor the log names it.
-	Ref proof.RefName
+	Ref proof.RefName `json:"ref"`
 	// Remote is set if the ref was a remote's. It holds no credentials.
-	Remote string
+	Remote string `json:"remote,omitempty"`
 	// Earlier says that the ref had moved on, and only its reflog held the tip.
-	Earlier bool
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // Source is a tip that can be restored, and what holds it: a wrapper or an archive.
 type Source struct {
 	Tip
-	Wrapper proof.ID
-	Archive proof.RefName
+	Wrapper proof.ID      `json:"-"`
+	Archive proof.RefName `json:"archive,omitempty"`
 	// Time is when the tip was kept. git does not record when an archive was made, so there it is the tip's own date.
-	Time time.Time
+	Time time.Time `json:"time"`
 }
 
 // subject starts the message of every wrapper. Those of the first release have no more than that.

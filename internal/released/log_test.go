@@ -1,6 +1,7 @@
 package released
 
 import (
+	"strings"
 	"testing"
 
 	"guard.example/guard/testrepos"
@@ -41,4 +42,30 @@ func TestWhatBecameOfTheReleasesRecords(t *testing.T) {
 		t.Errorf("the release reads %d of %d records, and %d damaged lines", len(log.Records), want, log.Damaged)
 	}
 	server.Guard("restore", "later")
+}
+
+func TestAskingAServerOfTheRelease(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	m := newMachine(w, "bin", release(t))
+	src := w.Init("src")
+	src.Sh(`unmerged`)
+	server := w.Publish(src, "server.git")
+	server.With(m.path()).Sh(`guard install --server .; git branch -D t`)
+	dev, stored := w.Clone(server, "dev"), `find . -type f -exec cksum {} + | sort`
+	before := server.Sh(stored)
+	for _, command := range [][]string{{"log"}, {"restore", "t"}} {
+		if said := dev.Exits(3, "guard", append(command, "--remote", "origin")...).Stderr; !strings.Contains(said, "older release") {
+			t.Errorf("%s says %q", command[0], said)
+		}
+	}
+	if after := server.Sh(stored); after != before {
+		t.Errorf("asking has changed the server from\n%s\nto\n%s", before, after)
+	}
+	// New binaries are enough.
+	m.upgrade()
+	dev.Guard("restore", "--remote", "origin", "t")
+	if server.Tip("t") != src.Tip("t") {
+		t.Errorf("the server has\n%s", server.Refs())
+	}
 }

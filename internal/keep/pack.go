@@ -1,0 +1,34 @@
+package keep
+
+import (
+	"context"
+	"os"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// Pack returns a pack of the tip and its history, down to the bases. It writes nothing in the repository.
+func (r *Restoration) Pack(ctx context.Context, bases []proof.ID) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "guard-restore")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	g := offline(r.repo.WritingObjectsTo(scratch))
+	if err := unpack(ctx, g, wrappersOf([]Source{r.From})...); err != nil {
+		return nil, err
+	}
+	for _, tag := range r.tags {
+		if _, err := g.Feed(ctx, tag.Content, "hash-object", "-w", "-t", string(tag.Type), "--literally", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
+	// pack-objects has ways of its own to list them, and may leave out some that the client's check looks for.
+	objects, err := g.ObjectsBetween(ctx, bases, r.From.ID)
+	if err != nil {
+		return nil, err
+	}
+	out, err := g.Feed(ctx, git.Lines("", objects), "pack-objects", "--quiet", "--stdout", "--delta-base-offset")
+	return out.Stdout, err
+}
