@@ -4,7 +4,7 @@ BENCH ?= .
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/internal/release.version=$(VERSION)'
 
-.PHONY: build install demo test lint apidiff vuln fuzz bench dist clean
+.PHONY: build install demo test lint apidiff vuln fuzz bench renovate dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/guard ./cmd/guard-receive
@@ -49,6 +49,14 @@ fuzz:
 # MIRROR names a git clone --mirror of a real project.
 bench:
 	MIRROR="$(abspath $(MIRROR))" go test -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./internal/bench ./install
+
+# Real Renovate on a guarded Gitea. It needs Node 24, and is too large a download for CI.
+RENOVATE ?= bin/renovate/node_modules/.bin/renovate
+renovate: $(RENOVATE)
+	go test -count=1 -v -timeout 30m -run '^TestRenovate$$' ./internal/soak -renovate "$(abspath $(RENOVATE))"
+
+bin/renovate/node_modules/.bin/renovate:
+	npm install --prefix bin/renovate --ignore-scripts --no-audit --no-fund renovate@44.121.2
 
 dist: build
 	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist

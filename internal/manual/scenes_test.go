@@ -22,6 +22,7 @@ ana_pushes() {
 	(export GIT_AUTHOR_NAME=Ana GIT_AUTHOR_EMAIL=ana@example.com; commit matches.txt 'Highlight the matches')
 	git push -q origin "HEAD:refs/heads/$1"; on main
 }
+as() { git config remote.origin.receivepack "REMOTE_USER=$1 git-receive-pack"; }
 guard_server() { guard install --server "$server"; }
 link_binaries() { bin=$ROOT/usr/local/bin; mkdir -p "$bin"; ln -s "$(command -v guard)" "$(command -v guard-receive)" "$bin"; }
 `
@@ -41,6 +42,7 @@ var scenes = map[string]string{
 	"docs/refused.md#the-remote-has-no-other-copy":                     `search; git branch find search; guard install`,
 	"docs/refused.md#a-forced-push-would-drop-commits":                 `search; ana_pushes search; amend_search; guard install`,
 	"docs/refused.md#the-server-refuses-a-rewrite-of-your-own-commits": `search; amend_search; guard_server`,
+	"docs/refused.md#the-server-says-whose-the-commits-are":            `guard_server; as dev; search; as ana; ana_pushes search; as dev; amend_search`,
 	"docs/refused.md#the-settings-accept-no-such-proof": `
 		dark_mode; git push -q origin dark-mode; guard install; echo 'proofs = ["ancestor"]' >.guard.toml`,
 	"docs/refused.md#a-commit-is-nearly-the-branch": `
@@ -97,5 +99,6 @@ var scenes = map[string]string{
 	"docs/install.md#verify":                          `guard install; git config 'gc.*GUARD_KEPT_HEAD.reflogExpire' 1.day`,
 	"docs/formats.md#the-log":                         `dark_mode; guard install; git branch -D dark-mode`,
 	"docs/formats.md#kept-tips":                       `dark_mode; guard install; git branch -D dark-mode`,
+	"docs/proofs.md#own":                              `guard_server; as dev; search; amend_search`,
 	"docs/proofs.md#landed":                           `dark_mode`,
 }
