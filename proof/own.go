@@ -45,15 +45,22 @@ func (r *rewrite) isPushersOwn(ctx context.Context) (_ bool, err error) {
 		return false, err
 	}
 	r.leased = map[*graph.Node]bool{}
+	var merger string
 	for _, n := range r.dropped {
 		owner, err := r.side.Owners(ctx, r.Update.Ref, n.ID)
 		if err != nil {
 			return false, err
 		}
-		if r.Others = cmp.Or(r.Others, owner.Other); owner.IsPusher {
+		switch {
+		case owner.IsPusher:
 			r.leased[n] = true
+		case len(n.Parents) > 1:
+			merger = cmp.Or(merger, owner.Other)
+		default:
+			r.Others = cmp.Or(r.Others, owner.Other)
 		}
 	}
+	r.Others = cmp.Or(r.Others, merger) // A merge is seldom what stands in the way.
 	if len(r.leased) == 0 || len(r.leased) == len(r.dropped) {
 		return len(r.leased) > 0, nil
 	}
