@@ -27,7 +27,7 @@ func (e *evaluation) nameNearMisses(most int) step {
 		refused := slices.DeleteFunc(slices.Clone(e.pending), func(p *pending) bool { return p.Reason != Unproven || !p.Update.Deletes() })
 		for _, p := range refused[:min(len(refused), most)] {
 			for i := 0; i < len(p.unlanded) && p.Near == nil; i++ {
-				p.Near = e.nearMiss(ctx, p.unlanded[i])
+				p.Near = e.nearMiss(ctx, p.old.ID, p.unlanded[i])
 			}
 		}
 		return nil
@@ -35,9 +35,9 @@ func (e *evaluation) nameNearMisses(most int) step {
 }
 
 // nearMiss returns nil after a failure too, since the refusal stands without it.
-func (e *evaluation) nearMiss(ctx context.Context, tip unlanded) *NearMiss {
+func (e *evaluation) nearMiss(ctx context.Context, id ID, tip unlanded) *NearMiss {
 	alike, _ := e.search.Resembling(ctx, tip.Branch, nearCandidates)
-	if len(alike) == 0 || alike[0].Lines < nearShare {
+	if len(alike) == 0 || alike[0].Lines < nearShare || alike[0].Rival && !e.shareAnAuthor(ctx, id, alike[0].Commit.ID) {
 		return nil
 	}
 	paths, _ := tip.Differences(ctx, alike[0].Commit)
@@ -45,6 +45,16 @@ func (e *evaluation) nearMiss(ctx context.Context, tip unlanded) *NearMiss {
 		return nil
 	}
 	return &NearMiss{tip.in.Name, alike[0].Commit.ID, paths}
+}
+
+// shareAnAuthor tells a suggestion that has replaced all of a small request from somebody else's edit of the same lines.
+func (e *evaluation) shareAnAuthor(ctx context.Context, a, b ID) bool {
+	people, knowsPeople := e.history.(People)
+	if !knowsPeople {
+		return false
+	}
+	both, err := people.Authorships(ctx, []ID{a, b})
+	return err == nil && both[0].Author.Address == both[1].Author.Address
 }
 
 // Resembling returns a few commits of the default branch for each of the refs: those in which a later state of its
@@ -59,7 +69,9 @@ func Resembling(ctx context.Context, history History, side Side, refs []Ref) ([]
 			for i := 0; i < len(updates) && err == nil; i++ {
 				alike, _ := e.search.Resembling(ctx, branches[updates[i]], compared) // One broken branch does not hold up the others.
 				for _, a := range alike[:min(len(alike), returned)] {
-					commits = append(commits, a.Commit.ID)
+					if a.Lines >= alike[0].Lines/2 {
+						commits = append(commits, a.Commit.ID)
+					}
 				}
 			}
 			return err

@@ -52,4 +52,3 @@ func (n Taken) Free(kind proof.Kind, wanted string) proof.RefName {
 	n.take(name)
 	return name
 }
-

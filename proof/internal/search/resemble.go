@@ -17,6 +17,8 @@ type Resemblance struct {
 	Commit *graph.Node
 	// Lines is the share of their changed lines that the two have in common, from 0 to 1.
 	Lines float64
+	// Rival says that the branch adds lines and the commit none of them, although it may replace the same old ones.
+	Rival bool
 	paths float64
 }
 
@@ -50,7 +52,7 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 		if err != nil {
 			return nil, err
 		}
-		found[i].Lines = shareInCommon(own, theirs)
+		found[i].Lines, found[i].Rival = shareInCommon(own, theirs)
 	}
 	slices.SortStableFunc(found, func(a, b Resemblance) int { return cmp.Compare(b.Lines, a.Lines) })
 	return found, nil
@@ -100,12 +102,12 @@ func (s *Search) delta(ctx context.Context, changes []object.Change) (lines.Delt
 	return sum, err
 }
 
-func shareInCommon(a, b lines.Delta) float64 {
-	common := 0
-	for chunk, count := range a {
-		if count*b[chunk] > 0 {
-			common++
+func shareInCommon(own, theirs lines.Delta) (share float64, rival bool) {
+	common, adds, addsSame := 0, false, false
+	for chunk, count := range own {
+		if adds = adds || count > 0; count*theirs[chunk] > 0 {
+			common, addsSame = common+1, addsSame || count > 0
 		}
 	}
-	return float64(2*common) / float64(max(1, len(a)+len(b)))
+	return float64(2*common) / float64(max(1, len(own)+len(theirs))), adds && !addsSame
 }
