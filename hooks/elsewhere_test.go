@@ -116,3 +116,10 @@ func TestAForksBranchThatUpstreamHasMerged(t *testing.T) {
 	s.Refuses(s.remote, "git push origin :u")
 	s.Refuses(s.remote, "git push upstream :u")
 }
+
+func TestABackupInARepositoryWithNoDefaultBranch(t *testing.T) {
+	r := newClone(t)
+	r.Sh("for n in a b c d e f; do unmerged $n; done; add m m; git branch backup t; git rebase -q main t; git branch -m main line")
+	r.Allows(r, "git branch -D backup")
+	r.Refuses(r, "git branch -D a")
+}

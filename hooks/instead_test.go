@@ -78,3 +78,13 @@ func TestFiltersAndImportsOnlyKeep(t *testing.T) {
 		})
 	}
 }
+
+func TestAFetchThatPrunesArchivesLosesNone(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh("git update-ref refs/archive/t origin/t")
+	for _, name := range []string{"refs/archive/t-2", "refs/archive/t"} {
+		if s.Sh("git fetch -q --prune origin 'refs/archive/*:refs/archive/*'"); s.Tip(name) != s.Tip("origin/t") {
+			t.Fatalf("want %s in:\n%s", name, s.Refs())
+		}
+	}
+}

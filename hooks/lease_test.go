@@ -65,34 +65,41 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		// whose is the person whom the refusal must name, or "" if the push has a lease.
 		whose string
 	}{
-		"her commit, reworked":                 {`ana add hers x; pull; amend hers y`, ""},
-		"her commit, reworked twice":           {`ana add hers x; pull; amend hers y; amend hers z`, ""},
-		"hers kept, and mine under it dropped": {`ana add hers x; pull; git rebase -q --onto t~2 t~1`, ""},
-		"hers squashed into mine":              {`ana add hers x; pull; git reset -q --soft t~2; git commit -qm both; amend t.txt b`, ""},
-		"hers picked, unseen":                  {`ana add hers x; git fetch -q; amend t.txt b; pick origin/t`, ""},
-		"a merging pull, flattened":            {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; git push -q; git rebase -q main; add last x; git rebase -q --onto t~3 t~2`, ""},
-		"an update by merge":                   {`forge git merge -q --no-edit main; git fetch -q; amend t.txt b`, ""},
-		"an update by merge, unfetched":        {`forge git merge -q --no-edit main; amend t.txt b`, ""},
-		"an update by rebase":                  {`forge git rebase -q main; git fetch -q; amend t.txt b`, ""},
-		"an update by rebase, pulled":          {`add oops x; git push -q; forge git rebase -q main; pull; git reset -q --hard t~`, ""},
-		"hers reworked, and updated by rebase": {`ana add hers x; pull; forge git rebase -q main; amend hers y`, ""},
-		"an address in other letters":          {`git config user.email DEV@example.com; amend t.txt b`, ""},
-		"an address from the environment":      {`export GIT_COMMITTER_EMAIL=bot@example.com GIT_AUTHOR_EMAIL=bot@example.com; add a a; git push -q; amend a b`, ""},
+		"her commit, reworked":                     {`ana add hers x; pull; amend hers y`, ""},
+		"her commit, reworked twice":               {`ana add hers x; pull; amend hers y; amend hers z`, ""},
+		"hers kept, and mine under it dropped":     {`ana add hers x; pull; git rebase -q --onto t~2 t~1`, ""},
+		"hers squashed into mine":                  {`ana add hers x; pull; git reset -q --soft t~2; git commit -qm both; amend t.txt b`, ""},
+		"hers picked, unseen":                      {`ana add hers x; git fetch -q; amend t.txt b; pick origin/t`, ""},
+		"a merging pull, flattened":                {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; git push -q; git rebase -q main; add last x; git rebase -q --onto t~3 t~2`, ""},
+		"an update by merge":                       {`forge git merge -q --no-edit main; git fetch -q; amend t.txt b`, ""},
+		"an update by merge, unfetched":            {`forge git merge -q --no-edit main; amend t.txt b`, ""},
+		"an update by rebase":                      {`forge git rebase -q main; git fetch -q; amend t.txt b`, ""},
+		"an update by rebase, pulled":              {`add oops x; git push -q; forge git rebase -q main; pull; git reset -q --hard t~`, ""},
+		"hers reworked, and updated by rebase":     {`ana add hers x; pull; forge git rebase -q main; amend hers y`, ""},
+		"hers renamed and reworded":                {`ana add hers x; pull; git mv hers ours; git commit -q --amend -m other`, ""},
+		"hers, from a clock that is ahead":         {`ana 'export GIT_COMMITTER_DATE=2099-01-01T00:00Z; add hers x'; pull; amend hers y`, ""},
+		"my rework of hers, done again":            {`ana add hers x; pull; amend hers y; git push -qf; git reset -q --hard 't@{1}'; amend hers z`, ""},
+		"her two, rebased by her and one reworked": {`ana 'add a a; add b b'; pull; ana git rebase -q main; pull; git rebase -qf main; amend b c`, ""},
+		"a stack on her amended branch":            {`ana 'add hers x; git push -q ../remote.git t:low'; pull; add top x; git push -q; (cd ../src; on t; as Ana amend hers y; git push -qf ../remote.git t:low); git fetch -q; git rebase -q --onto origin/low t~`, ""},
+		"an address in other letters":              {`git config user.email DEV@example.com; amend t.txt b`, ""},
+		"an address from the environment":          {`export GIT_COMMITTER_EMAIL=bot@example.com GIT_AUTHOR_EMAIL=bot@example.com; add a a; git push -q; amend a b`, ""},
 
-		"a rebasing pull, undone":                 {`ana add hers x; add mine x; pull; undo`, "Ana"},
-		"a merging pull, undone":                  {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; undo`, "Ana"},
-		"her amend of mine, undone":               {`ana amend t.txt hers; pull; undo`, "Ana"},
-		"her amend of mine, undone and amended":   {`ana amend t.txt hers; pull; undo; amend t.txt mine`, "Ana"},
-		"her amend of mine, undone and rebased":   {`ana amend t.txt hers; pull; undo; git rebase -q main`, "Ana"},
-		"her amend that takes something out":      {`echo key >secret; git add .; amend t.txt b; git push -qf; ana 'git rm -q secret; git commit -q --amend --no-edit'; amend t.txt c`, "Ana"},
-		"hers rebased by me, and then dropped":    {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
-		"one of her two, and the other kept":      {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
-		"one of her two, and the other reworked":  {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},
-		"hers, while main has another of hers":    {`ana 'edit 5 a; on main; edit 30 b'; pull; git reset -q --hard t~; git rebase -q origin/main`, "Ana"},
-		"a change inside the merge of an update":  {`forge 'git merge -q --no-commit main 2>/dev/null; add extra x'; git fetch -q; amend t.txt b`, "Forge"},
-		"hers under an update by rebase":          {`ana add hers x; forge git rebase -q main; git fetch -q; amend t.txt b`, "Ana"},
-		"her address, claimed for the push alone": {`ana add hers x; pull; undo; export GIT_COMMITTER_EMAIL=Ana@example.com`, "Ana"},
-		"mine, dropped by her in my clone":        {`export GIT_COMMITTER_EMAIL=Ana@example.com; git reset -q --hard t~`, "Dev"},
+		"a rebasing pull, undone":                  {`ana add hers x; add mine x; pull; undo`, "Ana"},
+		"a merging pull, undone":                   {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; undo`, "Ana"},
+		"her amend of mine, undone":                {`ana amend t.txt hers; pull; undo`, "Ana"},
+		"her amend of mine, undone and amended":    {`ana amend t.txt hers; pull; undo; amend t.txt mine`, "Ana"},
+		"her amend of mine, undone and rebased":    {`ana amend t.txt hers; pull; undo; git rebase -q main`, "Ana"},
+		"her amend of mine, and mine picked again": {`old=$(git rev-parse t); ana amend t.txt hers; pull; git reset -q --hard main; pick $old; amend t.txt mine`, "Ana"},
+		"her amend of hers, rebased and undone":    {`ana add hers x; pull; old=$(git rev-parse t); ana amend hers y; pull; git rebase -q main; git push -qf; git reset -q --hard $old; amend hers z`, "Ana"},
+		"her amend that takes something out":       {`echo key >secret; git add .; amend t.txt b; git push -qf; ana 'git rm -q secret; git commit -q --amend --no-edit'; amend t.txt c`, "Ana"},
+		"hers rebased by me, and then dropped":     {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
+		"one of her two, and the other kept":       {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
+		"one of her two, and the other reworked":   {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},
+		"hers, while main has another of hers":     {`ana 'edit 5 a; on main; edit 30 b'; pull; git reset -q --hard t~; git rebase -q origin/main`, "Ana"},
+		"a change inside the merge of an update":   {`forge 'git merge -q --no-commit main 2>/dev/null; add extra x'; git fetch -q; amend t.txt b`, "Forge"},
+		"hers under an update by rebase":           {`ana add hers x; forge git rebase -q main; git fetch -q; amend t.txt b`, "Ana"},
+		"her address, claimed for the push alone":  {`ana add hers x; pull; undo; export GIT_COMMITTER_EMAIL=Ana@example.com`, "Ana"},
+		"mine, dropped by her in my clone":         {`export GIT_COMMITTER_EMAIL=Ana@example.com; git reset -q --hard t~`, "Dev"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, "add m m")
@@ -163,5 +170,15 @@ func TestOwnRewritesNeedNoListOfTheRemotesRefs(t *testing.T) {
 	}
 	s.remote.Git("symbolic-ref", "HEAD", "refs/heads/t")
 	s.Refuses(s.remote, "git remote set-head origin -d; on t; amend t.txt d; git push -f")
+	s.Refuses(s.remote, "git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/gone; git push -f")
 	s.Refuses(s.remote, "git remote set-head origin t; git push -f")
+}
+
+func TestALeaseNeedsNoTrackingRef(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh(`git config remote.origin.fetch +refs/heads/main:refs/remotes/origin/main; git branch -q --no-track t origin/t; git branch -qrD origin/t; on t`)
+	s.Allows(s.remote, "amend t.txt b; git push -f origin t")
+	const bot = `export GIT_AUTHOR_EMAIL=bot@example.com GIT_COMMITTER_EMAIL=bot@example.com; site() { git commit-tree -m $1 main^{tree}; }; `
+	s.Sh(bot + `git push -q origin "$(site 1):refs/heads/site"`)
+	s.Allows(s.remote, bot+`git push -f -o guard.lease=refs/heads/site:`+string(s.remote.Tip("site"))+` origin "$(site 2):refs/heads/site"`)
 }

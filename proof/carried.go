@@ -19,11 +19,15 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 		kind := p.Update.Ref.Kind()
 		return e.objects[p.Update.Old].Type != CommitObject || kind != Archive && (kind != Branch || !p.Update.Deletes())
 	})
-	if len(updates) == 0 {
+	if len(updates) == 0 || len(e.carriers.refs) == 0 {
 		return nil
 	}
+	likely, err := e.likelyCarriers(ctx, updates)
+	if err != nil {
+		return err
+	}
 	byCarrier := map[int][]*pending{}
-	for p, carriers := range e.likelyCarriers(ctx, updates) {
+	for p, carriers := range likely {
 		carriers = slices.DeleteFunc(carriers, func(i int) bool { return e.carriers.refs[i].Name == p.Update.Ref })
 		for _, i := range carriers[:min(len(carriers), mostCarriers)] {
 			byCarrier[i] = append(byCarrier[i], p)
@@ -50,33 +54,49 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 	return nil
 }
 
-// likelyCarriers returns positions in e.carriers. It goes by what the default branch lacks, and without one offers them all.
-func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) map[*pending][]int {
-	likely := map[*pending][]int{}
-	var compared []*pending
-	var branches []*landing.Branch
-	for _, p := range updates {
+// likelyCarriers returns positions in e.carriers.
+func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (map[*pending][]int, error) {
+	likely, bases, branches := map[*pending][]int{}, slices.Clone(e.containers.tips), make([]*landing.Branch, len(updates))
+	for i, p := range updates {
 		if len(p.unlanded) > 0 {
 			// Of a local and a tracking copy, the one that is ahead lacks least.
-			compared = append(compared, p)
-			branches = append(branches, slices.MinFunc(p.unlanded, func(a, b unlanded) int {
+			branches[i] = slices.MinFunc(p.unlanded, func(a, b unlanded) int {
 				return cmp.Or(a.Len()-b.Len(), graph.OldestFirst(b.Tip(), a.Tip()))
-			}).Branch)
-			continue
+			}).Branch
 		}
-		for i := range min(len(e.carriers.refs), mostCarriers+1) {
-			likely[p] = append(likely[p], i)
+	}
+	// The search goes by what the default branch lacks. Without one, another branch stands in, and is itself a candidate.
+	if slices.Contains(branches, nil) {
+		standIn := e.standIn(updates)
+		tip := e.carriers.tips[standIn]
+		e.graph.Include(tip)
+		opened, err := e.branches(tip, updates)
+		if err != nil {
+			return nil, err
 		}
+		for i, p := range updates {
+			branches[i], likely[p] = cmp.Or(branches[i], opened[p]), []int{standIn}
+		}
+		bases = append(bases, tip)
 	}
 	// An update cannot carry itself. Where it is the only one, its own commits need not be read again.
 	tips := slices.Clone(e.carriers.tips)
-	if i, found := e.carriers.position[updates[0].Update.Ref]; found && len(updates) == 1 && len(compared) == 1 {
+	if i, found := e.carriers.position[updates[0].Update.Ref]; found && len(updates) == 1 {
 		tips[i] = branches[0].Tip()
 	}
-	if outside := e.graph.Outside(tips, e.containers.tips); len(outside.Commits) > 0 {
+	if outside := e.graph.Outside(tips, bases); len(outside.Commits) > 0 {
 		for i, carriers := range e.search.Carriers(ctx, branches, landing.Among(e.graph, e.trees, outside.Commits), outside) {
-			likely[compared[i]] = carriers
+			likely[updates[i]] = append(likely[updates[i]], carriers...)
 		}
 	}
-	return likely
+	return likely, nil
+}
+
+// standIn returns the position of the carrier that is most like a default branch.
+func (e *evaluation) standIn(updates []*pending) int {
+	isOther := func(ref Ref) bool { return ref.Name != updates[0].Update.Ref }
+	if i := slices.IndexFunc(e.carriers.refs, func(ref Ref) bool { return IsLongLived(ref.Name) && isOther(ref) }); i >= 0 {
+		return i
+	}
+	return max(0, slices.IndexFunc(e.carriers.refs, isOther))
 }

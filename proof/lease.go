@@ -24,10 +24,10 @@ type rewrite struct {
 	address string
 	// dropped holds the commits that neither the new tip nor a lasting ref reaches, the newest first.
 	dropped []*graph.Node
-	// arrivals holds, for each commit that was once on the branch being pushed, the first of its tips to reach it,
-	// and departures the last.
-	arrivals, departures map[*graph.Node]int
-	authorships          map[*graph.Node]Authorship
+	// first and last hold, for each commit that was once on the branch being pushed, the positions in its reflog of
+	// the first and the last tip to reach it.
+	first, last map[*graph.Node]int
+	authorships map[*graph.Node]Authorship
 }
 
 // heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.
@@ -73,7 +73,7 @@ func (r *rewrite) holds(ctx context.Context) (_ bool, err error) {
 
 // leaseOwn leases the commits that were seen, and that you both wrote and committed.
 func (r *rewrite) leaseOwn(context.Context) error {
-	if err := r.findArrivals(r.dropped); err != nil {
+	if err := r.findPositions(r.dropped); err != nil {
 		return err
 	}
 	deploys, err := r.deploys()
@@ -82,7 +82,7 @@ func (r *rewrite) leaseOwn(context.Context) error {
 	}
 	pushed := r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
 	for _, n := range r.dropped {
-		_, seen := r.arrivals[n]
+		_, seen := r.first[n]
 		if seen = seen || r.lease.Named == r.Update.Old; !seen && deploys {
 			if seen, err = pushed.Has(n); err != nil {
 				return err
@@ -98,21 +98,26 @@ func (r *rewrite) leaseOwn(context.Context) error {
 // deploys reports whether the push replaces what this clone has pushed with something that was not built on it.
 // Such a source has no reflog that could show the old tip.
 func (r *rewrite) deploys() (bool, error) {
-	if r.lease.Pushed == "" || r.lease.Unnamed {
+	if r.lease.Pushed == "" || r.lease.NoBranch {
 		return r.lease.Pushed != "", nil
 	}
 	bases, err := r.graph.MergeBases([]*graph.Node{r.old}, r.new)
-	return len(bases) == 0 && !r.graph.Shallow() && err == nil, err
+	if len(bases) > 0 || err != nil {
+		return false, err
+	}
+	// Two histories may meet below the edge of a shallow clone.
+	history, err := graph.Collect(r.new, func(*graph.Node) (bool, error) { return false, nil })
+	return !slices.ContainsFunc(history, func(n *graph.Node) bool { return n.Shallow }), err
 }
 
-// findArrivals works out when commits came to the branch and left it. The answer is exact for those given.
-func (r *rewrite) findArrivals(commits []*graph.Node) error {
+// findPositions works out when commits came to the branch and left it. The answer is exact for those given.
+func (r *rewrite) findPositions(commits []*graph.Node) error {
 	for _, n := range commits {
 		if err := r.graph.Settle(n); err != nil {
 			return err
 		}
 	}
-	r.arrivals, r.departures = firstToReach(slices.All(r.heldTips())), firstToReach(slices.Backward(r.heldTips()))
+	r.first, r.last = firstToReach(slices.All(r.heldTips())), firstToReach(slices.Backward(r.heldTips()))
 	return nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// A pull ref outlives its branch, but follows it while it lives. So it vouches only for the deletion of a branch.
-func (p *pending) deletesBranch() bool {
-	return p.Update.Ref.Kind() == Branch && p.Update.Deletes() && p.old != nil
+// A pull ref outlives its branch, but follows it while it lives. So it vouches only for a deletion.
+func (e *evaluation) deletesCommits(p *pending, kinds ...Kind) bool {
+	return slices.Contains(kinds, p.Update.Ref.Kind()) && p.Update.Deletes() && e.objects[p.Update.Old].Type == CommitObject
 }
 
 // usablePulls returns the pull refs that may vouch. In a push that changes several refs none may, or a mirror push
@@ -20,7 +20,7 @@ func (e *evaluation) usablePulls() []Ref {
 	changes, deletes := 0, false
 	for _, v := range e.verdicts {
 		if u := v.Update; u.Old != u.New {
-			changes, deletes = changes+1, deletes || u.Deletes() && u.Ref.Kind() == Branch
+			changes, deletes = changes+1, deletes || u.Deletes()
 		}
 	}
 	if !deletes || changes > 1 && e.side.Place.isPush() && !e.separately {
@@ -32,7 +32,7 @@ func (e *evaluation) usablePulls() []Ref {
 // pulled is retained by a pull ref.
 func (e *evaluation) pulled(context.Context) error {
 	for p := range e.needing(Retained) {
-		if !p.deletesBranch() || p.rule.refusal != Unproven {
+		if !e.deletesCommits(p, Branch) || p.rule.refusal != Unproven {
 			continue
 		}
 		pull := e.side.FetchedFrom[p.Update.Ref]
@@ -56,7 +56,7 @@ const mostRequests = 32
 
 // earlierState is content for a tip that is an earlier state of a pull request which has landed.
 func (e *evaluation) earlierState(ctx context.Context) error {
-	updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool { return !p.deletesBranch() })
+	updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool { return !e.deletesCommits(p, Branch, Archive) })
 	if len(updates) == 0 || len(e.pulls.tips) == 0 {
 		return nil
 	}

@@ -35,7 +35,8 @@ func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*gr
 	}
 	dropped, err := e.dropped(p, counted)
 	for _, n := range dropped {
-		if counted[n] = true; p.leased[n] {
+		counted[n] = true
+		if p.leased[n] {
 			continue
 		}
 		if p.AtStake++; p.AtStake <= shownCommits {

@@ -50,11 +50,12 @@ type Side struct {
 type Lease struct {
 	// Named is the tip that a push says it replaces.
 	Named ID
-	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had, the oldest first.
-	Held []ID
-	// Pushed is the tip that this clone last pushed to the ref, and Unnamed says that the source is no branch.
-	Pushed  ID
-	Unnamed bool
+	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had, the oldest first. Made lists
+	// those of them that were made there, by a commit or a rebase.
+	Held, Made []ID
+	// Pushed is the tip that this clone last pushed to the ref, and NoBranch says that the source is no branch.
+	Pushed   ID
+	NoBranch bool
 }
 
 // IsProtected reports whether the settings protect a ref.

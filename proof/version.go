@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -12,43 +11,40 @@ import (
 	"guard.example/guard/proof/internal/tree"
 )
 
-// An amend or a rebase keeps a commit's author and author date. That is how the versions of one commit are told.
+// versions are the commits with one author and author date, which an amend and a rebase keep. Usually they are the
+// versions of one commit, but a script makes many in one second.
+type versions struct {
+	*rewrite
+	// replaced are those that only the old tip reaches, and added those that only the new tip does. held are those that
+	// the branch being pushed has had, outside the old tip's history.
+	replaced, added, held []*graph.Node
+	// next maps a replaced commit to the added one that stands for it.
+	next    map[*graph.Node]*graph.Node
+	changes map[*graph.Node][]object.Change
+	// edits holds a number that is the same for commits which add and remove the same lines.
+	edits map[*graph.Node]uint64
+}
 
 // leaseVersions leases the dropped commits whose next version is in the new tip, and the copies of commits that would
 // have a lease themselves. A forge leaves such copies when it rebases a request.
 func (r *rewrite) leaseVersions(ctx context.Context) error {
-	replaced, err := r.byAuthor(ctx, []*graph.Node{r.old}, r.new)
+	groups, err := r.versionsByAuthor(ctx)
 	if err != nil {
-		return err
-	}
-	added, err := r.byAuthor(ctx, []*graph.Node{r.new}, r.old)
-	if err != nil {
-		return err
-	}
-	former, err := r.byAuthor(ctx, r.heldTips(), r.old)
-	if err != nil {
-		return err
-	}
-	var involved []*graph.Node
-	next := map[*graph.Node]*graph.Node{}
-	for _, n := range r.dropped {
-		if author := r.authorships[n].Author; !r.leased[n] && replaced[author] != nil {
-			involved = slices.Concat(involved, added[author], former[author])
-			if err := r.pair(ctx, replaced[author], added[author], next); err != nil {
-				return err
-			}
-			delete(replaced, author)
-		}
-	}
-	if err := r.findArrivals(involved); err != nil {
 		return err
 	}
 	for _, n := range r.dropped {
 		if r.leased[n] {
 			continue
 		}
-		leased, err := list.Any(append([]*graph.Node{n}, former[r.authorships[n].Author]...), func(original *graph.Node) (bool, error) {
-			if has, err := r.hasLease(original, next[n], former[r.authorships[n].Author]); !has || original == n {
+		v := groups[r.authorships[n].Author]
+		if err := v.pair(ctx); err != nil {
+			return err
+		}
+		leased, err := list.Any(append([]*graph.Node{n}, v.held...), func(original *graph.Node) (bool, error) {
+			if v.edits[original] != v.edits[n] {
+				return false, nil
+			}
+			if has, err := v.hasLease(original, v.next[n]); !has || original == n {
 				return has, err
 			}
 			return landing.AreCopies(ctx, r.graph, r.trees, n, original)
@@ -63,7 +59,29 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 	return nil
 }
 
-// byAuthor returns the commits that the tips reach and another does not, by author and author date.
+func (r *rewrite) versionsByAuthor(ctx context.Context) (map[Signature]*versions, error) {
+	replaced, err := r.byAuthor(ctx, []*graph.Node{r.old}, r.new)
+	if err != nil {
+		return nil, err
+	}
+	added, err := r.byAuthor(ctx, []*graph.Node{r.new}, r.old)
+	if err != nil {
+		return nil, err
+	}
+	held, err := r.byAuthor(ctx, r.heldTips(), r.old)
+	if err != nil {
+		return nil, err
+	}
+	var involved []*graph.Node
+	groups := map[Signature]*versions{}
+	for author := range replaced {
+		groups[author] = &versions{rewrite: r, replaced: replaced[author], added: added[author], held: held[author]}
+		involved = append(append(involved, added[author]...), held[author]...)
+	}
+	return groups, r.findPositions(involved)
+}
+
+// byAuthor returns the commits that the tips reach and another does not, by author and author date, the oldest first.
 func (r *rewrite) byAuthor(ctx context.Context, tips []*graph.Node, without *graph.Node) (map[Signature][]*graph.Node, error) {
 	var commits []*graph.Node
 	excluded, found := r.graph.Reach(without), map[*graph.Node]bool{}
@@ -88,67 +106,108 @@ func (r *rewrite) byAuthor(ctx context.Context, tips []*graph.Node, without *gra
 	return groups, err
 }
 
-// pair gives each of the old commits at most one of the new ones, and none twice. A script makes many commits in one
-// second, so the surest pairs are taken first.
-func (r *rewrite) pair(ctx context.Context, olds, news []*graph.Node, next map[*graph.Node]*graph.Node) error {
-	taken := map[*graph.Node]bool{}
-	sameSubject := func(a, b *graph.Node) (bool, error) { return r.authorships[a].Subject == r.authorships[b].Subject, nil }
-	samePath := func(a, b *graph.Node) (bool, error) { return r.shareAPath(ctx, a, b) }
-	copies := func(a, b *graph.Node) (bool, error) {
-		if shares, err := samePath(a, b); !shares || len(olds) == 1 {
-			return shares, err
-		}
-		return landing.AreCopies(ctx, r.graph, r.trees, a, b)
+// pair gives each replaced commit at most one added one, and none twice. It takes the surest pairs first.
+func (v *versions) pair(ctx context.Context) error {
+	if v.next != nil {
+		return nil
 	}
-	for _, match := range [...]func(a, b *graph.Node) (bool, error){copies, sameSubject, samePath} {
-		for _, old := range olds {
-			for i := 0; i < len(news) && next[old] == nil; i++ {
-				if taken[news[i]] {
-					continue
-				}
-				if matches, err := match(old, news[i]); err != nil || ctx.Err() != nil {
-					return cmp.Or(err, context.Cause(ctx))
-				} else if matches {
-					next[old], taken[news[i]] = news[i], true
-				}
+	if err := v.readEdits(ctx); err != nil {
+		return err
+	}
+	v.next = map[*graph.Node]*graph.Node{}
+	free := slices.Clone(v.added)
+	for _, match := range [...]func(a, b *graph.Node) bool{v.sameEdit, v.sameSubject, v.shareAFile} {
+		for _, old := range v.replaced {
+			if i := slices.IndexFunc(free, func(n *graph.Node) bool { return v.next[old] == nil && match(old, n) }); i >= 0 {
+				v.next[old] = free[i]
+				free = slices.Delete(free, i, i+1)
 			}
 		}
 	}
 	return nil
 }
 
-func (r *rewrite) shareAPath(ctx context.Context, a, b *graph.Node) (bool, error) {
-	diffs, err := r.trees.Diffs(ctx, []tree.Pair{tree.Own(a), tree.Own(b)}, nil)
-	if err != nil {
-		return false, err
+func (v *versions) readEdits(ctx context.Context) error {
+	v.changes, v.edits = map[*graph.Node][]object.Change{}, map[*graph.Node]uint64{}
+	if len(v.added)+len(v.held) == 0 {
+		return nil
 	}
-	paths := map[Path]bool{}
-	for _, change := range diffs[0] {
-		paths[change.Path] = true
+	for _, n := range slices.Concat(v.replaced, v.added, v.held) {
+		changes, err := v.trees.Diff(ctx, tree.Own(n))
+		if err != nil {
+			return err
+		}
+		deltas, err := v.trees.Deltas(ctx, changes)
+		if err != nil {
+			return err
+		}
+		var sum uint64
+		for i, delta := range deltas {
+			sum += uint64(changes[i].New.Mode) - uint64(changes[i].Old.Mode)
+			for chunk, count := range delta {
+				sum += uint64(chunk) * uint64(count)
+			}
+		}
+		v.changes[n], v.edits[n] = changes, sum
 	}
-	return slices.ContainsFunc(diffs[1], func(change object.Change) bool { return paths[change.Path] }), nil
+	return nil
+}
+
+func (v *versions) sameEdit(a, b *graph.Node) bool { return v.edits[a] == v.edits[b] }
+
+func (v *versions) sameSubject(a, b *graph.Node) bool {
+	return v.authorships[a].Subject == v.authorships[b].Subject
+}
+
+func (v *versions) shareAFile(a, b *graph.Node) bool {
+	return slices.ContainsFunc(v.changes[a], func(ours object.Change) bool {
+		return slices.ContainsFunc(v.changes[b], func(theirs object.Change) bool {
+			return ours.Path == theirs.Path || object.Exists(ours.New) && ours.New.ID == theirs.New.ID
+		})
+	})
 }
 
 // hasLease reports whether a commit was once on the branch, and is yours or is followed by the version next, if any.
-// former holds the other versions that the branch has had.
-func (r *rewrite) hasLease(n, next *graph.Node, former []*graph.Node) (bool, error) {
-	arrival, seen := r.arrivals[n]
-	if !seen || r.isYours(n) || next == nil {
-		return seen && r.isYours(n), nil
+func (v *versions) hasLease(n, next *graph.Node) (bool, error) {
+	if _, seen := v.first[n]; !seen || v.isYours(n) || next == nil {
+		return seen && v.isYours(n), nil
 	}
-	// Undoing a pull brings an earlier version back. The dates tell that too, where the reflog has been cut short.
-	before, after := r.authorships[n].Committer, r.authorships[next].Committer
-	// And whatever is then made of that earlier version does not follow this one.
-	cameBack := func(other *graph.Node) bool {
-		return r.arrivals[other] < arrival && r.departures[other] > r.departures[n]
-	}
-	if r.arrivals[next] <= arrival || after.Time < before.Time || slices.ContainsFunc(former, cameBack) {
+	if !v.cameAfter(n, next) || v.wentBack(n) {
 		return false, nil
 	}
-	if r.isYou(after) || len(r.containers.tips) == 0 {
-		return r.isYou(after), nil
+	if v.isYou(v.authorships[next].Committer) || v.sameSubject(n, next) {
+		return true, nil
 	}
-	// A commit that came with a rebase on another branch is no version of anything here.
-	_, elsewhere, err := r.lasting.holding(next, r.Update.Ref)
-	return !elsewhere && err == nil, err
+	// A commit that only came with a rebase on the default branch is no version of anything here.
+	_, inDefault, err := v.containers.holding(next, v.Update.Ref)
+	return !inDefault && len(v.containers.tips) > 0 && err == nil, err
+}
+
+// cameAfter reports whether next first came to the branch after n. If the branch was only reset to it, as to a backup,
+// it may be older than the reflog shows, and the dates decide.
+func (v *versions) cameAfter(n, next *graph.Node) bool {
+	if v.first[next] <= v.first[n] {
+		return false
+	}
+	made := slices.Contains(v.lease.Made, v.heldTips()[v.first[next]].ID)
+	return made || v.authorships[next].Committer.Time >= v.authorships[n].Committer.Time
+}
+
+// wentBack reports whether the branch has, since it last had n, had a version that somebody else had already changed.
+// That is what undoing a pull leaves, and whatever is made of it lacks their change.
+func (v *versions) wentBack(n *graph.Node) bool {
+	theirs := -1
+	for _, version := range append([]*graph.Node{n}, v.held...) {
+		if v.first[version] <= v.first[n] && !v.isYou(v.authorships[version].Committer) {
+			theirs = max(theirs, v.first[version])
+		}
+	}
+	outdated := map[uint64]bool{}
+	for _, version := range v.held {
+		outdated[v.edits[version]] = outdated[v.edits[version]] || v.first[version] < theirs
+	}
+	for _, version := range append([]*graph.Node{n}, v.replaced...) {
+		delete(outdated, v.edits[version])
+	}
+	return slices.ContainsFunc(v.held, func(version *graph.Node) bool { return v.last[version] > v.last[n] && outdated[v.edits[version]] })
 }

@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"guard.example/guard/proof/internal/graph"
 )
@@ -45,7 +46,9 @@ func (e *evaluation) findWitnesses(context.Context) error {
 			rest = append(rest, ref)
 		}
 	}
-	if e.side.Place.isPush() && e.side.Upstream.ID != "" {
+	// Two URLs may lead to one repository. Its former default branch must not then be vouched for by its own stale copy.
+	_, upstreams, _ := strings.Cut(e.side.Upstream.Name.Short(), "/")
+	if e.side.Place.isPush() && e.side.Upstream.ID != "" && !going[Branch.Ref(upstreams)] {
 		protected = append(protected, e.side.Upstream)
 	}
 	e.carriers = e.newWitnesses(slices.DeleteFunc(slices.Clone(rest), func(ref Ref) bool { return ref.Name.Kind() == Tag }))

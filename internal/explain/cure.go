@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/pattern"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
@@ -34,6 +35,9 @@ func rewritesBranch(v proof.Verdict) bool {
 
 func (c cures) whose() string {
 	i := slices.IndexFunc(c.refused, func(v proof.Verdict) bool { return v.Others != "" })
+	if i < 0 && c.side.Place == proof.Remote && slices.ContainsFunc(c.refused, rewritesBranch) && !slices.Contains(c.side.Withheld, proof.Leased) {
+		return "a lease covers only your own commits, and only those that were on the branch that you push"
+	}
 	if i < 0 {
 		return ""
 	}
@@ -68,10 +72,14 @@ func (c cures) localCopy(ctx context.Context) string {
 }
 
 func (c cures) fetch() string {
-	if len(c.side.Remotes) == 0 || !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.Unproven }) {
+	switch {
+	case c.side.Place == proof.Remote && c.side.Upstream.ID != "" && slices.ContainsFunc(c.refused, deletesBranch):
+		return "a merge in upstream since the last fetch counts after git fetch upstream"
+	case len(c.side.Remotes) > 0 && slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.Unproven }):
+		return "a merge since the last fetch counts after git fetch"
+	default:
 		return ""
 	}
-	return "a merge since the last fetch counts after git fetch"
 }
 
 func (c cures) secret() string {
@@ -85,7 +93,7 @@ func (c cures) last() string {
 	switch first := c.refused[0]; {
 	case slices.Contains(c.side.Withheld, proof.Retained):
 		return "the settings accept no archive as proof; to keep a copy all the same:"
-	case c.side.Place != proof.Server && !c.Mirror && !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return !deletesBranch(v) }):
+	case c.mayDrop():
 		return c.drop() + ". Or keep the commits and try again:"
 	case len(c.refused) > 1:
 		return "keep them and try again:"
@@ -100,6 +108,14 @@ func (c cures) last() string {
 	}
 }
 
+// mayDrop reports whether guard drop would take all the refused refs.
+func (c cures) mayDrop() bool {
+	defaults := c.side.DefaultBranches()
+	return c.side.Place != proof.Server && !c.Mirror && !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool {
+		return !deletesBranch(v) || c.side.IsProtected(v.Update.Ref) || slices.Contains(defaults, v.Update.Ref)
+	})
+}
+
 func (c cures) drop() string {
 	words := []string{"guard", "drop"}
 	if c.side.Place == proof.Remote {
@@ -109,8 +125,7 @@ func (c cures) drop() string {
 		words = append(words, "PATTERN")
 	}
 	for i := 0; i < len(c.refused) && len(c.refused) <= shownRefs; i++ {
-		// A name is read as a pattern, and git allows braces in it.
-		words = append(words, text.Quote(strings.NewReplacer("{", `\{`, "}", `\}`).Replace(c.refused[i].Update.Ref.Short())))
+		words = append(words, text.Quote(pattern.Quote(c.refused[i].Update.Ref.Short())))
 	}
 	switch len(c.side.Remotes) {
 	case 0:

@@ -77,7 +77,11 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
-	if side.Leases = r.Leases; side.Place == proof.Clone {
+	if g.Instead == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
+		side = withoutTracking(side)
+	}
+	side.Leases = r.Leases
+	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(namesOf(r.Updates))))
 	}
 	return g.judge(ctx, side, r.Updates), nil

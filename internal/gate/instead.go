@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/proof"
@@ -42,11 +43,25 @@ func (g Gate) spare(ctx context.Context, d Decision) Decision {
 	for _, v := range again.Destructive() {
 		spared := Spared{Update: v.Update}
 		if g.Instead == Archive {
-			spared.Archive = names.Free(proof.Archive, v.Update.Ref.Short())
+			wanted := v.Update.Ref.Short()
+			if v.Update.Ref.Kind() == proof.Archive {
+				wanted = strings.TrimSuffix(wanted, "-2") // Such a fetch prunes it every time, and its name must not grow.
+			}
+			spared.Archive = names.Free(proof.Archive, wanted)
 		}
 		d.Spared = append(d.Spared, spared)
 	}
 	return d
+}
+
+// withoutTracking is for a fetch that prunes archives. They were made to outlast the tracking refs, which the next
+// fetch may take too.
+func withoutTracking(side proof.Side) proof.Side {
+	defaults := side.DefaultBranches()
+	side.Refs = slices.DeleteFunc(side.Refs, func(ref proof.Ref) bool {
+		return ref.Name.Kind() == proof.Tracking && ref.Target == "" && !slices.Contains(defaults, ref.Name)
+	})
+	return side
 }
 
 // hasSpared reports whether an earlier hook of the operation has dealt with all the updates. Older git reports each

@@ -26,17 +26,31 @@ func (g Gate) leases(ctx context.Context, r Request, named, updates []proof.Upda
 		if err != nil {
 			return nil, err
 		}
-		// An address that is given for the push alone must not make somebody else's commits yours.
-		address := g.Repo.PassingAddress()
-		if address != "" && !slices.ContainsFunc(append(held, pushed), func(e git.ReflogEntry) bool { return e.Address == address }) {
+		if used, err := g.hasUsedAddress(ctx, append(held, pushed), u.New); err != nil {
+			return nil, err
+		} else if !used {
 			continue
 		}
 		leases[updates[i].Ref] = proof.Lease{
-			Named: r.Leases[u.Ref].Named, Held: held.Values(), Pushed: pushed.New,
-			Unnamed: source != git.Head && source.Kind() != proof.Branch && source.Kind() != proof.Tracking,
+			Named: r.Leases[u.Ref].Named, Held: held.Values(), Made: held.Made(), Pushed: pushed.New,
+			NoBranch: source != git.Head && source.Kind() != proof.Branch && source.Kind() != proof.Tracking,
 		}
 	}
 	return leases, nil
+}
+
+// hasUsedAddress keeps an address that is set for the push alone from making somebody else's commits yours. It counts
+// if it has also moved the branch or, where no reflog tells, committed the new tip.
+func (g Gate) hasUsedAddress(ctx context.Context, log git.Reflog, tip proof.ID) (bool, error) {
+	address := g.Repo.OverridingAddress()
+	if address == "" || slices.ContainsFunc(log, func(e git.ReflogEntry) bool { return e.Address == address }) {
+		return true, nil
+	}
+	if len(log.Values()) > 1 {
+		return false, nil // Another address has worked on this branch.
+	}
+	commits, err := g.Repo.ReadObjects(ctx, tip)
+	return err == nil && git.ParseAuthorship(commits[0].Content).Committer.Address == address, err
 }
 
 // reflogsOf returns where the source of a push has been, and this clone's last push to the destination.

@@ -28,7 +28,7 @@ func (g Gate) FetchPulls(ctx context.Context, remote git.Remote, listed []proof.
 	var branches []proof.Ref
 	defaults := d.Side.DefaultBranches()
 	for _, v := range d.Verdicts {
-		if u := v.Update; u.Ref.Kind() == proof.Branch && u.Deletes() && !v.Proof.Contains() && !slices.Contains(defaults, u.Ref) {
+		if u := v.Update; u.Ref.Kind() != proof.Tag && u.Deletes() && !v.Proof.Contains() && !slices.Contains(defaults, u.Ref) {
 			branches = append(branches, proof.Ref{Name: u.Ref, ID: u.Old})
 		}
 	}

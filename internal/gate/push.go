@@ -52,8 +52,8 @@ func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update
 		return Decision{}, false
 	}
 	tracking := proof.Tracking.Ref(g.Remote.Name + "/")
-	head, _ := g.Repo.SymbolicRef(ctx, tracking+git.Head)
-	defaultBranch, known := strings.CutPrefix(string(head), string(tracking))
+	heads, _ := g.Repo.Resolve(ctx, tracking+git.Head) // One that leads nowhere is left out.
+	defaultBranch, known := strings.CutPrefix(string(heads[tracking+git.Head].Target), string(tracking))
 	side, err := g.withSettings(proof.Side{Place: proof.Remote})
 	if !known || err != nil || !g.Repo.FetchesFrom(ctx, g.Remote) {
 		return Decision{}, false

@@ -14,45 +14,42 @@ import (
 
 // This file gathers the evidence for a push that only the remote has: its refs and their commits.
 
-// withRemoteTimeout bounds one exchange with a remote, a prompt for a password included.
-func withRemoteTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+// WithRemoteTimeout bounds one exchange with a remote, a prompt for a password included.
+func WithRemoteTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	const limit = 5 * time.Minute
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time budget of %s is spent", limit))
 }
 
 // RemoteSide asks the remote for its refs. Tracking refs would not do: they may be stale.
 func (g Gate) RemoteSide(ctx context.Context) (proof.Side, error) {
-	asking, cancel := withRemoteTimeout(ctx)
+	asking, cancel := WithRemoteTimeout(ctx)
 	defer cancel()
 	refs, err := g.Repo.RemoteRefs(asking, g.Remote)
 	if err != nil {
 		return proof.Side{}, fmt.Errorf("cannot list the refs of %s: %w", g.Remote, err)
 	}
-	upstream, err := g.upstream(ctx, refs)
+	upstream, err := g.upstream(ctx)
 	return proof.Side{Place: proof.Remote, Refs: refs, Upstream: upstream}, err
 }
 
-// upstream returns the tracking copy of the default branch of the remote "upstream", if the gate's remote is another.
-func (g Gate) upstream(ctx context.Context, listed []proof.Ref) (proof.Ref, error) {
-	const name = "upstream"
-	if g.Remote.Name == name || !slices.Contains(g.Repo.Config.Remotes(), name) {
+// Upstream is the remote by which a clone of a fork knows the original.
+const Upstream = "upstream"
+
+// upstream returns the tracking copy of that remote's default branch, if the gate's remote is another.
+func (g Gate) upstream(ctx context.Context) (proof.Ref, error) {
+	if g.Remote.Name == Upstream || !slices.Contains(g.Repo.Config.Remotes(), Upstream) {
 		return proof.Ref{}, nil
 	}
-	side := proof.Side{Place: proof.Clone, Remotes: []string{name}, InitBranch: g.initBranch()}
-	same, err := g.Repo.SameRepository(ctx, name, g.Remote)
+	side := proof.Side{Place: proof.Clone, Remotes: []string{Upstream}, InitBranch: g.initBranch()}
+	same, err := g.Repo.SameRepository(ctx, Upstream, g.Remote)
 	if same || err != nil {
 		return proof.Ref{}, err
 	}
-	if side.Refs, err = g.Repo.Refs(ctx, string(proof.Tracking)+name+"/"); err != nil {
+	if side.Refs, err = g.Repo.Refs(ctx, string(proof.Tracking)+Upstream+"/"); err != nil {
 		return proof.Ref{}, err
 	}
 	defaults := side.DefaultBranches()
 	if len(defaults) == 0 {
-		return proof.Ref{}, nil
-	}
-	// Two URLs may lead to one repository. Its former default branch must not then be vouched for by its own stale copy.
-	namesake := proof.Branch.Ref(defaults[0].Short()[len(name+"/"):])
-	if git.ByName(listed)[namesake].ID != "" && !slices.Contains(proof.Side{Refs: listed}.DefaultBranches(), namesake) {
 		return proof.Ref{}, nil
 	}
 	return git.ByName(side.Refs)[defaults[0]], nil
@@ -72,7 +69,7 @@ func (g Gate) fetch(ctx context.Context, remote git.Remote, refs []proof.Ref) (f
 	if len(lacking) == 0 {
 		return false, err
 	}
-	ctx, cancel := withRemoteTimeout(ctx)
+	ctx, cancel := WithRemoteTimeout(ctx)
 	defer cancel()
 	if err := g.Repo.FetchObjects(ctx, remote, slices.Sorted(maps.Keys(git.ByName(lacking)))); err != nil {
 		return false, fmt.Errorf("cannot fetch from %s: %w", remote, err)

@@ -18,8 +18,8 @@ func (g Git) Address(ctx context.Context) (string, error) {
 	return parseSignature(out).Address, err
 }
 
-// PassingAddress returns the committer's address if a flag or a variable sets it for this command alone, and else "".
-func (r *Repo) PassingAddress() string {
+// OverridingAddress returns the committer's address if a flag or a variable sets it for this command alone, and else "".
+func (r *Repo) OverridingAddress() string {
 	address := func(c Config) string { return cmp.Or(c.Value("committer.email"), c.Value("user.email")) }
 	if current := cmp.Or(r.Env.Value("GIT_COMMITTER_EMAIL"), address(r.Config)); current != address(r.Config.Stored()) {
 		return current

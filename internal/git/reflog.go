@@ -90,8 +90,9 @@ func (r *Repo) walkReflogs(ctx context.Context, names []proof.RefName) (map[proo
 	var lines []byte
 	// git looks through all the reflogs that it walks for each entry that it prints.
 	for batch := range slices.Chunk(names, 1000) {
+		// Newer git reads its input as soon as it meets --stdin, so that comes after --ignore-missing.
 		out, err := r.Feed(ctx, Lines("", batch),
-			"log", "--walk-reflogs", "--stdin", "--ignore-missing", "--no-show-signature", "--encoding=UTF-8", "--format=%H %gD <%ge> %gs")
+			"log", "--walk-reflogs", "--ignore-missing", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%H %gD <%ge> %gs")
 		if err != nil {
 			return nil, nil, err
 		}

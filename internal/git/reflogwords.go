@@ -41,6 +41,16 @@ func continuesWork(message string) bool {
 		!strings.HasPrefix(message, "rebase: checkout ")
 }
 
+// Made returns the values that a commit, a pick or a rebase has made, as against those that the ref was only moved to.
+func (log Reflog) Made() (values []proof.ID) {
+	for _, entry := range log {
+		if continuesWork(entry.Message) && !strings.HasPrefix(entry.Message, "reset") && !strings.HasSuffix(entry.Message, "Fast-forward") {
+			values = append(values, entry.New)
+		}
+	}
+	return values
+}
+
 // LastPush returns the entry of a tracking ref's reflog that the last push made, or the zero entry.
 func (log Reflog) LastPush() ReflogEntry {
 	for _, entry := range slices.Backward(log) {

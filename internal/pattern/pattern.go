@@ -5,6 +5,7 @@ package pattern
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -59,3 +60,6 @@ func alternatives(pattern string) int {
 	}
 	return groups[0].since
 }
+
+// Quote returns the pattern that matches one ref's name. Braces are the only special characters that git allows there.
+func Quote(name string) string { return strings.NewReplacer("{", `\{`, "}", `\}`).Replace(name) }

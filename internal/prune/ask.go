@@ -64,9 +64,6 @@ func (p *Pruner) connect(ctx context.Context, remote git.Remote) (context.Contex
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer in %s", limit))
 }
 
-// upstream is the one other remote that has a say in a remote's branches: the repository that it was forked from.
-const upstream = "upstream"
-
 // ask asks each remote that git fetch --all would, except the repository itself. One that fails holds up no other.
 func (p *Pruner) ask(ctx context.Context) error {
 	own, err := p.Gate.OwnSide(ctx, p.Gate.OwnPlace())
@@ -77,7 +74,7 @@ func (p *Pruner) ask(ctx context.Context) error {
 		return err
 	}
 	for _, name := range own.Remotes {
-		if p.Gate.Repo.Config.SkipsFetchAll(name) || p.onRemote() && (name != upstream || name == p.Gate.Remote.Name) {
+		if p.Gate.Repo.Config.SkipsFetchAll(name) || p.onRemote() && (name != gate.Upstream || name == p.Gate.Remote.Name) {
 			continue
 		}
 		remote, err := p.Gate.Repo.FetchRemote(ctx, name)
@@ -131,8 +128,7 @@ func (p *Pruner) fetchDefault(ctx context.Context, a *answer, own proof.Side) er
 
 // fetchWhole fetches even a tip that the clone has, since a fetch that was interrupted leaves one without its files.
 func (p *Pruner) fetchWhole(ctx context.Context, remote git.Remote, ref proof.Ref) error {
-	const limit = 5 * time.Minute
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the fetch did not end in %s", limit))
+	ctx, cancel := gate.WithRemoteTimeout(ctx)
 	defer cancel()
 	return p.Gate.Repo.FetchObjects(ctx, remote, []proof.RefName{ref.Name})
 }

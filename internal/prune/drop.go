@@ -32,7 +32,8 @@ type PatternError struct{ error }
 
 // Plan lists what Apply would archive and delete.
 func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
-	if p.Fetch = true; p.onRemote() {
+	p.Fetch = true
+	if p.onRemote() {
 		if err := p.ask(ctx); err != nil {
 			return plan, err
 		}
@@ -114,7 +115,7 @@ func quoteNames(side proof.Side, typed []string) ([]string, error) {
 		case ref.Name.Kind() == proof.Branch && ref.Target != "":
 			return nil, fmt.Errorf("%s is a symbolic ref to %s", text.Escape(word), text.Escape(string(ref.Target)))
 		case ref.Name.Kind() == proof.Branch:
-			patterns[i] = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(string(ref.Name))
+			patterns[i] = pattern.Quote(string(ref.Name))
 		case !strings.ContainsAny(word, special):
 			return nil, fmt.Errorf("there is no branch %.200q", word)
 		}

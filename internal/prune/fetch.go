@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -41,7 +42,7 @@ func (p *Pruner) fetchedUpstream(ctx context.Context, fork proof.Side) (proof.Re
 				return fetched, nil
 			// Without a tracking ref the gate has found no upstream. It will take this one for a default branch of the same name.
 			case fork.Upstream.Name == "" && u.Old == "" && slices.Contains(fork.DefaultBranches(), a.copies[u.Ref].Name):
-				if same, err := p.Gate.Repo.SameRepository(ctx, upstream, p.Gate.Remote); !same {
+				if same, err := p.Gate.Repo.SameRepository(ctx, gate.Upstream, p.Gate.Remote); !same {
 					return fetched, err
 				}
 			}

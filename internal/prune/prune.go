@@ -137,14 +137,14 @@ func (p *Pruner) prove(ctx context.Context, side proof.Side, refs []proof.Ref) (
 		}
 	}
 	if p.Archives {
-		err = p.spareAnnotated(ctx, side, &result)
+		err = p.skipAnnotated(ctx, side, &result)
 	}
 	return result, err
 }
 
-// spareAnnotated leaves an archive that is the last to name an annotated tag. That its commit is contained says
+// skipAnnotated leaves an archive that is the last to name an annotated tag. That its commit is contained says
 // nothing of its message.
-func (p *Pruner) spareAnnotated(ctx context.Context, side proof.Side, result *Result) error {
+func (p *Pruner) skipAnnotated(ctx context.Context, side proof.Side, result *Result) error {
 	var tips []proof.ID
 	for _, v := range result.Deleted {
 		tips = append(tips, v.Update.Old)

@@ -15,7 +15,7 @@ func (p *Pruner) checkWithPulls(ctx context.Context, side proof.Side, refs []pro
 	d, err := p.check(ctx, side, refs)
 	open := d
 	open.Verdicts = slices.DeleteFunc(slices.Clone(d.Verdicts), settled)
-	if err != nil || !p.Fetch || p.Archives || len(open.Verdicts) == 0 {
+	if err != nil || !p.Fetch || len(open.Verdicts) == 0 {
 		return d, err
 	}
 	if side.Pulls = p.fetchPulls(ctx, open); len(side.Pulls) == 0 {
