@@ -10,14 +10,17 @@ import (
 	"guard.example/guard/testrepos/oracle"
 )
 
-// startAt makes or resets the branch, and checks it out.
+// startAt makes or resets the branch.
 func (t turn) startAt(tip *commit) error {
 	if tip == nil || tip == t.tip() {
 		return errIdle
 	}
-	t.head = t.branch
+	if !t.porcelain {
+		return t.updateRef(tip)
+	}
+	t.head, t.stale = t.branch, false
 	t.moved(tip)
-	return t.git("switch", "-q", "-C", path.Base(t.branch), tip.ID)
+	return t.git("switch", "-qf", "-C", path.Base(t.branch), tip.ID)
 }
 
 // start begins the branch afresh, usually on main and now and then on top of another branch.
@@ -28,9 +31,24 @@ func (t turn) start() error {
 	return t.startAt(t.refs[tracking+"main"].commit)
 }
 
-// copy starts another branch at this one's tip.
-func (t turn) copy() error {
-	return turn{t.model, t.clone, heads + pick(t.model, topics...)}.startAt(t.tip())
+// catchUp takes over what was last fetched of the branch, or else starts it.
+func (t turn) catchUp() error {
+	if t.refs[t.upstream()].commit == nil {
+		return t.start()
+	}
+	return t.adopt()
+}
+
+// copy starts the other branch at this one's tip.
+func (t turn) copy() error { return t.on(t.other).startAt(t.tip()) }
+
+// undo takes the branch back to where it was before, as git reset --hard ORIG_HEAD does after a pull.
+func (t turn) undo() error {
+	held := t.held[t.branch]
+	if len(held) < 2 {
+		return errIdle
+	}
+	return t.move(held[len(held)-2], []string{"reset", "-q", "--hard", held[len(held)-2].ID})
 }
 
 // adopt takes over what was last fetched of the branch, and so has seen it.
@@ -38,6 +56,9 @@ func (t turn) adopt() error { return t.startAt(t.refs[t.upstream()].commit) }
 
 // write commits the tip's tree by hand, after the given commands.
 func (t turn) write(tip *commit, flags []string, first ...[]string) error {
+	if !t.porcelain {
+		return t.updateRef(tip)
+	}
 	if err := t.checkOut(); err != nil {
 		return err
 	}
@@ -55,14 +76,23 @@ func (t turn) write(tip *commit, flags []string, first ...[]string) error {
 	if err != nil {
 		return err
 	}
-	return t.move(tip, []string{"add", "-A"}, append([]string{"commit", "-qm", fmt.Sprint("step ", t.steps)}, flags...))
+	return t.move(tip, []string{"add", "-A"}, append(t.commitCommand(tip), flags...))
+}
+
+func (t turn) commitCommand(c *commit) []string {
+	h := t.headers[c]
+	return []string{"commit", "-qm", h.subject, fmt.Sprintf("--date=@%d +0000", h.author.date)}
 }
 
 func (t turn) commit() error {
 	if t.tip() == nil {
 		return errIdle
 	}
-	return t.write(oracle.NewCommit("edit", t.author.Edit(t.tip().Tree), t.tip()), nil)
+	h := t.fresh(t.name)
+	if before := t.headers[t.tip()].author; before.name == t.name && t.oneIn(5) {
+		h.author = before // A script makes several commits in one second.
+	}
+	return t.write(t.sign(oracle.NewCommit("edit", t.author.Edit(t.tip().Tree), t.tip()), h), nil)
 }
 
 // amend rewords the last commit, adds to it, or writes a part of it differently and so drops that work.
@@ -72,8 +102,33 @@ func (t turn) amend() error {
 		return errIdle
 	}
 	revised := t.author.Revise(old)
-	tree := pick(t.model, old.Tree, t.author.Edit(old.Tree), revised, revised)
-	return t.write(oracle.NewCommit("amend", tree, old.Parents...), []string{"--amend", "--allow-empty"})
+	return t.amendTo(old, pick(t.model, old.Tree, t.author.Edit(old.Tree), revised, revised))
+}
+
+func (t turn) reword() error {
+	if t.tip() == nil || len(t.tip().Parents) == 0 {
+		return errIdle
+	}
+	return t.amendTo(t.tip(), t.tip().Tree)
+}
+
+// fold makes one commit of the last two, under the author of the first.
+func (t turn) fold() error {
+	if t.tip() == nil || !t.tip().Ordinary() || !t.tip().Parents[0].Ordinary() {
+		return errIdle
+	}
+	return t.amendTo(t.tip().Parents[0], t.tip().Tree, []string{"reset", "-q", "--soft", "HEAD~"})
+}
+
+func (t turn) amendTo(old *commit, tree oracle.Tree, first ...[]string) error {
+	h, flags := t.recommitted(old, t.name), []string{"--amend", "--allow-empty"}
+	switch t.random.IntN(6) {
+	case 0:
+		h, flags = t.fresh(t.name), append(flags, "--reset-author")
+	case 1, 2:
+		h.subject = t.fresh(t.name).subject
+	}
+	return t.write(t.sign(oracle.NewCommit("amend", tree, old.Parents...), h), flags, first...)
 }
 
 func (t turn) reset() error {
@@ -97,5 +152,6 @@ func (t turn) revert() error {
 	if !m.Clean() || tip == t.tip() {
 		return errIdle
 	}
-	return t.move(tip, []string{"revert", "--no-edit", undone.ID})
+	t.sign(tip, t.fresh(t.name))
+	return t.move(tip, []string{"revert", "--no-commit", undone.ID}, t.commitCommand(tip))
 }

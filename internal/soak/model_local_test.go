@@ -3,7 +3,6 @@ package soak
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -12,9 +11,8 @@ import (
 func (t turn) rename() error {
 	to := heads + pick(t.model, topics...)
 	overwritten := t.refs[to].commit
-	_, err := os.Stat(t.Path(".git/reftable"))
 	// On reftable a rename fires no hook, so nothing could keep the branch in the way.
-	if t.tip() == nil || to == t.branch || to == t.head || overwritten != nil && err == nil {
+	if t.tip() == nil || to == t.branch || to == t.head || overwritten != nil && t.onReftable() {
 		return errIdle
 	}
 	if overwritten != nil {
@@ -23,9 +21,8 @@ func (t turn) rename() error {
 	if t.head == t.branch {
 		t.head = to
 	}
-	t.refs[to], t.held[to] = t.refs[t.branch], t.held[t.branch]
-	delete(t.refs, t.branch)
-	delete(t.held, t.branch)
+	t.refs[to], t.held[to], t.reviewed[to] = t.refs[t.branch], t.held[t.branch], t.reviewed[t.branch]
+	t.forget(t.branch)
 	return t.git("branch", "-M", path.Base(t.branch), path.Base(to))
 }
 
@@ -39,7 +36,7 @@ func (t turn) tag() error {
 		t.letGo = append(t.letGo, old)
 	}
 	args := []string{"tag", "-f", name, v.ID}
-	if v.message = pick(t.model, "", "", "", "release", "release", "draft"); v.message != "" {
+	if v.message = pick(t.model, "", "", "", "release", "draft", "notes\n\non the release", "notes\non the release"); v.message != "" {
 		args = append(args, "-m", v.message)
 	}
 	err := t.git(args...)
@@ -56,6 +53,7 @@ func (t turn) fetch() error {
 	for _, name := range t.remote.under(heads) {
 		t.refs[tracking+path.Base(name)] = t.remote[name]
 	}
+	maps.DeleteFunc(t.pushed, func(name string, _ []*commit) bool { return t.remote[name].commit == nil })
 	if maps.Equal(before, t.refs) {
 		return errIdle
 	}
@@ -64,8 +62,11 @@ func (t turn) fetch() error {
 
 func (t turn) deleteLocal() error { return t.deleteRefs(t.branch) }
 
+// deleteLocalBoth deletes the two branches together, each of which may carry the other.
+func (t turn) deleteLocalBoth() error { return t.deleteRefs(t.branch, t.other) }
+
 func (t turn) deleteAnyLocal() error {
-	return t.deleteRefs(pick(t.model, t.refs.under(heads, tags)...))
+	return t.deleteRefs(pick(t.model, t.refs.under(heads, tags, archives)...))
 }
 
 // deleteLocalPair deletes the branch together with another that would have vouched for it.
@@ -78,26 +79,43 @@ func (t turn) deleteLocalPair() error {
 }
 
 func (t turn) deleteRefs(names ...string) error {
-	if slices.ContainsFunc(names, func(name string) bool { return name == t.head || t.refs[name].commit == nil }) {
+	if slices.ContainsFunc(names, func(name string) bool { return t.refs[name].commit == nil }) {
 		return errIdle
 	}
-	args, lasting := []string{"branch", "-D"}, t.refs.without(names...)
-	if strings.HasPrefix(names[0], tags) {
-		args = []string{"tag", "-d"}
+	if err := t.leave(names...); err != nil {
+		return err
 	}
-	want := verdict{judge: "reference-transaction", change: "delete"}
+	args, want := []string{"branch", "-D"}, verdict{judge: inClone, lasting: t.refs.without(names...)}
 	for _, name := range names {
-		args, want.proofs = append(args, path.Base(name)), append(want.proofs, dropProofs(lasting, t.refs[name].commit))
+		u := update{ref: name, old: t.refs[name]}
+		args = append(args, path.Base(name))
+		want.changes = append(want.changes, judgment{u, deletionProofs(want.lasting, u).andPull(t.fromPull(name))})
 	}
-	if allowed, err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !allowed {
+	switch name := names[0]; {
+	case strings.HasPrefix(name, tags):
+		args = []string{"tag", "-d", path.Base(name)}
+	case strings.HasPrefix(name, archives):
+		args = []string{"update-ref", "-d", name}
+	}
+	if allowed, err := t.judged(t.try(t.Repo, "git", args...), want); err != nil || !allowed {
 		return err
 	}
 	for _, name := range names {
-		t.letGo = append(append(t.letGo, t.refs[name].commit), t.held[name]...)
-		delete(t.held, name)
+		t.deleted(name)
 	}
-	t.refs = lasting
 	return nil
+}
+
+// deleted notes that a ref is gone, and that guard must have kept all that it held.
+func (c *clone) deleted(name string) {
+	c.letGo = append(append(c.letGo, c.refs[name].commit), c.held[name]...)
+	c.forget(name)
+}
+
+func (c *clone) forget(name string) {
+	delete(c.refs, name)
+	delete(c.held, name)
+	delete(c.reviewed, name)
 }
 
 // collect empties the reflog of HEAD first, which would hold most tips whether or not guard had kept them.
@@ -106,11 +124,15 @@ func (t turn) collect() error {
 	if err != nil {
 		return err
 	}
+	return t.checkKept()
+}
+
+func (c *clone) checkKept() error {
 	var tips strings.Builder
-	for _, c := range t.letGo {
-		fmt.Fprintln(&tips, c.ID)
+	for _, tip := range c.letGo {
+		fmt.Fprintln(&tips, tip.ID)
 	}
-	if result := t.Feed(tips.String(), "git", "rev-list", "--objects", "--quiet", "--stdin"); result.Status != 0 {
+	if result := c.Feed(tips.String(), "git", "rev-list", "--objects", "--quiet", "--stdin"); result.Status != 0 {
 		return fmt.Errorf("%w in the clone: %s", errLost, result.Stderr)
 	}
 	return nil

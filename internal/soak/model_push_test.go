@@ -23,19 +23,29 @@ func (t turn) push() error {
 		return errIdle
 	}
 	how := pick(t.model, unforced, forced, forced, withLease, withLease, serverAlone, serverAlone)
-	switch {
-	case slices.Equal(how, withLease) && t.refs[t.upstream()] != u.old:
+	if slices.Equal(how, withLease) && t.refs[t.upstream()] != u.old {
 		return t.rejectedByGit(how, u.ref)
-	case !u.destructive():
-	case !slices.Equal(how, serverAlone):
-		// A fetch is not seeing: only what was once on the branch itself is excused.
-		u.seen = t.held[t.branch]
-	case t.oneIn(3) && t.refs[t.upstream()].commit != nil:
+	}
+	if !slices.Equal(how, serverAlone) {
+		// A fetch is not seeing: only what was once on the branch itself counts.
+		u.pusher = &pusher{name: t.name, headers: t.headers, reflog: t.held[t.branch]}
+	}
+	if named := t.refs[t.upstream()]; u.destructive() && len(how) > 0 && named.commit != nil && t.oneIn(4) {
 		// A script names the tip that it last fetched, which may be stale.
-		named := t.refs[t.upstream()]
-		how, u.named = slices.Concat(how, manner{"-o", "guard.lease=" + u.ref + ":" + named.ID}), named == u.old
+		how = slices.Concat(how, manner{"-o", "guard.lease=" + u.ref + ":" + named.ID})
+		u.named, u.misnamed = named == u.old, named != u.old
 	}
 	return t.send(how, u)
+}
+
+// deploy forces the branch from a source that is no branch, and so has no reflog.
+func (t turn) deploy() error {
+	u := update{ref: t.branch, old: t.remote[t.branch], new: t.refs[t.branch]}
+	if u.new.commit == nil || u.new == u.old {
+		return errIdle
+	}
+	u.pusher = &pusher{name: t.name, headers: t.headers, reflog: t.pushed[t.branch], deploy: true}
+	return t.send(forced, u)
 }
 
 func (t turn) pushTag() error {
@@ -58,6 +68,12 @@ func (t turn) archive() error {
 }
 
 func (t turn) deleteRemote() error { return t.deleteRemoteRefs(t.branch) }
+
+func (t turn) deleteRemoteBoth() error { return t.deleteRemoteRefs(t.branch, t.other) }
+
+func (t turn) deleteRemoteArchive() error {
+	return t.deleteRemoteRefs(archives + pick(t.model, "old", "older"))
+}
 
 func (t turn) deleteAnyRemote() error {
 	return t.deleteRemoteRefs(pick(t.model, t.remote.under("")...))
@@ -96,7 +112,7 @@ func (u update) refspec() string {
 	switch {
 	case u.new.commit == nil:
 		return ":" + u.ref
-	case strings.HasPrefix(u.ref, archives):
+	case strings.HasPrefix(u.ref, archives), u.pusher != nil && u.pusher.deploy:
 		return u.new.ID + ":" + u.ref
 	default:
 		return u.ref
@@ -109,30 +125,29 @@ func (t turn) send(how manner, updates ...update) error {
 	if len(how) == 0 && first.destructive() {
 		return t.rejectedByGit(how, first.refspec())
 	}
-	args, lasting := slices.Concat(manner{"push"}, how, manner{"origin"}), t.remote
+	args := slices.Concat(manner{"push"}, how, manner{"origin"})
 	for _, u := range updates {
-		args, lasting = append(args, u.refspec()), lasting.without(u.ref)
+		args = append(args, u.refspec())
 	}
-	want := verdict{judge: "pre-push", change: "rewrite"}
-	if slices.Contains(how, "--no-verify") {
-		want.judge = "pre-receive"
+	var want []verdict
+	if !slices.Contains(how, "--no-verify") {
+		want = append(want, pushVerdict(beforePush, t.remote, t.pulls, updates...))
 	}
-	switch {
-	case !first.destructive():
-		want.change = "create or fast-forward"
-	case first.new.commit == nil:
-		want.change = "delete"
+	// Outside a forge the server counts no pull ref, so it may refuse a deletion that the clone has let pass.
+	if len(want) == 0 || first.new.commit == nil && t.pulls.hold(first.old.commit, "") {
+		want = append(want, pushVerdict(onServer, t.remote, nil, updates...))
 	}
-	for _, u := range updates {
-		want.proofs = append(want.proofs, pushProofs(lasting, u))
-	}
-	if allowed, err := t.judged(want, t.try(t.Repo, "git", args...)); err != nil || !allowed {
+	if allowed, err := t.judged(t.try(t.Repo, "git", args...), want...); err != nil || !allowed {
 		return err
 	}
 	for _, u := range updates {
 		t.publish(u.ref, u.new)
-		if strings.HasPrefix(u.ref, heads) {
-			t.refs.set(tracking+path.Base(u.ref), u.new)
+		if !strings.HasPrefix(u.ref, heads) {
+			continue
+		}
+		t.refs.set(tracking+path.Base(u.ref), u.new)
+		if t.pushed[u.ref] = append(t.pushed[u.ref], u.new.commit); u.new.commit == nil {
+			delete(t.pushed, u.ref)
 		}
 	}
 	return nil

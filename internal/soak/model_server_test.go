@@ -17,16 +17,20 @@ func (m *model) publish(name string, v value) {
 }
 
 // deleteOnServer is the admin's own deletion, which needs no proof and is only kept.
-func (t turn) deleteOnServer() error {
-	name := pick(t.model, t.remote.under("")...)
-	if name == trunk {
+func (t turn) deleteOnServer() error { return t.deleteFromServer(pick(t.model, t.remote.under("")...)) }
+
+func (t turn) deleteFromServer(name string) error {
+	if name == trunk || t.remote[name].commit == nil {
 		return errIdle
 	}
 	t.publish(name, value{})
 	return t.everyday(t.server, []string{"update-ref", "-d", name})
 }
 
-func (t turn) collectOnServer() error { return t.everyday(t.server, garbageCollection) }
+func (t turn) collectOnServer() error {
+	t.reader.forget()
+	return t.everyday(t.server, garbageCollection)
+}
 
 // restore brings back a tip or a tag object that no ref of the server holds any more.
 func (t turn) restore() error {

@@ -29,9 +29,9 @@ func (t turn) importStory() error {
 	s := t.author.Story(t.refs[tracking+"main"].commit, t.stories)
 	t.stories++
 	oracle.Import(t.Repo, s.Main, s.Topic)
-	t.branch, t.head = trunk, trunk
+	t.branch, t.head, t.stale = trunk, trunk, false
 	t.moved(s.Main)
-	if err := t.git("switch", "-q", "-C", "main", s.Main.ID); err != nil {
+	if err := t.git("switch", "-qf", "-C", "main", s.Main.ID); err != nil {
 		return err
 	}
 	return onStory(func(t turn) error {

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"guard.example/guard/testrepos"
-	"guard.example/guard/testrepos/oracle"
 )
 
 // turn is one developer at work on one branch.
@@ -17,66 +15,23 @@ type turn struct {
 	*model
 	*clone
 	branch string
+	// colleague is another clone, and other a second branch, for the habits that need them.
+	colleague *clone
+	other     string
+	porcelain bool
 }
 
 type step func(turn) error
 
-var topics = []string{"ash", "birch", "cedar", "elm"}
-
-// habits are steps that one developer takes in a row. Single steps alone would seldom get a branch merged and deleted.
-var habits = [][]step{
-	{turn.commit},
-	{turn.amend},
-	{turn.reset},
-	{turn.rename},
-	{turn.fetch},
-	{turn.push},
-	{turn.deleteLocal},
-	{turn.deleteRemote},
-	{turn.start, turn.commit, turn.push},
-	{turn.start, turn.commit, turn.commit, turn.push},
-	{turn.commit, turn.push},
-	{turn.amend, turn.push},
-	{turn.reset, turn.push},
-	{turn.fetch, turn.adopt, turn.amend, turn.push},
-	{turn.fetch, turn.adopt, turn.rebase, turn.push},
-	{turn.fetch, turn.rebase, turn.push},
-	{turn.fetch, onMain(turn.adopt), turn.squash, onMain(turn.push), turn.deleteRemote, turn.fetch, turn.deleteLocal},
-	{turn.fetch, onMain(turn.adopt), turn.adopt, turn.squash, onMain(turn.push), turn.deleteRemote, turn.fetch, turn.deleteLocal},
-	{turn.fetch, onMain(turn.adopt), turn.adopt, turn.squash, onMain(turn.push), turn.commit, turn.deleteRemote, onMain(turn.commit), turn.deleteLocal},
-	{turn.fetch, onMain(turn.adopt), turn.adopt, turn.cherryPick, onMain(turn.push), turn.deleteRemote, turn.fetch, turn.deleteLocal},
-	{turn.fetch, turn.rebase, turn.push, turn.fastForward, onMain(turn.push), turn.deleteRemote},
-	{onMain(turn.commit), onMain(turn.rebase), onMain(turn.push)},
-	{onMain(turn.amend), onMain(turn.push)},
-	{turn.fetch, onMain(turn.archive), onMain(turn.amend), onMain(turn.push)},
-	{turn.fetch, turn.archive, turn.deleteRemotePair, turn.deleteRemote},
-	{turn.commit, turn.copy, onMain(turn.commit), turn.deleteLocalPair},
-	{turn.commit, turn.revert, turn.push},
-	{turn.fetch, turn.mergeMain, turn.commit, turn.push},
-	{turn.fetch, turn.mergeAny, turn.push},
-	{turn.fetch, onMain(turn.adopt), onMain(turn.revert), onMain(turn.push), turn.deleteRemote},
-	{turn.fetch, onMain(turn.adopt), turn.mergeIntoMain, onMain(turn.push), turn.commit, turn.deleteRemote},
-	{turn.fetch, onMain(turn.adopt), turn.start, turn.commit, onMain(turn.commit), turn.mergeMain, turn.commit, turn.squash, turn.deleteLocal},
-	{turn.fetch, onMain(turn.adopt), turn.commit, turn.cherryPick, turn.revert, turn.commit, turn.squash, turn.deleteLocal},
-	{turn.fetch, onMain(turn.adopt), turn.adopt, turn.squashPart, onMain(turn.push), turn.deleteRemote},
-	{turn.tag, turn.pushTag},
-	{turn.commit, turn.tag, turn.pushTag},
-	{turn.deleteAnyLocal, turn.deleteAnyRemote},
-	{turn.deleteAnyLocal, turn.deleteAnyRemote, turn.deleteOnServer},
-	{turn.collect, turn.collectOnServer, turn.restore},
-}
-
-func onMain(s step) step {
-	return func(t turn) error {
-		t.branch = trunk
-		return s(t)
-	}
-}
-
-// try runs a program as a committer who exists for this step alone, so that no two steps make the same object.
+// try runs a program at the step's date.
 func (m *model) try(r *testrepos.Repo, program string, args ...string) testrepos.Result {
-	result := r.With(fmt.Sprint("GIT_COMMITTER_NAME=Step ", m.steps)).Try(program, args...)
-	m.commands = append(m.commands, fmt.Sprintf("%s: %s %s (exit %d)", filepath.Base(r.Dir), program, strings.Join(args, " "), result.Status))
+	date := fmt.Sprintf("_DATE=@%d +0000", m.now())
+	result := r.With("GIT_AUTHOR"+date, "GIT_COMMITTER"+date).Try(program, args...)
+	m.commands = append(m.commands, fmt.Sprintf("%d %s: %s %s (exit %d)", m.steps, filepath.Base(r.Dir), program, strings.Join(args, " "), result.Status))
+	if r != m.server {
+		m.touched = r
+	}
+	m.serverTouched = m.serverTouched || r == m.server || program != "git" || args[0] == "push"
 	return result
 }
 
@@ -97,52 +52,43 @@ func (t turn) tip() *commit { return t.refs[t.branch].commit }
 func (t turn) upstream() string { return tracking + path.Base(t.branch) }
 
 func (t turn) checkOut() error {
-	if t.head == t.branch {
+	if t.head == t.branch && !t.stale {
 		return nil
 	}
-	t.head = t.branch
-	return t.git("switch", "-q", path.Base(t.branch))
+	t.head, t.stale = t.branch, false
+	return t.git("switch", "-qf", path.Base(t.branch))
 }
 
-// move checks the branch out and runs commands that take it to tip. Commits that they make get their ids.
+// leave switches to main if one of the branches is checked out.
+func (t turn) leave(branches ...string) error {
+	switch {
+	case !slices.Contains(branches, t.head):
+		return nil
+	case slices.Contains(branches, trunk) || t.refs[trunk].commit == nil:
+		return errIdle
+	}
+	return t.on(trunk).checkOut()
+}
+
+// move takes the branch to tip: by the commands, once it is checked out, or else directly.
 func (t turn) move(tip *commit, commands ...[]string) error {
+	if !t.porcelain {
+		return t.updateRef(tip)
+	}
 	if err := t.checkOut(); err != nil {
 		return err
 	}
-	if err := t.everyday(t.Repo, commands...); err != nil {
+	t.moved(tip)
+	return t.everyday(t.Repo, commands...)
+}
+
+func (t turn) updateRef(tip *commit) error {
+	if err := t.store(t.Path(".git"), tip); err != nil {
 		return err
 	}
 	t.moved(tip)
-	if err := t.checkTree(tip); err != nil {
-		return err
-	}
-	var made []*commit
-	for ; tip.ID == ""; tip = tip.Parents[0] {
-		made = append(made, tip)
-	}
-	if len(made) == 0 {
-		return nil
-	}
-	ids := strings.Fields(t.Git("rev-list", "--first-parent", t.branch, "^"+tip.ID))
-	if len(ids) != len(made) {
-		return fmt.Errorf("%w: git made %d commits, want %d", errAstray, len(ids), len(made))
-	}
-	for i, c := range made {
-		c.ID = ids[i]
-	}
-	return nil
-}
-
-// checkTree compares what git has committed with the model's tree, and so holds the model's merges against git's.
-func (t turn) checkTree(tip *commit) error {
-	var want strings.Builder
-	for _, e := range tip.Tree.Entries() {
-		fmt.Fprintf(&want, "%s blob %s\t%s\n", e.Mode, plumbing.ComputeHash(plumbing.BlobObject, []byte(e.Content)), e.Path)
-	}
-	if got := t.Exits(0, "git", "ls-tree", "-r", t.branch).Stdout; got != want.String() {
-		return fmt.Errorf("%w: git has the tree\n%swant\n%s%s", errAstray, got, &want, oracle.Describe(map[string]*commit{t.branch: tip}))
-	}
-	return nil
+	t.stale = t.stale || t.head == t.branch
+	return t.git("update-ref", "-m", tip.Note(), t.branch, tip.ID)
 }
 
 func (t turn) moved(tip *commit) {

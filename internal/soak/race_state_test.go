@@ -33,7 +33,7 @@ type race struct {
 	running  *os.File
 
 	mu       sync.Mutex
-	outcomes tally
+	outcomes counts
 	// published is each tip that the server has accepted or advertised.
 	published map[string]bool
 }

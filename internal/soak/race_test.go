@@ -52,7 +52,7 @@ func runRace(t *testing.T, w *testrepos.World, server *testrepos.Repo, kills boo
 		t.Fatal(err)
 	}
 	defer ended.Close()
-	r := &race{url: server.Dir, running: running, kills: kills, outcomes: tally{}, published: map[string]bool{}}
+	r := &race{url: server.Dir, running: running, kills: kills, outcomes: counts{}, published: map[string]bool{}}
 	var clients []*racer
 	for i := range racers {
 		clients = append(clients, &racer{race: r, repo: w.Clone(server, fmt.Sprint("client-", i))})

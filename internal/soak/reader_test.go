@@ -22,14 +22,27 @@ import (
 type reader struct {
 	dir   string
 	store *filesystem.Storage
-	// links holds what each object points at, which cannot change. Whether it still exists is asked every time.
-	links map[plumbing.Hash][]plumbing.Hash
-	named map[string]map[[2]string]bool
+	// links holds what each object points at, which cannot change. present is the objects found since the last forget.
+	links   map[plumbing.Hash][]plumbing.Hash
+	present objectSet
+	named   map[string]map[[2]string]bool
+	records map[string]logRecord
+}
+
+type logRecord struct {
+	Kept         []string
+	Ref, Wrapper string
 }
 
 func newReader(dir string) *reader {
-	return &reader{dir: dir, links: map[plumbing.Hash][]plumbing.Hash{}, named: map[string]map[[2]string]bool{}}
+	return &reader{
+		dir: dir, links: map[plumbing.Hash][]plumbing.Hash{}, present: objectSet{},
+		named: map[string]map[[2]string]bool{}, records: map[string]logRecord{},
+	}
 }
+
+// forget makes the next read ask again whether each object exists. It must follow whatever can remove one.
+func (r *reader) forget() { clear(r.present) }
 
 // holdings is the refs of a repository, and the objects that are whole and either reachable or restorable.
 type holdings struct {
@@ -45,22 +58,36 @@ func (r *reader) read() (holdings, error) {
 	// go-git lists the packs once, so a storage does not outlive a gc.
 	r.store = filesystem.NewStorageWithOptions(osfs.New(r.dir), cache.NewObjectLRUDefault(), filesystem.Options{KeepDescriptors: true})
 	defer r.store.Close()
-	h := holdings{refs: map[string]string{}, objects: objectSet{}}
-	all, err := r.store.IterReferences()
-	if err != nil {
-		return h, err
+	ids, err := readRefs(r.dir)
+	h := holdings{refs: ids, objects: objectSet{}}
+	for _, id := range ids {
+		err = errors.Join(err, r.walk(plumbing.NewHash(id), h.objects))
 	}
-	err = all.ForEach(func(ref *plumbing.Reference) error {
-		if ref.Type() != plumbing.HashReference {
-			return nil
+	return h, errors.Join(err, r.addRestorable(h.objects))
+}
+
+// readRefs returns the id of every ref that is not symbolic, where refs are files. go-git takes many times as long.
+func readRefs(gitDir string) (map[string]string, error) {
+	ids, files := map[string]string{}, os.DirFS(gitDir)
+	packed, err := fs.ReadFile(files, "packed-refs")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for line := range strings.Lines(string(packed)) {
+		if fields := strings.Fields(line); len(fields) == 2 {
+			ids[fields[1]] = fields[0]
 		}
-		h.refs[ref.Name().String()] = ref.Hash().String()
-		return r.walk(ref.Hash(), h.objects)
-	})
-	if err != nil {
-		return h, err
 	}
-	return h, r.addRestorable(h.objects)
+	return ids, fs.WalkDir(files, "refs", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(files, name)
+		if id := strings.TrimSpace(string(content)); !strings.HasPrefix(id, "ref:") {
+			ids[name] = id
+		}
+		return err
+	})
 }
 
 // addRestorable adds each tip that the log lists as kept, if its wrapper names it too and gc is bound to spare it.
@@ -72,11 +99,11 @@ func (r *reader) addRestorable(objects objectSet) error {
 	}
 	log, logErr := r.lines("guard/log.jsonl")
 	for _, line := range log {
-		var record struct {
-			Kept         []string
-			Ref, Wrapper string
+		record, known := r.records[line]
+		if !known && json.Unmarshal([]byte(line), &record) != nil {
+			continue
 		}
-		if json.Unmarshal([]byte(line), &record) != nil || !spared[plumbing.NewHash(record.Wrapper)] {
+		if r.records[line] = record; !spared[plumbing.NewHash(record.Wrapper)] {
 			continue
 		}
 		named := r.namedTips(record.Wrapper)
@@ -150,7 +177,7 @@ func (r *reader) walk(id plumbing.Hash, into objectSet) error {
 	if err != nil {
 		return fmt.Errorf("%w: object %s: %w", errLost, id, err)
 	}
-	into[id] = true
+	into[id], r.present[id] = true, true
 	for _, link := range links {
 		if err := r.walk(link, into); err != nil {
 			return err
@@ -161,6 +188,9 @@ func (r *reader) walk(id plumbing.Hash, into objectSet) error {
 
 func (r *reader) linksOf(id plumbing.Hash) ([]plumbing.Hash, error) {
 	links, known := r.links[id]
+	if known && r.present[id] {
+		return links, nil
+	}
 	if known {
 		return links, r.store.HasEncodedObject(id)
 	}

@@ -25,27 +25,39 @@ func TestSabotageIsCaught(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
 		mutation
-		want error
+		// habits are those that put the proof to use, and so find the fault soonest.
+		habits [][]step
+		want   error
 	}{
 		"kept tips reach no reflog": {
-			mutation{"internal/keep/reflog.go", "if len(wrappers) == 0 {", "if len(wrappers) >= 0 {"}, errLost,
+			mutation{"internal/keep/reflog.go", "if len(wrappers) == 0 {", "if len(wrappers) >= 0 {"}, leaseHabits, errLost,
 		},
 		"refs that go together vouch for each other": {
-			mutation{"proof/witness.go", "going[u.Ref] || !lasts", "!lasts && false"}, errAllowed,
+			mutation{"proof/witness.go", "going[u.Ref] || !lasts", "!lasts && false"}, copyHabits, errAllowed,
 		},
 		"a landing need not match": {
-			mutation{"proof/internal/landing/progress.go", "c.holds(ctx); !holds {", "c.holds(ctx); !holds && err != nil {"}, errAllowed,
+			mutation{"proof/internal/landing/progress.go", "c.holds(ctx); !holds {", "c.holds(ctx); !holds && err != nil {"}, habits, errAllowed,
 		},
-		"a lease needs no sight of the old tip": {
-			mutation{"proof/proofs.go", "holds, err := e.graph.Reach(seen...).Has(p.old)", "holds, err := true, error(nil)"}, errAllowed,
+		"a lease needs no sight of the commits": {
+			mutation{"proof/lease.go", "if seen && r.isYours(n) {", "if r.isYours(n) {"}, leaseHabits, errAllowed,
+		},
+		"a lease covers what is not yours": {
+			mutation{"proof/lease.go", "if seen && r.isYours(n) {", "if seen {"}, leaseHabits, errAllowed,
+		},
+		"a similar branch carries a deleted one": {
+			mutation{
+				"proof/carried.go",
+				"b.Landing() != nil {\n\t\t\t\tp.grant(Carried, e.carriers.refs[carrier])\n\t\t\t\tp.Landing = b.Landing().ID",
+				"b != nil {\np.grant(Carried, e.carriers.refs[carrier])",
+			}, copyHabits, errAllowed,
 		},
 		"no squash is found": {
-			mutation{"proof/proofs.go", "p.grant(Content, witness)", "_ = witness"}, errRefused,
+			mutation{"proof/proofs.go", "p.grant(Content, witness)", "_ = witness"}, habits, errRefused,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			modelFails(t, overlay(t, tc.mutation), habits, stepsPerWorld, tc.want)
+			modelFails(t, overlay(t, tc.mutation), tc.habits, stepsPerWorld, tc.want)
 		})
 	}
 }
@@ -97,7 +109,7 @@ func modelFails(t *testing.T, overlay string, habits [][]step, steps int, want e
 	}
 	w := readableWorld(t)
 	w.Env = w.Env.With("PATH=" + binaries + string(filepath.ListSeparator) + w.Env.Value("PATH"))
-	m := newModel(w, 1, tally{})
+	m := newModel(w, 1)
 	if err := m.run(habits, steps); !errors.Is(err, want) {
 		t.Errorf("the model ended with %v, want %q", err, want)
 		return

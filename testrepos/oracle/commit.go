@@ -33,6 +33,9 @@ func (c *Commit) Child(note string, tree Tree) *Commit {
 	return NewCommit(note, tree, c)
 }
 
+// Note says how the commit came about.
+func (c *Commit) Note() string { return c.note }
+
 // Ordinary reports whether the commit is neither a root nor a merge.
 func (c *Commit) Ordinary() bool { return len(c.Parents) == 1 }
 
