@@ -20,6 +20,7 @@ func TestAnotherBranchCarriesADeletion(t *testing.T) {
 		"a backup after a squash":            {`topic new; git merge -q --squash old >/dev/null; git commit -qm all; edit 5 later`, true},
 		"a backup of which main took a part": {`pick old~1; git branch new old; git rebase -q main new 2>/dev/null`, true},
 		"a rebase across a rename":           {`git mv app.txt b.txt; save move; git branch new old; git rebase -q main new`, true},
+		"a rename of a file that main edits": {`on old; git mv app.txt b.txt; save move; on main; edit 30 main; git branch new old; git rebase -q main new`, true},
 		"a squash into develop":              {intoDevelop, true},
 		"a squash across develop's rename":   {`topic develop; git mv app.txt b.txt; save move; git merge -q --squash old >/dev/null; git commit -qm squash`, true},
 		"a squash into a stack's parent":     {`git checkout -qb parent old~2; git merge -q --squash old >/dev/null; git commit -qm squash`, true},

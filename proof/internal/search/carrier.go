@@ -31,13 +31,21 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 	}
 	// made counts the edits that each tip makes, and needed those of them that the target lacks.
 	made, needed, lacking := map[int]int{}, map[int]int{}, 0
-	for _, change := range r.all() {
+	changes := r.all()
+	moves := slices.ContainsFunc(changes, func(c object.Change) bool { return !object.Exists(c.New) })
+	for _, change := range changes {
 		if others.elsewhere[change.Path], err = b.Names(ctx, change.Path); err != nil {
 			return nil, err
 		}
 		elsewhere, err := others.sameEditOrLast(ctx, r, change)
 		if err != nil {
 			return nil, err
+		}
+		if moves && !object.Exists(change.Old) {
+			// A file that the branch has moved holds the target's edits too, once the branch is rebased.
+			for _, other := range others.target.Changes(change.Path) {
+				elsewhere = append(elsewhere, other.Commit)
+			}
 		}
 		inTarget, err := b.index.sameEditOrLast(ctx, r, change)
 		if err != nil {
