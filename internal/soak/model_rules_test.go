@@ -154,10 +154,17 @@ func dropProofs(lasting refs, old *commit) proofs {
 func deletionProofs(lasting refs, u update) proofs {
 	// A clone deletes a tag as it does a branch, but carried is not defined for a tag.
 	isTag := strings.HasPrefix(u.ref, tags)
-	// The search for the other branch goes by equal edits, and a move is another edit once the file has changed.
-	movesFile := slices.ContainsFunc(u.old.Beyond(lasting.commits(trunk, tracking+"main")...), (*commit).MovesFile)
-	atMost := max(maybe, when(!isTag && !movesFile, yes))
-	return dropProofs(lasting, u.old.commit).andLanded("carried", atMost, u.old.commit, lasting.commits(heads, tracking)...)
+	p, old := dropProofs(lasting, u.old.commit), u.old.commit
+	var plain, moved []*commit
+	for _, other := range lasting.commits(heads, tracking) {
+		// The search for the other branch goes by equal edits at equal paths, and need not follow every move.
+		if isTag || slices.ContainsFunc(slices.Concat(old.Beyond(other), other.Beyond(old)), (*commit).MovesFile) {
+			moved = append(moved, other)
+		} else {
+			plain = append(plain, other)
+		}
+	}
+	return p.andLanded("carried", yes, old, plain...).andLanded("carried", maybe, old, moved...)
 }
 
 // update is one ref's change.
