@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -56,26 +55,29 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 
 // likelyCarriers returns positions in e.carriers.
 func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (map[*pending][]int, error) {
-	likely, bases, branches := map[*pending][]int{}, slices.Clone(e.containers.tips), make([]*landing.Branch, len(updates))
-	for i, p := range updates {
-		if len(p.unlanded) > 0 {
-			// Of a local and a tracking copy, the one that is ahead lacks least.
-			branches[i] = slices.MinFunc(p.unlanded, func(a, b unlanded) int {
-				return cmp.Or(a.Len()-b.Len(), graph.OldestFirst(b.Tip(), a.Tip()))
-			}).Branch
+	likely, bases := map[*pending][]int{}, slices.Clone(e.containers.tips)
+	var searched, unopened []*pending
+	var branches []*landing.Branch
+	for _, p := range updates {
+		if len(p.unlanded) == 0 {
+			unopened = append(unopened, p)
+		}
+		// A local and a tracking copy of the default branch may each have a rename, or a part of the work, that the other lacks.
+		for _, b := range p.unlanded {
+			searched, branches = append(searched, p), append(branches, b.Branch)
 		}
 	}
 	// The search goes by what the default branch lacks. Without one, another branch stands in, and is itself a candidate.
-	if slices.Contains(branches, nil) {
-		standIn := e.standIn(updates)
+	if len(unopened) > 0 {
+		standIn := e.standIn(unopened)
 		tip := e.carriers.tips[standIn]
 		e.graph.Include(tip)
-		opened, err := e.branches(tip, updates)
+		opened, err := e.branches(tip, unopened)
 		if err != nil {
 			return nil, err
 		}
-		for i, p := range updates {
-			branches[i], likely[p] = cmp.Or(branches[i], opened[p]), []int{standIn}
+		for _, p := range unopened {
+			searched, branches, likely[p] = append(searched, p), append(branches, opened[p]), []int{standIn}
 		}
 		bases = append(bases, tip)
 	}
@@ -86,7 +88,8 @@ func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (ma
 	}
 	if outside := e.graph.Outside(tips, bases); len(outside.Commits) > 0 {
 		for i, carriers := range e.search.Carriers(ctx, branches, landing.Among(e.graph, e.trees, outside.Commits), outside) {
-			likely[updates[i]] = append(likely[updates[i]], carriers...)
+			p := searched[i]
+			likely[p] = append(likely[p], slices.DeleteFunc(carriers, func(carrier int) bool { return slices.Contains(likely[p], carrier) })...)
 		}
 	}
 	return likely, nil
