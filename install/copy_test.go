@@ -26,8 +26,10 @@ func untouched(top *testrepos.Repo, dirs string) func(after string) {
 // drill installs and uninstalls in a copy, and checks the original after each step. An install ends by verifying.
 func drill(copied *testrepos.Repo, original func(after string), target ...string) {
 	copied.T.Helper()
-	for _, command := range []string{"install", "install", "uninstall", "install", "uninstall"} {
-		copied.Guard(append([]string{command, consent}, target...)...)
+	for i, command := range []string{"install", "install", "uninstall", "install", "uninstall"} {
+		if said := copied.Guard(append([]string{command, consent}, target...)...); i == 1 {
+			contains(copied.T, said, "already installed")
+		}
 		original(command)
 	}
 }
@@ -36,7 +38,7 @@ func TestACopiedRepositoryLeavesTheOriginalAlone(t *testing.T) {
 	const tree = "--server srv"
 	for name, c := range map[string]struct {
 		setUp, in, target string
-		// wanting says that verify finds a gap in the copy, on a git that needs shims.
+		// wanting says that verify finds a gap in the copy.
 		wanting bool
 	}{
 		"a linked work tree elsewhere":  {`cd dev; git config core.hooksPath .hooks; git worktree add -q ../../elsewhere/linked`, "dev", "", false},
@@ -50,13 +52,16 @@ func TestACopiedRepositoryLeavesTheOriginalAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSceneIn(t, "original")
+			if !strings.HasPrefix(name, "a link ") {
+				s.needs(false) // Config hooks are in the git directory.
+			}
 			top, target := s.At("."), strings.Fields(c.target)
 			s.At("elsewhere")
 			s.At("original").Sh(c.setUp)
 			s.At("original/" + c.in).Sh("guard install " + consent + " " + c.target)
 			top.Sh("cp -a original copy; cp -a original second")
 			original, copied := untouched(top, "original elsewhere"), s.At("copy/"+c.in)
-			if c.wanting && !s.configHooks() {
+			if c.wanting {
 				contains(t, gaps(copied, target...)[0].Gap.Problem, "installed for another repository")
 			}
 			drill(copied, original, target...)

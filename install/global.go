@@ -196,10 +196,7 @@ func (g Global) verifyNewClone(ctx context.Context, dir string) (Coverage, error
 
 // verifyIncludes returns a gap if the config of a copied home still takes its hooks from the original.
 func (g Global) verifyIncludes(ctx context.Context, subject, repair string) (Coverage, error) {
-	_, home, err := g.files()
-	if err != nil {
-		return nil, err
-	}
+	_, home, _ := g.files() // Without a home there is no file of its own to compare with.
 	seen, err := gitconfig.OfUser(ctx, g.Git)
 	for _, s := range seen.In(git.GlobalScope) {
 		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) && fsplan.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
