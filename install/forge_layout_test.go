@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/creack/pty"
 
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/testrepos"
 )
@@ -26,6 +28,8 @@ type fakeForge struct {
 const (
 	forgejoRoot = "data/forgejo-repositories"
 	centralDir  = "data/home/hooks"
+	// reader is the user whose pushes the forge declines.
+	reader = "rita"
 )
 
 // dispatcher runs all the hooks that it is given, and fails if any did.
@@ -33,7 +37,7 @@ const dispatcher = `#!/bin/sh
 input=$(cat) failed=0
 for hook in %s; do
 	[ -f "$hook" ] && [ -x "$hook" ] || continue
-	echo "$input" | "$hook" || failed=1
+	echo "$input" | "$hook" "$@" || failed=1
 done
 exit $failed
 `
@@ -54,13 +58,18 @@ func (f fakeForge) guard(status int, args ...string) testrepos.Result {
 }
 
 func (f fakeForge) writeHooks(dir, dispatches string) {
-	f.work.Write(dir+"/pre-receive", fmt.Sprintf(dispatcher, dispatches))
-	f.work.Write(dir+"/pre-receive.d/gitea", "#!/bin/sh\necho the forge looked >&2\n")
+	for event, script := range map[string]string{
+		"pre-receive": `echo the forge looked >&2; [ "$GITEA_PUSHER_NAME" != ` + reader + ` ]`,
+		"update":      `case $1 in refs/pull/*) exit 1 ;; esac`,
+	} {
+		f.work.Write(dir+"/"+event, fmt.Sprintf(dispatcher, dispatches))
+		f.work.Write(dir+"/"+event+".d/gitea", "#!/bin/sh\n"+script+"\n")
+	}
 }
 
 // centralize does what Forgejo 16 does when it starts.
 func (f fakeForge) centralize() {
-	f.writeHooks(centralDir, `"$0".d/* $(ls -d hooks/pre-receive.d/* 2>/dev/null | grep -v /gitea$)`)
+	f.writeHooks(centralDir, `"$0".d/* $(ls -d "hooks/${0##*/}".d/* 2>/dev/null | grep -v /gitea$)`)
 	f.work.Write(centralDir+"/post-receive", "#!/bin/sh\necho \"$GITEA_REPO_USER_NAME/$GITEA_REPO_NAME $(cat)\" >\"$HOME/announced\"\n")
 	f.work.Git("config", "-f", "data/home/.gitconfig", "core.hooksPath", f.work.Path(centralDir))
 }
@@ -80,6 +89,50 @@ func (f fakeForge) create(name string) (bare, clone *testrepos.Repo) {
 	clone.Git("config", "remote.origin.receivepack", strings.Join(f.server, " ")+" git receive-pack")
 	contains(f.T, clone.Exits(0, "git", "push", "origin", "main").Stderr, "the forge looked")
 	return bare, clone
+}
+
+// addUser gives a clone a remote, named after a user, through which the forge takes it for that user.
+func (f fakeForge) addUser(clone, bare *testrepos.Repo, name string, id int) {
+	clone.Git("remote", "add", name, bare.Dir)
+	clone.Git("config", "remote."+name+".receivepack",
+		fmt.Sprintf("%s GITEA_PUSHER_NAME=%s GITEA_PUSHER_ID=%d git receive-pack", strings.Join(f.server, " "), name, id))
+}
+
+// TestForgejosUsers does in both layouts what TestGitea does on a real forge.
+func TestForgejosUsers(t *testing.T) {
+	for _, layout := range []string{"hooks in each repository", "central hooks"} {
+		t.Run(layout, func(t *testing.T) {
+			t.Parallel()
+			f := newFakeForge(t)
+			forgeSetUps[layout](f)
+			f.guard(0, "install")
+			bare, clone := f.create("app")
+			for id, name := range []string{"ann", "bob", reader} {
+				f.addUser(clone, bare, name, id+1)
+			}
+			clone.Sh(`topic; add t.txt first; git push -q ann t; amend t.txt second`)
+			clone.Refuses(bare, "git push -f bob t")
+			contains(t, clone.Exits(0, "git", "push", "-f", "ann", "t").Stderr, "(own)")
+			contains(t, clone.Exits(1, "git", "push", "ann", "t:refs/pull/1/head").Stderr, "hook declined")
+
+			bare.Git("branch", "-D", "t") // As the web page does.
+			for _, command := range []string{"log", "restore t", "verify"} {
+				contains(t, clone.Exits(1, "sh", "-c", "guard "+command+" --remote "+reader).Output(), "may not push")
+			}
+			clone.Guard("verify", "--remote", "bob")
+			var summary []string
+			for _, r := range testrepos.Decode[audit.Log](clone, clone.Guard("log", "--remote", "bob", "--json", "t")).Records {
+				summary = append(summary, fmt.Sprint(r.Operator, ":", r.Applied != nil && *r.Applied))
+			}
+			if want := []string{":true", "ann:true", "bob:false"}; !slices.Equal(summary, want) {
+				t.Errorf("the log holds %q, want %q", summary, want)
+			}
+			clone.Guard("restore", "--remote", "bob", "t")
+			if bare.Tip("t") != clone.Tip("t") {
+				t.Error("the branch is not back")
+			}
+		})
+	}
 }
 
 func TestForgejoUpgradeToCentralHooks(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 )
 
 func logAndRestoreWithoutAShell(v visit) {
-	const name, reader, password = "asked", "rita", "throwaway-pw-1"
+	const name, password = "asked", "throwaway-pw-1"
 	clone := v.Create(name)
 	branch := pushDraft(clone)
 	tip := clone.Tip(branch)
