@@ -112,6 +112,7 @@ func (b *changeBuilder) finish() (Change, error) {
 	if b.had.Role != "" && b.had.Role != b.wants.Role {
 		return Change{}, fmt.Errorf("%s is guarded as a %s, and this command is for a %s", b.change.Subject, b.had.Role, b.wants.Role)
 	}
+	b.had.Made = slices.DeleteFunc(b.had.Made, b.isForeign)
 	for _, dir := range without(b.had.Hooks, b.wants.Hooks...) {
 		b.hookDir(dir).Withdraw()
 	}

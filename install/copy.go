@@ -42,6 +42,12 @@ func leftAlone(path string) string {
 	return "guard leaves " + path + " alone: it belongs to another install, such as one that this was copied from"
 }
 
+// isForeign reports whether a place that the record or the config names is another install's.
+func (b *changeBuilder) isForeign(place string) bool {
+	place = fsplan.Resolve(place)
+	return !fsplan.Within(place, b.own...) && (fsplan.Within(place, b.foreign...) || inOriginal(b.base(), place))
+}
+
 // ownSteps drops the steps in places that are another install's.
 func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
 	if fsplan.Within(b.base(), b.foreign...) {
@@ -49,12 +55,9 @@ func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
 		return nil
 	}
 	foreign := slices.Clone(b.foreign)
-	for _, place := range with(b.had.Made, slices.Concat(b.had.Hooks, b.had.Configs, b.wants.Hooks, b.wants.Configs)...) {
-		place = fsplan.Resolve(place)
-		if !fsplan.Within(place, b.own...) && (fsplan.Within(place, b.foreign...) || inOriginal(b.base(), place)) {
-			if !fsplan.Within(place, foreign[len(b.foreign):]...) {
-				b.Note(leftAlone(place))
-			}
+	for _, place := range with(b.had.Hooks, slices.Concat(b.had.Configs, b.wants.Hooks, b.wants.Configs)...) {
+		if place = fsplan.Resolve(place); b.isForeign(place) {
+			b.Note(leftAlone(place))
 			foreign = append(foreign, place, place+hookdir.ChainedSuffix)
 		}
 	}

@@ -221,6 +221,21 @@ func TestACopyWhoseAppININamesTheOriginal(t *testing.T) {
 	}
 }
 
+func TestARestoredForgeKnowsItsPushers(t *testing.T) {
+	t.Parallel()
+	testrepos.AnyGit(t)
+	f := newFakeForge(t)
+	f.guard(0, "install")
+	bare, clone := f.create("app")
+	f.addUser(clone, bare, "ann", 1)
+	clone.Sh(`topic; add t.txt first; git push -q ann t; amend t.txt second; git remote remove ann`)
+	f.work = f.copyTo("cp -R", "copy") // With new times and inodes, as from an archive.
+	f.server = []string{"HOME=" + f.work.Path("data/home")}
+	f.guard(0, "install")
+	f.addUser(clone, f.At("copy/"+forgejoRoot+"/ann/app.git"), "ann", 1)
+	contains(t, clone.Exits(0, "git", "push", "-f", "ann", "t").Stderr, "(own)")
+}
+
 func TestRestoreInACopyDoesNotTellTheOriginal(t *testing.T) {
 	t.Parallel()
 	f := newFakeForge(t)
@@ -249,4 +264,7 @@ func TestRestoreInACopyDoesNotTellTheOriginal(t *testing.T) {
 	}
 	contains(t, copied.Read("data/home/announced"), "refs/heads/third")
 	original("restore")
+
+	f.At(".").Sh("cp -a forgejo/" + forgejoRoot + " backup; rm -r forgejo/data")
+	contains(t, f.At("backup/ann/app.git").Exits(3, "guard", "restore", branch).Stderr, "restored in git alone", "leads to no repository root")
 }

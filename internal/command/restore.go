@@ -117,10 +117,10 @@ func (s *session) enterForge(ctx context.Context) (announce func(context.Context
 	}
 	s.admin = s.operator()
 	instance, repository, err := forge.Enter(dir, s.Git.Env)
-	if errors.Is(err, forge.ErrCopied) {
+	if notFound := err; errors.Is(err, forge.ErrCopied) {
 		s.Git = s.Git.In(dir).With("GIT_DIR=" + dir)
 		return func(_ context.Context, created proof.Update) error {
-			return fmt.Errorf("%s is restored in git alone: %w", created.Ref, forge.ErrCopied)
+			return fmt.Errorf("%s is restored in git alone: %w", created.Ref, notFound)
 		}, nil
 	}
 	if err != nil {

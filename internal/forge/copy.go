@@ -17,7 +17,7 @@ import (
 // guard is installed, and the forge's own hooks and core.hooksPath until the forge starts.
 
 // ErrCopied means that a repository's marker does not lead to the forge that the repository is in.
-var ErrCopied = errors.New("the forge has been copied or moved; run guard install --forge with its app.ini")
+var ErrCopied = errors.New("guard cannot find this repository's forge; if that was copied or moved, run guard install --forge with its app.ini")
 
 // Marked returns the app.ini that guard was last installed with, or "" if there is none.
 func (i *Instance) Marked() string { return readMarker(i.MarkerPath()) }

@@ -60,15 +60,17 @@ func markerAbove(dir string) string { return filepath.Join(dir, "..", "..", mark
 func Holds(dir string) bool { return fsplan.Exists(markerAbove(dir)) && filepath.Ext(dir) == ".git" }
 
 // Enter returns the instance that Holds a repository. It assumes the repository's owner first, since the marker
-// and all that it leads to are that user's to write. It fails with ErrCopied if that is another instance.
+// and all that it leads to are that user's to write. It fails with ErrCopied if that is another instance, or none.
 func Enter(dir string, env git.Env) (*Instance, Repository, error) {
 	if err := assumeOwnerOf(dir); err != nil {
 		return nil, Repository{}, err
 	}
-	appINI := readMarker(markerAbove(dir))
-	instance, err := Find(appINI, env)
-	if missing(appINI) || err == nil && !fsplan.Same(instance.Root, filepath.Dir(markerAbove(dir))) {
+	instance, err := Find(readMarker(markerAbove(dir)), env)
+	if err != nil { // A backup may have outlived its forge.
+		return nil, Repository{}, fmt.Errorf("%w\n%w", ErrCopied, err)
+	}
+	if !fsplan.Same(instance.Root, filepath.Dir(markerAbove(dir))) {
 		return nil, Repository{}, ErrCopied
 	}
-	return instance, repositoryIn(dir), err
+	return instance, repositoryIn(dir), nil
 }
