@@ -206,7 +206,7 @@ func (r *Record) update(ctx context.Context) (map[proof.ID]*commit, error) {
 	defer f.close()
 	content, err := f.read()
 	if err != nil || f.written != now.written || f.size < now.size {
-		return next.Commits, nil //nolint:nilerr // Another push has been here since, or the next one finds the damage.
+		return next.Commits, nil // Another push has been here since, or the next one finds the damage.
 	}
 	return next.Commits, f.replace(next, append(encode(underWay(moves)...), content[now.size:]...))
 }
