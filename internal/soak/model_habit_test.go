@@ -5,7 +5,7 @@ import "slices"
 var topics = []string{"ash", "birch", "cedar", "elm"}
 
 // habits are steps that one developer takes in a row. Single steps alone would seldom get a branch merged and deleted.
-var habits = slices.Concat(basicHabits, copyHabits, requestHabits, leaseHabits)
+var habits = slices.Concat(basicHabits, copyHabits, requestHabits, leaseHabits, ownHabits)
 
 var basicHabits = [][]step{
 	{turn.commit},

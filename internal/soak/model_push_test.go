@@ -135,13 +135,16 @@ func (t turn) send(how manner, updates ...update) error {
 	}
 	// Outside a forge the server counts no pull ref, so it may refuse a deletion that the clone has let pass.
 	if len(want) == 0 || first.new.commit == nil && t.pulls.hold(first.old.commit, "") {
-		want = append(want, pushVerdict(onServer, t.remote, nil, updates...))
+		want = append(want, t.withOwn(pushVerdict(onServer, t.remote, nil, updates...), t.name))
 	}
-	if allowed, err := t.judged(t.try(t.Repo, "git", args...), want...); err != nil || !allowed {
+	// The server is on a path, and so sees the variables of the push.
+	result := t.try(t.With("REMOTE_USER="+t.name), "git", args...)
+	t.touched = t.Repo
+	if allowed, err := t.judged(result, want...); err != nil || !allowed {
 		return err
 	}
 	for _, u := range updates {
-		t.publish(u.ref, u.new)
+		t.publishAs(t.name, u.ref, u.new)
 		if !strings.HasPrefix(u.ref, heads) {
 			continue
 		}

@@ -5,9 +5,12 @@ import (
 	"slices"
 )
 
-// publish notes the new value of one of the server's refs.
-func (m *model) publish(name string, v value) {
-	if u := (update{ref: name, old: m.remote[name], new: v}); u.destructive() {
+// publish notes the new value of one of the server's refs, after a change that no account has made.
+func (m *model) publish(name string, v value) { m.publishAs("", name, v) }
+
+func (m *model) publishAs(account, name string, v value) {
+	u := update{ref: name, old: m.remote[name], new: v}
+	if m.accounts.note(account, u); u.destructive() {
 		m.dropped = append(m.dropped, u.old)
 	}
 	m.remote.set(name, v)

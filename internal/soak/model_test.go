@@ -13,7 +13,7 @@ import (
 
 var (
 	firstSeed  = flag.Uint64("seed", 1, "the seed of the model's first world")
-	steps      = flag.Int("steps", 300, "how many steps the model takes in all")
+	steps      = flag.Int("steps", 350, "how many steps the model takes in all")
 	storySteps = flag.Int("story-steps", 150, "how many steps the model takes with whole histories")
 	tallyFile  = flag.String("tally", "", "a file to which each world of the model adds its tally, and whose sum is logged")
 )

@@ -36,6 +36,7 @@ type model struct {
 	// remote is the server's refs. published is each value that they have ever had, and dropped each that they let go.
 	remote             refs
 	published, dropped []value
+	accounts           *accounts
 	// pulls is the forge's pull refs, and requests the pull ref of each branch that has an open request.
 	pulls    refs
 	requests map[string]string
@@ -82,7 +83,7 @@ func newModel(w *testrepos.World, seed uint64) *model {
 	tip := value{commit: root}
 	m := &model{
 		random: random, author: author, server: readableServer(w, first),
-		remote: refs{trunk: tip}, published: []value{tip}, pulls: refs{}, requests: map[string]string{},
+		remote: refs{trunk: tip}, published: []value{tip}, accounts: newAccounts(root), pulls: refs{}, requests: map[string]string{},
 		headers: map[*commit]header{}, commits: map[string]*commit{root.ID: root},
 		epoch: time.Now().Add(-time.Hour).Unix(), tally: newTally(),
 	}

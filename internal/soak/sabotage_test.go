@@ -44,6 +44,12 @@ func TestSabotageIsCaught(t *testing.T) {
 		"a lease covers what is not yours": {
 			mutation{"proof/lease.go", "if seen && r.isYours(n) {", "if seen {"}, leaseHabits, errAllowed,
 		},
+		"own covers another account's commit": {
+			mutation{"proof/own.go", "case owner.IsPusher:", `case owner.IsPusher, owner.Other != "":`}, ownHabits, errAllowed,
+		},
+		"a rebase changes a commit's owner": {
+			mutation{"internal/pusher/version.go", "if !slices.ContainsFunc(r.authored[c.Authored], isOthers) {", "if c != nil {"}, ownHabits, errAllowed,
+		},
 		"a similar branch carries a deleted one": {
 			mutation{
 				"proof/carried.go",
