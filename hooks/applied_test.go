@@ -44,6 +44,21 @@ func TestTheLogSaysWhetherTheRefMoved(t *testing.T) {
 	}
 }
 
+// Newer git puts the refs of a push in one transaction, and tells the hook of those that it has rejected too.
+func TestAnUpdateThatGitRejectsIsNotApplied(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh(`for name in gone raced alone; do git branch $name; done; unmerged; git branch rewritten t`)
+	server := w.Publish(src, "server.git")
+	server.Write("hooks/update", "#!/bin/sh\n[ $1 = refs/heads/gone ] || git update-ref $1 $(git commit-tree -p $2 -m raced $2^{tree})\n")
+	server.Guard("install", "--server", server.Dir)
+	src.Sh(`! git push -qf ../server.git :gone :raced main:rewritten; ! git push -q ../server.git :alone`)
+	for ref, want := range map[string]string{"gone": "yes", "raced": "unknown", "alone": "unknown", "rewritten": "unknown"} {
+		server.Applied(ref, want)
+	}
+}
+
 func TestAChangeUnderWayHasNoOutcome(t *testing.T) {
 	t.Parallel()
 	w := testrepos.New(t)

@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"guard.example/guard/proof"
 )
 
 // RunHook runs a hook of a bare repository as receive-pack would. git hook run takes no input before 2.40.
@@ -58,4 +62,28 @@ func (g Git) CommonDirOfHook() string {
 		return filepath.Join(dir, "..", "..")
 	}
 	return dir
+}
+
+// ResolveInHook is Resolve for a hook that older git runs once for each ref. It starts no git for a single ref that is
+// loose or gone.
+func (g Git) ResolveInHook(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.Ref, error) {
+	if len(names) == 1 {
+		if id, known := valueInFiles(g.CommonDirOfHook(), names[0]); known {
+			return ByName([]proof.Ref{{Name: names[0], ID: id}}), nil
+		}
+	}
+	return g.Resolve(ctx, names...)
+}
+
+func valueInFiles(commonDir string, name proof.RefName) (_ proof.ID, known bool) {
+	// Where refs are not files of the git directory, refs/heads is a stub.
+	if heads, err := os.Stat(filepath.Join(commonDir, string(proof.Branch))); err != nil || !heads.IsDir() {
+		return "", false
+	}
+	if loose, err := os.ReadFile(filepath.Join(commonDir, string(name))); !errors.Is(err, fs.ErrNotExist) {
+		id, err := proof.ParseID(strings.TrimSpace(string(loose)))
+		return id, err == nil
+	}
+	packed, err := os.ReadFile(filepath.Join(commonDir, "packed-refs"))
+	return "", (err == nil || errors.Is(err, fs.ErrNotExist)) && !bytes.Contains(packed, []byte(" "+name+"\n"))
 }

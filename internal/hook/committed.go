@@ -2,8 +2,6 @@ package hook
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -18,9 +16,8 @@ import (
 // committed runs after refs have changed, if the journal is not empty. It usually starts no git: older git runs it for
 // each ref of a large push.
 func (c Call) committed(ctx context.Context) {
-	commonDir := c.Git.CommonDirOfHook()
-	dir, open := state.In(commonDir), sync.OnceValues(func() (*git.Repo, error) { return git.Open(ctx, c.Git) })
-	_ = c.confirm(ctx, commonDir) // The log then says that the outcome is unknown.
+	dir, open := state.In(c.Git.CommonDirOfHook()), sync.OnceValues(func() (*git.Repo, error) { return git.Open(ctx, c.Git) })
+	_ = c.confirm(ctx, dir) // The log then says that the outcome is unknown.
 	audit.Settle(ctx, dir, open)
 	// On reftable no ref can be written before now, so the old tips wait in the journal.
 	if err := keep.FlushJournal(ctx, dir, open); err != nil {
@@ -29,27 +26,41 @@ func (c Call) committed(ctx context.Context) {
 }
 
 // confirm stores that the changes which this run of git was allowed have been made.
-func (c Call) confirm(ctx context.Context, commonDir string) error {
-	dir, caller := state.In(commonDir), c.Git.FindCaller(c.Parent)
+func (c Call) confirm(ctx context.Context, dir state.Dir) error {
+	caller := c.Git.FindCaller(c.Parent)
 	operation := c.operation(caller)
 	if !audit.Expects(dir, string(operation)) {
 		return nil
 	}
-	changes, err := input.Read(c.In, func(line string) (audit.Change, bool, error) {
-		old, new, name, err := input.Fields(line)
-		ref := proof.RefName(name)
-		to, _ := proof.ParseID(new) // A ref that becomes symbolic loses its tip.
-		// git moves a tracking ref once the remote has reported success.
-		logged := operation.HasKept(dir, ref) || caller.Command == "push" && ref.Kind() == proof.Tracking
-		// The packed copy of a ref goes in a transaction of its own, before the loose one.
-		if logged && strings.Trim(old+new, "0") == "" {
-			loose, missing := os.Lstat(filepath.Join(commonDir, name))
-			logged = missing != nil || loose.IsDir()
+	reported, err := input.Read(c.In, func(line string) (proof.Ref, bool, error) {
+		_, new, name, err := input.Fields(line)
+		ref := proof.Ref{Name: proof.RefName(name)}
+		if target, isSymbolic := strings.CutPrefix(new, "ref:"); isSymbolic {
+			ref.Target = proof.RefName(target) // It has lost its tip.
+		} else {
+			ref.ID, _ = proof.ParseID(new)
 		}
-		return audit.ChangeOf(string(operation), ref, to), logged, err
+		// git moves a tracking ref once the remote has reported success.
+		return ref, operation.HasKept(dir, ref.Name) || caller.Command == "push" && ref.Name.Kind() == proof.Tracking, err
 	})
 	if err != nil {
 		return err
+	}
+	names := make([]proof.RefName, len(reported))
+	for i, ref := range reported {
+		names[i] = ref.Name
+	}
+	// git's word is not enough. It also reports the updates that it has rejected from a batch, and it deletes the packed
+	// copy of a ref in a transaction of its own, before the loose one.
+	now, err := c.Git.ResolveInHook(ctx, names...)
+	if err != nil {
+		return err
+	}
+	var changes []audit.Change
+	for _, ref := range reported {
+		if ref.Target != "" || now[ref.Name].ID == ref.ID {
+			changes = append(changes, audit.ChangeOf(string(operation), ref.Name, ref.ID))
+		}
 	}
 	return audit.Confirm(ctx, dir, string(operation), changes)
 }
