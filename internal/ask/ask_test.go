@@ -108,3 +108,19 @@ func TestRestoreFromAServerWithAlternates(t *testing.T) {
 	}
 	server.Git("fsck", "--no-dangling")
 }
+
+func TestRestoreFromAClonePartOfWhichIsMissing(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh(`edit 3 early; unmerged; edit 9 late`)
+	server := w.Publish(src, "server.git").Guarded()
+	server.Git("config", "uploadpack.allowFilter", "true")
+	for i, option := range []string{"--depth=1", "--filter=blob:none", "--filter=tree:0"} {
+		server.Git("branch", "-D", "t")
+		w.At(fmt.Sprint("dev", i)).Sh(`git clone -q --no-local ` + option + ` ../server.git .; guard restore --remote origin t`)
+		if server.Tip("t") != src.Tip("t") {
+			t.Errorf("after a clone with %s, the server has\n%s", option, server.Refs())
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/explain"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/proof"
@@ -43,6 +44,9 @@ const maxHave = 100
 
 // have returns the newest commits that came from the server, with all their history.
 func (s Server) have(ctx context.Context) ([]proof.ID, error) {
+	if slices.ContainsFunc(s.Repo.Config, filtersTrees) {
+		return nil, nil
+	}
 	if shallow, err := s.Repo.Run(ctx, "rev-parse", "--is-shallow-repository"); err != nil || shallow == "true" {
 		return nil, err
 	}
@@ -53,6 +57,11 @@ func (s Server) have(ctx context.Context) ([]proof.ID, error) {
 		have = append(have, proof.ID(id))
 	}
 	return have, err
+}
+
+// filtersTrees reports whether a setting makes a partial clone lack trees, and so not know which objects a commit has.
+func filtersTrees(s git.Setting) bool {
+	return strings.HasSuffix(s.Key, ".partialclonefilter") && strings.Contains(s.Value, "tree:")
 }
 
 // checkWhole checks that the pack holds all that the push will send. A server could otherwise name an object that only
