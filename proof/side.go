@@ -93,10 +93,15 @@ func (s Side) DefaultBranches() []RefName {
 	return defaults
 }
 
+// UsualDefaults returns the short names that are tried in turn for the default branch, if HEAD names none.
+func UsualDefaults(initBranch string) []string {
+	return []string{initBranch, "main", "master", "trunk"}
+}
+
 // defaultIn returns the short name of the default branch among the branches under a prefix, or "".
 func (s Side) defaultIn(refs map[RefName]Ref, prefix string, head RefName) string {
 	named, _ := strings.CutPrefix(string(refs[head].Target), prefix)
-	for _, short := range [...]string{named, s.InitBranch, "main", "master", "trunk"} {
+	for _, short := range append([]string{named}, UsualDefaults(s.InitBranch)...) {
 		if _, exists := refs[RefName(prefix+short)]; exists {
 			return short
 		}

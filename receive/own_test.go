@@ -79,6 +79,7 @@ func TestOwnDoesNotHold(t *testing.T) {
 		"first on another branch":  {`add b 1; push bob origin u:v; push ann; push ann origin :v; back`, `push ann -f`, "came from bob"},
 		"first on a tag":           {`add b 1; push bob origin u:refs/tags/v; push ann; push ann origin :v; back`, `push ann -f`, "came from bob"},
 		"first on a branch gone":   {`add b 1; push bob origin u:v; in_shell branch -qD v; push ann; back`, `push ann -f`, "came from bob and ann"},
+		"first on some other ref":  {`add b 1; push bob origin u:refs/wip/bob; push ann; back`, `push ann -f`, "came from bob and ann"},
 		"first in a pull ref":      {`add b 1; web bob origin u:refs/pull/1/head; forge ann; back`, `forge ann -f`, "came from the forge"},
 		"brought here by another":  {`add b 1; push bob origin u:v; push ann; push ann origin :v; back`, `push bob -f`, unknown},
 		"put back by another":      {`add a 1; push ann; push ann -f origin main:u; push bob; back`, `push ann -f`, unknown},
@@ -135,6 +136,16 @@ func TestTheRecordOfPushersStaysShort(t *testing.T) {
 	}
 	s.Refuses(s.server, accounts+"push ann -f origin u:v").Has("came from bob")
 	s.Allows(s.server, accounts+"push bob -f origin main:v").Has("(own)")
+}
+
+func TestTheRecordLeavesOutADefaultBranchThatHEADDoesNotName(t *testing.T) {
+	testrepos.AnyGit(t)
+	s := newScene(t, "")
+	s.Sh(accounts + `in_shell symbolic-ref HEAD refs/heads/master; add early 1; add late 1; push ann origin main
+		topic u; add a 1; push ann origin u; amend a 2; push ann -f origin u`)
+	if record := s.server.Read("guard/pushers"); strings.Contains(record, string(s.Tip("main~"))) {
+		t.Errorf("the record holds the history of main:\n%s", record)
+	}
 }
 
 func TestAnUnwritableRecordStopsNoOrdinaryPush(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"guard.example/guard/proof"
 )
 
-// refKey is a hash of a ref's name, which may be long and need not be UTF-8. It is empty for the forge's own refs,
-// whose values are not followed.
+// refKey is a hash of a ref's name, which may be long and need not be UTF-8. It is empty for a ref that is no
+// branch, tag or archive, whose values are not followed.
 type refKey string
 
 // push is an update that pre-receive let through. Old is what the ref then really held.

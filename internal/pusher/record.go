@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"guard.example/guard/internal/git"
@@ -83,12 +84,12 @@ func (r *Record) key(name proof.RefName) refKey {
 func (r *Record) Note(ctx context.Context, updates []proof.Update) error {
 	var pushes []push
 	for _, u := range updates {
-		switch p, kind := (push{Time: time.Now().Unix(), By: r.pusher, New: u.New}), u.Ref.Kind(); {
+		switch p := (push{Time: time.Now().Unix(), By: r.pusher, New: u.New}); {
 		case u.Old == u.New:
 		case u.Ref.HoldsWork():
 			p.Ref, p.Old = r.key(u.Ref), u.Old
 			pushes = append(pushes, p)
-		case kind == proof.Pull, kind == proof.Review:
+		case !u.Deletes() && !strings.HasPrefix(string(u.Ref), "refs/notes/"): // The commits of notes come to no branch.
 			pushes = append(pushes, p)
 		}
 	}
@@ -190,12 +191,12 @@ func (r *Record) update(ctx context.Context) (map[proof.ID]*commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := r.git.SymbolicRef(ctx, proof.RefName(r.namespace)+git.Head)
+	merged, err := r.defaultTip(ctx, now.refs)
 	if err != nil {
 		return nil, err
 	}
 	moves := chain(now.table.Refs, now.pushes, now.refs)
-	next, err := now.table.after(ctx, r.git, moves, now.refs, now.refs[refKey(state.Name(string(head)))])
+	next, err := now.table.after(ctx, r.git, moves, now.refs, merged)
 	if err != nil {
 		return nil, err
 	}
@@ -209,6 +210,21 @@ func (r *Record) update(ctx context.Context) (map[proof.ID]*commit, error) {
 		return next.Commits, nil // Another push has been here since, or the next one finds the damage.
 	}
 	return next.Commits, f.replace(next, append(encode(underWay(moves)...), content[now.size:]...))
+}
+
+// defaultTip returns the value of the default branch, or "". A server's HEAD often names a branch that was never pushed.
+func (r *Record) defaultTip(ctx context.Context, refs map[refKey]proof.ID) (proof.ID, error) {
+	head, err := r.git.SymbolicRef(ctx, proof.RefName(r.namespace)+git.Head)
+	if tip := refs[refKey(state.Name(string(head)))]; tip != "" || err != nil {
+		return tip, err
+	}
+	config, err := r.git.ReadConfig(ctx)
+	for _, short := range proof.UsualDefaults(config.Stored().Value("init.defaultbranch")) {
+		if tip := refs[r.key(proof.Branch.Ref(short))]; tip != "" {
+			return tip, err
+		}
+	}
+	return "", err
 }
 
 // underWay returns the latest pushes that git may yet carry out.
