@@ -18,6 +18,10 @@ type push struct {
 	Ref  refKey   `json:"ref,omitempty"`
 	Old  proof.ID `json:"old,omitempty"`
 	New  proof.ID `json:"new,omitempty"`
+	// Quarantine is the name of the directory that held the push's objects, if it had any.
+	Quarantine string `json:"quarantine,omitempty"`
+	// Declined makes this the retraction of an earlier note that is otherwise the same.
+	Declined bool `json:"declined,omitempty"`
 }
 
 // move is a push, or a change that no push explains, with what the ref's later values tell of it.

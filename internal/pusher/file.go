@@ -76,6 +76,19 @@ func (f *file) read() ([]byte, error) {
 	return content, nil
 }
 
+// latest returns the last few dozen pushes, unchecked.
+func (f *file) latest() (pushes []push) {
+	tail := make([]byte, min(f.size-f.tableSize, 8<<10))
+	n, _ := f.content.ReadAt(tail, f.size-int64(len(tail)))
+	for line := range bytes.Lines(tail[:n]) {
+		var p push
+		if json.Unmarshal(line, &p) == nil { // The first may be cut off.
+			pushes = append(pushes, p)
+		}
+	}
+	return pushes
+}
+
 // append first cuts off what is not sealed. The hook that wrote that was killed, so its push failed.
 func (f *file) append(lines []byte) error {
 	if err := f.content.Truncate(f.size); err != nil {
@@ -118,5 +131,5 @@ func decode(content []byte) (t table, pushes []push, _ error) {
 	if err != nil {
 		return table{}, nil, errDamaged
 	}
-	return t, pushes, nil
+	return t, withoutDeclined(pushes), nil
 }

@@ -65,7 +65,7 @@ func (r *Record) owner(ctx context.Context, branch proof.RefName, id proof.ID) (
 		}
 	}
 	switch c := r.commits[id]; {
-	case c == nil:
+	case c == nil, c.Owner == account{Name: r.pusher.Name}: // That is nobody, and naming the pusher would only mislead.
 		return proof.Owner{}, nil
 	case !r.pusher.is(c.Owner):
 		return proof.Owner{Other: c.Owner.Name}, nil
@@ -83,8 +83,9 @@ func (r *Record) key(name proof.RefName) refKey {
 // After an error the push may go on: what it brings is then nobody's.
 func (r *Record) Note(ctx context.Context, updates []proof.Update) error {
 	var pushes []push
+	_, quarantine := filepath.Split(r.quarantine())
 	for _, u := range updates {
-		switch p := (push{Time: time.Now().Unix(), By: r.pusher, New: u.New}); {
+		switch p := (push{Time: time.Now().Unix(), By: r.pusher, New: u.New, Quarantine: quarantine}); {
 		case u.Old == u.New:
 		case u.Ref.HoldsWork():
 			p.Ref, p.Old = r.key(u.Ref), u.Old
@@ -114,7 +115,7 @@ func (r *Record) Note(ctx context.Context, updates []proof.Update) error {
 			return err
 		}
 	}
-	return f.append(encode(pushes...))
+	return f.append(encode(append(r.retractions(ctx, f, pushes), pushes...)...))
 }
 
 // shorten updates the table that was written at the given time, and opens the record again. If that cannot be done
