@@ -54,6 +54,8 @@ func TestOwnHolds(t *testing.T) {
 		"after the forge's merge":       {before: `add a 1; forge ann; ahead 1; git merge -q --no-edit main; web ann; back; amend a 2`, push: `forge ann -f`},
 		"after the forge's rebase":      {before: `add a 1; forge ann; ahead 1; git rebase -q main; web bob -f; amend a 2; forge ann -f; amend a 3`, push: `forge ann -f`},
 		"older than the record":         {before: `on t; amend t.txt 2; forge dev -f; amend t.txt 3`, push: `forge dev -f`},
+		"restored by its committer":     {before: `add a 1; git push -q; in_shell branch -qD u; forge dev; amend a 2`, push: `forge dev -f`},
+		"on top of what was restored":   {before: `add a 1; git push -q; in_shell branch -qD u; add b 1; forge ann; back`, push: `forge ann -f`},
 		"new since the record was lost": {before: `add a 1; push ann; rm -r ../server.git/guard; add b 1; push ann; back`, push: `push ann -f`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -109,10 +111,15 @@ func TestOwnDoesNotHold(t *testing.T) {
 		"older, with a deploy key":    {`on t; amend t.txt 2`, `with GITEA_DEPLOY_KEY_ID=1 forge dev -f`, "Dev <dev@example.com>"},
 		"older, and rebased":          {`on t; git rebase -q main; forge ann -f; back`, `forge ann -f`, "Dev <dev@example.com>"},
 		"older, with no address":      {`on t; amend t.txt 2`, `push dev@example.com -f`, unknown},
-		"guard's directory lost":      {`add b 1; forge bob; rm -r ../server.git/guard; back`, `forge dev -f`, unknown},
-		"the record emptied":          {`add a 1; forge dev; : >` + record + `; back`, `forge dev -f`, unknown},
-		"the seal lost":               {`add a 1; forge dev; rm ` + record + `.seal; back`, `forge dev -f`, unknown},
-		"the record altered":          {`add a 1; forge dev; tr 1 2 <` + record + ` >../x; cat ../x >` + record + `; back`, `forge dev -f`, unknown},
+		"older, and restored":         {`add b 1; git push -q; in_shell branch -qD u; forge ann; back`, `forge ann -f`, "Dev <dev@example.com>"},
+		"restored after an update":    {`add b 1; git push -q; in_shell branch -qD u; on t; amend t.txt 2; forge dev -f; on u; forge ann; back`, `forge ann -f`, unknown},
+		"restored after a loss":       {`add b 1; push bob; in_shell branch -qD u; rm -r ../server.git/guard; add c 1; push ann; back; back`, `push ann -f`, unknown},
+		"restored with alternates": {`echo "$PWD/../lent" >../server.git/objects/info/alternates; mkdir ../lent
+			add b 1; git push -q; in_shell branch -qD u; in_shell gc -q --prune=now; push ann; back`, `push ann -f`, unknown},
+		"guard's directory lost": {`add b 1; forge bob; rm -r ../server.git/guard; back`, `forge dev -f`, unknown},
+		"the record emptied":     {`add a 1; forge dev; : >` + record + `; back`, `forge dev -f`, unknown},
+		"the seal lost":          {`add a 1; forge dev; rm ` + record + `.seal; back`, `forge dev -f`, unknown},
+		"the record altered":     {`add a 1; forge dev; tr 1 2 <` + record + ` >../x; cat ../x >` + record + `; back`, `forge dev -f`, unknown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.scene(t)

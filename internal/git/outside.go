@@ -9,18 +9,15 @@ import (
 	"guard.example/guard/proof"
 )
 
-// ParentsOutside returns the parents of each commit that the tips reach and another commit, if any, does not.
-// Where dates are out of order, git may include some that it does reach. More than limit commits are an error.
-func (g Git) ParentsOutside(ctx context.Context, tips []proof.ID, other proof.ID, limit int) (map[proof.ID][]proof.ID, error) {
+// ParentsOutside returns the parents of each commit that the tips reach and the others, where they exist, do not.
+// Where dates are out of order, git may include some that they do reach. More than limit commits are an error.
+func (g Git) ParentsOutside(ctx context.Context, tips, others []proof.ID, limit int) (map[proof.ID][]proof.ID, error) {
 	parents := map[proof.ID][]proof.ID{}
 	if len(tips) == 0 {
 		return parents, nil
 	}
-	input := Lines("", tips)
-	if other != "" {
-		input = append(input, Lines("^", []proof.ID{other})...)
-	}
-	out, err := g.Feed(ctx, input, "rev-list", "--parents", "--max-count="+strconv.Itoa(limit+1), "--stdin")
+	input := append(Lines("", tips), Lines("^", others)...)
+	out, err := g.Feed(ctx, input, "rev-list", "--parents", "--ignore-missing", "--max-count="+strconv.Itoa(limit+1), "--stdin")
 	if err != nil {
 		return nil, err
 	}

@@ -41,18 +41,35 @@ func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
 	}
 	ids := parseIDs(journal)
 	slices.Reverse(ids)
-	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
-	g := offline(repo.Common())
-	value, err := g.RevParse(ctx, string(Ref)+"^{commit}")
-	var reflog string
-	if value != "" {
-		reflog, err = g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
-	}
+	logged, err := Wrappers(ctx, repo.Common())
 	if err != nil {
 		return nil, err
 	}
-	empty := repo.Hash.ID(emptyCommit(repo.Hash))
-	return readWrappers(ctx, g, slices.DeleteFunc(append(ids, parseIDs(reflog)...), func(id proof.ID) bool { return id == empty }))
+	return readWrappers(ctx, offline(repo.Common()), append(ids, logged...))
+}
+
+// Wrappers returns the wrappers in the reflog, the newest first.
+func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
+	g = offline(g)
+	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
+	value, err := g.RevParse(ctx, string(Ref)+"^{commit}")
+	if value == "" {
+		return nil, err
+	}
+	reflog, err := g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
+	hash := git.HashOf(proof.ID(value))
+	empty := hash.ID(emptyCommit(hash))
+	return slices.DeleteFunc(parseIDs(reflog), func(id proof.ID) bool { return id == empty }), err
+}
+
+// Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.
+func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, error) {
+	read, err := readWrappers(ctx, offline(g), wrappers)
+	roots := slices.Clone(wrappers)
+	for _, source := range sources(read, nil) {
+		roots = append(roots, source.ID)
+	}
+	return roots, err
 }
 
 // readWrappers passes over the ids that are no wrappers.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
@@ -133,11 +134,11 @@ func (r *Record) shorten(ctx context.Context, written int64) (*file, error) {
 
 // begin starts the record from the refs as they are. Only the first record on a forge goes by committers for those.
 func (r *Record) begin(ctx context.Context, f *file) error {
-	refs, err := r.refs(ctx)
+	held, err := r.holdings(ctx)
 	if err != nil {
 		return err
 	}
-	t := table{Refs: refs}
+	t := held.table()
 	if UnderForge(r.git.Env) {
 		marker, err := os.OpenFile(filepath.Join(r.gitDir, markerName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		t.First = err == nil && marker.Close() == nil
@@ -145,7 +146,12 @@ func (r *Record) begin(ctx context.Context, f *file) error {
 	return f.replace(t, nil)
 }
 
-func (r *Record) refs(ctx context.Context) (map[refKey]proof.ID, error) {
+// holdings lists the kept tips first, so that the push which brought one is never still under way.
+func (r *Record) holdings(ctx context.Context) (holdings, error) {
+	wrappers, err := keep.Wrappers(ctx, r.git)
+	if err != nil {
+		return holdings{}, err
+	}
 	refs, err := r.git.Refs(ctx, r.namespace+string(proof.Branch), r.namespace+string(proof.Tag), r.namespace+string(proof.Archive))
 	values := make(map[refKey]proof.ID, len(refs))
 	for _, ref := range refs {
@@ -153,7 +159,7 @@ func (r *Record) refs(ctx context.Context) (map[refKey]proof.ID, error) {
 			values[r.key(ref.Name[len(r.namespace):])] = ref.ID
 		}
 	}
-	return values, err
+	return holdings{values, wrappers}, err
 }
 
 // reading is the record and the refs at one moment.
@@ -161,7 +167,7 @@ type reading struct {
 	seal
 	table  table
 	pushes []push
-	refs   map[refKey]proof.ID
+	held   holdings
 }
 
 // read lists the refs under the lock, so that every push that has moved one is among those that it returns.
@@ -181,7 +187,7 @@ func (r *Record) read(ctx context.Context) (now reading, _ error) {
 		now.table, now.pushes, err = decode(content)
 	}
 	if now.seal = f.seal; err == nil {
-		now.refs, err = r.refs(ctx)
+		now.held, err = r.holdings(ctx)
 	}
 	return now, err
 }
@@ -192,12 +198,12 @@ func (r *Record) update(ctx context.Context) (map[proof.ID]*commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, err := r.defaultTip(ctx, now.refs)
+	merged, err := r.defaultTip(ctx, now.held.refs)
 	if err != nil {
 		return nil, err
 	}
-	moves := chain(now.table.Refs, now.pushes, now.refs)
-	next, err := now.table.after(ctx, r.git, moves, now.refs, merged)
+	moves := chain(now.table.Refs, now.pushes, now.held.refs)
+	next, err := now.table.after(ctx, r.git, moves, now.held, merged)
 	if err != nil {
 		return nil, err
 	}

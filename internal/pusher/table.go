@@ -17,7 +17,9 @@ type table struct {
 	Refs map[refKey]proof.ID `json:"refs"`
 	// Commits holds those that the refs reach and the default branch does not, and some that have left the refs.
 	Commits map[proof.ID]*commit `json:"commits,omitempty"`
-	// First says that what the refs reach came before guard knew pushers.
+	// Kept is the newest wrapper of kept tips at that time.
+	Kept proof.ID `json:"kept,omitempty"`
+	// First says that what the refs and the kept tips reach came before guard knew pushers.
 	First bool `json:"first,omitempty"`
 }
 
@@ -50,14 +52,39 @@ type replay struct {
 	untraced []account
 }
 
-// after returns the table for the refs that the moves have led to. merged is the tip of the default branch, if any.
-func (t table) after(ctx context.Context, g git.Git, moves []move, refs map[refKey]proof.ID, merged proof.ID) (_ table, err error) {
+// holdings is what keeps commits on the server at one moment.
+type holdings struct {
+	refs map[refKey]proof.ID
+	// wrappers are those of the kept tips, the newest first.
+	wrappers []proof.ID
+}
+
+// table returns a table that knows no commit.
+func (h holdings) table() table {
+	t := table{Refs: h.refs}
+	if len(h.wrappers) > 0 {
+		t.Kept = h.wrappers[0]
+	}
+	return t
+}
+
+// keptAt returns the wrappers that are no newer than a table. They expire in order, so if its own is gone there are none.
+func (h holdings) keptAt(t table) []proof.ID {
+	if i := slices.Index(h.wrappers, t.Kept); i >= 0 {
+		return h.wrappers[i:]
+	}
+	return nil
+}
+
+// after returns the table for what the moves have led to. merged is the tip of the default branch, if any.
+func (t table) after(ctx context.Context, g git.Git, moves []move, now holdings, merged proof.ID) (_ table, err error) {
 	r := &replay{history: gitrepo.Using(g, nil), commits: map[proof.ID]*commit{}, authored: map[string][]proof.ID{}}
 	defer r.history.Close()
 	earlier := slices.Collect(maps.Values(t.Refs))
 	tips := slices.Concat(earlier, slices.Collect(maps.Keys(t.Commits)))
+	var pushed []proof.ID
 	for _, m := range moves {
-		tips = append(tips, m.Old, m.New)
+		tips, pushed = append(tips, m.Old, m.New), append(pushed, m.New)
 	}
 	if r.unmerged, err = readUnmerged(ctx, g, r.history, tips, merged); err != nil {
 		return table{}, err
@@ -73,13 +100,23 @@ func (t table) after(ctx context.Context, g git.Git, moves []move, refs map[refK
 	if err := r.addEarlier(ctx, r.unknown(r.reach(earlier...)), t.First); err != nil {
 		return table{}, err
 	}
+	// Whoever restores a branch is not the first to push its commits, even if the table has never had them.
+	restored, err := r.keptBy(ctx, g, now.keptAt(t), r.unknown(r.reach(pushed...)))
+	if err == nil {
+		err = r.addEarlier(ctx, restored, t.First)
+	}
+	if err != nil {
+		return table{}, err
+	}
 	for _, m := range moves {
 		if err := cmp.Or(context.Cause(ctx), r.apply(ctx, m)); err != nil {
 			return table{}, err
 		}
 	}
-	r.forget(refs)
-	return table{Refs: refs, Commits: r.commits}, nil
+	r.forget(now.refs)
+	next := now.table()
+	next.Commits = r.commits
+	return next, nil
 }
 
 func (r *replay) add(id proof.ID, c *commit) {

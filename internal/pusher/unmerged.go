@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 	"guard.example/guard/proof"
 )
 
@@ -17,6 +18,8 @@ type set map[proof.ID]bool
 type unmerged struct {
 	parents map[proof.ID][]proof.ID
 	objects map[proof.ID]proof.Object
+	// merged holds the tip of the default branch, if there is one.
+	merged []proof.ID
 }
 
 func readUnmerged(ctx context.Context, g git.Git, history proof.History, tips []proof.ID, merged proof.ID) (*unmerged, error) {
@@ -26,14 +29,30 @@ func readUnmerged(ctx context.Context, g git.Git, history proof.History, tips []
 		return nil, err
 	}
 	u := &unmerged{objects: make(map[proof.ID]proof.Object, len(tips))}
+	if merged != "" {
+		u.merged = []proof.ID{merged}
+	}
 	var commits []proof.ID
 	for i, o := range objects {
 		if u.objects[tips[i]] = o; o.PeeledType == proof.CommitObject {
 			commits = append(commits, o.Peeled)
 		}
 	}
-	u.parents, err = g.ParentsOutside(ctx, commits, merged, mostUnmerged)
+	u.parents, err = g.ParentsOutside(ctx, commits, u.merged, mostUnmerged)
 	return u, err
+}
+
+// keptBy returns those of the commits that some wrappers keep.
+func (u *unmerged) keptBy(ctx context.Context, g git.Git, wrappers, commits []proof.ID) ([]proof.ID, error) {
+	if len(wrappers) == 0 || len(commits) == 0 {
+		return nil, nil
+	}
+	roots, err := keep.Roots(ctx, g, wrappers)
+	if err != nil {
+		return nil, err
+	}
+	outside, err := g.ParentsOutside(ctx, commits, append(roots, u.merged...), mostUnmerged)
+	return slices.DeleteFunc(commits, func(id proof.ID) bool { _, found := outside[id]; return found }), err
 }
 
 func (u *unmerged) has(id proof.ID) bool {
