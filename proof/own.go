@@ -61,7 +61,7 @@ func (r *rewrite) isPushersOwn(ctx context.Context) (_ bool, err error) {
 		}
 	}
 	r.Others = cmp.Or(r.Others, merger) // A merge is seldom what stands in the way.
-	if len(r.leased) == 0 || len(r.leased) == len(r.dropped) {
+	if len(r.leased) == len(r.dropped) {
 		return len(r.leased) > 0, nil
 	}
 	return r.restIsCarried(ctx)

@@ -80,13 +80,12 @@ func (o ownership) dropped() []*commit {
 }
 
 func (o ownership) holds() oracle.Answer {
-	all, some := yes, no
+	all := when(len(o.dropped()) > 0, yes)
 	for _, c := range o.dropped() {
 		owned := max(o.owns(c), o.ownsOriginal(c))
-		some = max(some, owned)
 		all = min(all, max(owned, min(maybe, o.mergesLasting(c)), when(owned == no && oracle.MayCarry(o.new, o.old, c), maybe)))
 	}
-	return min(all, some)
+	return all
 }
 
 // owns is sure only of a commit in no version of which anybody else has had a hand.
