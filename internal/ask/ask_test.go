@@ -124,3 +124,17 @@ func TestRestoreFromAClonePartOfWhichIsMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestRestoreInACloneWithManyBranches(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	// The question then names more commits than a path has room for.
+	src.Sh(`unmerged; for i in $(seq 120); do printf 'commit refs/heads/b%s\ncommitter D <d@example.com> %s +0000\ndata 0\nfrom main\n' $i $i; done | git fast-import --quiet`)
+	server := w.Publish(src, "server.git").Guarded()
+	server.Git("branch", "-D", "t")
+	w.Clone(server, "dev").Sh(`guard restore --remote origin t`)
+	if server.Tip("t") != src.Tip("t") {
+		t.Errorf("the server has\n%s", server.Refs())
+	}
+}

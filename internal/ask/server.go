@@ -95,7 +95,7 @@ func Answer(ctx context.Context, repo *git.Repo, asked proof.RefName, client io.
 	return out.Flush()
 }
 
-var errTooLarge = fmt.Errorf("the answer is over the limit of %d MiB; fetch and try again, or ask the server's admin", maxAnswer>>20)
+var errTooLarge = fmt.Errorf("the answer is over the limit of %d MiB; try again in a full clone that has just fetched, or ask the server's admin", maxAnswer>>20)
 
 func (a answer) encode() ([]byte, error) {
 	data, err := json.Marshal(a)
@@ -148,7 +148,9 @@ func findTip(ctx context.Context, repo *git.Repo, q tipQuestion) (*Tip, error) {
 		return nil, err
 	}
 	tip := &Tip{Ref: r.Update.Ref, From: r.From, Others: r.Others, Bases: slices.DeleteFunc(have, func(id proof.ID) bool { return missing[id] })}
-	tip.pack, err = r.Pack(ctx, tip.Bases)
+	if tip.pack, err = r.Pack(ctx, tip.Bases, maxAnswer); errors.Is(err, git.ErrPackTooLarge) {
+		return nil, errTooLarge
+	}
 	return tip, err
 }
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"os"
 
-	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
-// Pack returns a pack of the tip and its history, down to the bases. It writes nothing in the repository.
-func (r *Restoration) Pack(ctx context.Context, bases []proof.ID) ([]byte, error) {
+// Pack returns a pack of the tip and its history, down to the bases, or git.ErrPackTooLarge past limit bytes.
+// It writes nothing in the repository.
+func (r *Restoration) Pack(ctx context.Context, bases []proof.ID, limit int) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "guard-restore")
 	if err != nil {
 		return nil, err
@@ -29,6 +29,5 @@ func (r *Restoration) Pack(ctx context.Context, bases []proof.ID) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	out, err := g.Feed(ctx, git.Lines("", objects), "pack-objects", "--quiet", "--stdout", "--delta-base-offset")
-	return out.Stdout, err
+	return g.PackOf(ctx, objects, limit)
 }

@@ -1,10 +1,12 @@
 package keep_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/proof"
 	"guard.example/guard/testrepos"
@@ -105,4 +107,23 @@ func TestKeepingRunsNoHook(t *testing.T) {
 		t.Errorf("a hook saw:\n%s", seen)
 	}
 	restores(r, "refs/heads/done", r.Tip("main"), "done")
+}
+
+func TestAPackStopsAtItsLimit(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh(`topic; head -c 300000 /dev/urandom >large; save large; on main`)
+	server := w.Publish(src, "server.git").Guarded()
+	server.Git("branch", "-D", "t")
+	r, err := keep.PlanRestore(t.Context(), server.Open(), "t", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if pack, err := r.Pack(t.Context(), nil, 1000); !errors.Is(err, git.ErrPackTooLarge) || len(pack) > 1001 {
+		t.Errorf("past the limit: %d bytes, %v", len(pack), err)
+	}
+	if pack, err := r.Pack(t.Context(), nil, 400000); err != nil || len(pack) < 300000 {
+		t.Errorf("within the limit: %d bytes, %v", len(pack), err)
+	}
 }
