@@ -24,9 +24,15 @@ type racer struct {
 	repo *testrepos.Repo
 	// pace is how long its last push took without a kill. Kills spread over that, so they suit any load.
 	pace atomic.Int64
+	// first is a pair that is already on the server, at firstTip, so that even a short race is mostly deletions and rewrites.
+	first    twins
+	firstTip string
 }
 
 func (c *racer) run() error {
+	if err := c.drop(c.first, c.firstTip); err != nil {
+		return err
+	}
 	for !c.over() {
 		if time.Since(c.deadline) > overtime {
 			return errors.New("the race never saw enough of each outcome")
@@ -38,16 +44,20 @@ func (c *racer) run() error {
 	return nil
 }
 
-// round gives a pair of branches the same new tip, so that each is the only witness of the other. Then it drops both
-// at once: each push can be proven, although together they let the tip go.
+// twins are a pair of branches that get the same tip, so that each is the only witness of the other.
+type twins [2]string
+
+func twinsAt(i int) twins {
+	return twins{fmt.Sprintf("refs/heads/pair-%d/a", i), fmt.Sprintf("refs/heads/pair-%d/b", i)}
+}
+
+// round gives a pair a new tip, whatever another client is doing with it, and drops it.
 func (c *racer) round() error {
-	pair := fmt.Sprintf("refs/heads/pair-%d/", mathrand.IntN(contested))
-	twins := [...]string{pair + "a", pair + "b"}
-	listed, listErr := c.output(c.repo.Command("git", "ls-remote", c.url, pair+"*"), "")
+	pair := twinsAt(mathrand.IntN(contested))
+	listed, listErr := c.output(c.repo.Command("git", "ls-remote", c.url, pair[0], pair[1]), "")
 	shared, sharedErr := c.newCommit()
-	other, otherErr := c.newCommit()
-	if err := errors.Join(listErr, sharedErr, otherErr); err != nil {
-		return fmt.Errorf("%w: %s %s %s", err, listed, shared, other)
+	if err := errors.Join(listErr, sharedErr); err != nil {
+		return fmt.Errorf("%w: %s %s", err, listed, shared)
 	}
 	var leases []string
 	for line := range strings.Lines(listed) {
@@ -55,18 +65,29 @@ func (c *racer) round() error {
 		c.note("", tip)
 		leases = append(leases, "--push-option=guard.lease="+ref+":"+tip)
 	}
-	for _, ref := range twins {
-		if err := c.push(shared, ref, append(leases, "--force")...); err != nil {
+	for _, ref := range pair {
+		if err := c.push(attempt{ref: ref, tip: shared}, append(leases, "--force")...); err != nil {
 			return err
 		}
 	}
+	return c.drop(pair, shared)
+}
+
+// drop takes a tip off both twins at once. Each push can be proven, although together they let the tip go.
+func (c *racer) drop(pair twins, shared string) error {
+	other, err := c.newCommit()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, other)
+	}
 	var both errgroup.Group
-	for _, ref := range twins {
+	for _, ref := range pair {
 		if mathrand.IntN(2) == 0 {
-			both.Go(func() error { return c.push(other, ref, "--force") })
+			both.Go(func() error { return c.push(attempt{ref: ref, tip: other}, "--force") })
 		} else {
 			// git would call it a success to delete a ref that is gone.
-			both.Go(func() error { return c.push("", ref, "--force-with-lease="+ref+":"+shared) })
+			both.Go(func() error {
+				return c.push(attempt{ref: ref, tip: shared, deletes: true}, "--force-with-lease="+ref+":"+shared)
+			})
 		}
 	}
 	return both.Wait()
@@ -78,9 +99,16 @@ func (c *racer) newCommit() (string, error) {
 	return c.output(c.repo.Command("sh", "-ec", script), rand.Text())
 }
 
-func (c *racer) push(tip, ref string, flags ...string) error {
+func (c *racer) push(wanted attempt, flags ...string) error {
+	if c.over() {
+		return nil
+	}
+	tip, ref := wanted.tip, wanted.ref
+	if wanted.deletes {
+		tip = ""
+	}
 	var killAfter time.Duration
-	if pace := c.pace.Load(); c.kills && pace > 0 && mathrand.IntN(3) == 0 {
+	if pace := c.pace.Load(); c.awaited[killed] > 0 && pace > 0 && mathrand.IntN(3) == 0 {
 		killAfter = time.Duration(mathrand.N(pace))
 	}
 	args := slices.Concat([]string{"push", "--porcelain"}, flags, []string{c.url, tip + ":" + ref})
@@ -94,8 +122,10 @@ func (c *racer) push(tip, ref string, flags ...string) error {
 	switch {
 	case err == nil && tip == "":
 		c.note(deleted, "")
+		c.noteMade(wanted)
 	case err == nil && strings.Contains(said, "(forced update)"):
 		c.note(rewritten, tip)
+		c.noteMade(wanted)
 	case err == nil:
 		c.note(created, tip)
 	case strings.Contains(said, "guard: refused to "):

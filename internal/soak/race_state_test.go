@@ -3,6 +3,7 @@ package soak
 import (
 	"os"
 	"sync"
+	"testing"
 	"time"
 )
 
@@ -19,23 +20,38 @@ const (
 const (
 	// contested is how many pairs of branches the clients fight over.
 	contested = 12
-	// enough is how often each outcome must have been seen before a race may end, however slow the machine.
-	enough = 3
-	// overtime is how long a race may go on for that.
+	// overtime is how long a race may go on to see the outcomes that it awaits.
 	overtime = 5 * time.Minute
 )
 
 // race is what the clients share.
 type race struct {
+	t        testing.TB
 	url      string
+	clients  []*racer
 	deadline time.Time
-	kills    bool
-	running  *os.File
+	// awaited is how often each outcome must have been seen before the race may end, however slow the machine.
+	awaited counts
+	running *os.File
 
 	mu       sync.Mutex
 	outcomes counts
 	// published is each tip that the server has accepted or advertised.
 	published map[string]bool
+	// made is each deletion and rewrite that a client was told had happened.
+	made map[attempt]bool
+}
+
+// attempt is the deletion of a ref at a tip, or its rewrite to one. No two pushes try the same.
+type attempt struct {
+	ref, tip string
+	deletes  bool
+}
+
+func (r *race) noteMade(c attempt) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.made[c] = true
 }
 
 func (r *race) note(outcome, tip string) {
@@ -52,6 +68,10 @@ func (r *race) note(outcome, tip string) {
 func (r *race) over() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rarest := min(r.outcomes[deleted], r.outcomes[rewritten], r.outcomes[refused])
-	return time.Now().After(r.deadline) && rarest >= enough && (!r.kills || r.outcomes[killed] >= enough)
+	for outcome, enough := range r.awaited {
+		if r.outcomes[outcome] < enough {
+			return false
+		}
+	}
+	return time.Now().After(r.deadline)
 }
