@@ -13,6 +13,7 @@ import (
 // accounts has everybody commit under one address and in one second, so that only the push tells whose a commit is.
 // A server on a path sees the variables of whoever pushes. decline makes the server turn down the next push after
 // pre-receive has passed it, and deny before git has admitted its objects. in_shell changes a ref without a push.
+// after_guard adds a line to pre-receive for one command. With config hooks, there is no such file yet.
 const accounts = `
 export GIT_AUTHOR_DATE='2026-01-01T00:00:00Z'
 push() { who=$1; shift; REMOTE_USER=$who git push -q "$@"; }
@@ -24,8 +25,10 @@ ahead() { on main; add "m$1" m; git push -q; on -; }
 in_shell() { git -C ../server.git "$@"; }
 decline() { printf '#!/bin/sh\nexit 1\n' >../server.git/hooks/update; chmod +x ../server.git/hooks/update
 	if "$@" 2>declined; then exit 1; fi; grep -q 'hook declined' declined; rm declined ../server.git/hooks/update; }
-deny() { hook=../server.git/hooks/pre-receive; mv $hook $hook.real; printf '#!/bin/sh\n"$0.real"; exit 1\n' >$hook; chmod +x $hook
-	if "$@" 2>/dev/null; then exit 1; fi; mv $hook.real $hook; }
+after_guard() { hook=../server.git/hooks/pre-receive; [ -e $hook ] || { echo '#!/bin/sh' >$hook; chmod +x $hook; }; mv $hook $hook.real
+	printf '#!/bin/sh\n"$0.real" || exit\n%s\n' "$1" >$hook; chmod +x $hook; shift; "$@"; mv $hook.real $hook; }
+must_fail() { if "$@" 2>/dev/null; then exit 1; fi; }
+deny() { after_guard 'exit 1' must_fail "$@"; }
 `
 
 type ownCase struct{ before, push, says string }
@@ -136,13 +139,9 @@ func TestOwnDoesNotHold(t *testing.T) {
 func TestAPushThatIsStillInQuarantineCounts(t *testing.T) {
 	s := newScene(t, "")
 	// Ann sends Bob's commit to another branch while his own push waits.
-	s.Sh(accounts + `topic u; add b 1; hook=../server.git/hooks/pre-receive; mv $hook $hook.real
-		cat >$hook <<-EOF
-			#!/bin/sh
-			"\$0.real" || exit
-			[ "\$REMOTE_USER" = ann ] || env -i PATH="$PATH" HOME="$HOME" REMOTE_USER=ann git -C "$PWD" push -q origin u:v
-		EOF
-		chmod +x $hook; push bob origin u; mv $hook.real $hook; in_shell branch -qD u`)
+	s.Sh(accounts + `topic u; add b 1
+		after_guard "[ \$REMOTE_USER = ann ] || env -i PATH='$PATH' HOME='$HOME' REMOTE_USER=ann git -C '$PWD' push -q origin u:v" push bob origin u
+		in_shell branch -qD u`)
 	s.Refuses(s.server, accounts+"push ann -f origin main:v").Has("came from bob")
 }
 
