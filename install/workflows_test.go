@@ -58,7 +58,8 @@ func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 	v.Create("app")
 	server, err := url.Parse(v.forge.HTTP("app"))
 	v.Must(err)
-	token, _ := server.User.Password()
+	token := strings.TrimSpace(v.forge.Run("admin", "user", "generate-access-token", "--username", testrepos.GiteaAdmin,
+		"--token-name", "workflow", "--scopes", "write:repository", "--raw"))
 
 	dist := v.At("dist").With("from=" + testrepos.Binaries())
 	sum := dist.Sh(`mkdir -p guard_v1/bin; cp "$from/guard" guard_v1/bin; tar -c guard_v1 | gzip -1 >guard.tar.gz; sha256sum guard.tar.gz | cut -d ' ' -f 1`)
