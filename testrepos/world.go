@@ -120,8 +120,8 @@ type Result struct {
 // Output returns all that the program printed.
 func (r Result) Output() string { return r.Stdout + r.Stderr }
 
-// hang is how long a program may run before the test takes it for hung.
-const hang = 10 * time.Minute
+// hang is how long a program may run before the test takes it for hung. A Gitea runs for as long as its test.
+const hang = 25 * time.Minute
 
 // Command returns a program that would run in the repository, found on the repository's own PATH.
 func (r *Repo) Command(program string, args ...string) *exec.Cmd {

@@ -94,7 +94,7 @@ func (l shownLog) endsWith(t testing.TB, earlier shownLog) {
 	}
 	for i, record := range earlier.Records {
 		for field, was := range record {
-			if is := l.Records[added+i][field]; string(is) != string(was) {
+			if is := l.Records[added+i][field]; string(is) != string(was) && !blamedTheForge(record, field) {
 				t.Errorf("%s of record %d is %s, and was %s", field, i, is, was)
 			}
 		}
@@ -143,4 +143,10 @@ func (tip lostTip) isBackIn(r *testrepos.Repo) {
 		r.T.Fatalf("%s was restored at %s, want %s", tip.ref, got, tip.id)
 	}
 	r.Git("rev-list", "--objects", "--quiet", tip.ref)
+}
+
+// blamedTheForge reports whether a field names the forge's own account for what somebody did on its web page. That was
+// wrong, and the log now names nobody there.
+func blamedTheForge(record map[string]json.RawMessage, field string) bool {
+	return field == "operator" && record["repository"] != nil && string(record["surface"]) == `"reference-transaction"`
 }
