@@ -116,10 +116,10 @@ func TestForgejosUsers(t *testing.T) {
 			contains(t, clone.Exits(1, "git", "push", "ann", "t:refs/pull/1/head").Stderr, "hook declined")
 
 			bare.Git("branch", "-D", "t") // As the web page does.
-			for _, command := range []string{"log", "restore t", "verify"} {
+			for _, command := range []string{"log", "restore t"} {
 				contains(t, clone.Exits(1, "sh", "-c", "guard "+command+" --remote "+reader).Output(), "may not push")
 			}
-			clone.Guard("verify", "--remote", "bob")
+			clone.Guard("verify", "--remote", reader)
 			var summary []string
 			for _, r := range testrepos.Decode[audit.Log](clone, clone.Guard("log", "--remote", "bob", "--json", "t")).Records {
 				summary = append(summary, fmt.Sprint(r.Operator, ":", r.Applied != nil && *r.Applied))

@@ -26,12 +26,13 @@ func logAndRestoreWithoutAShell(v visit) {
 	// guard allows this deletion, and Gitea does not.
 	clone.Sh(`git push -q origin main:merged; ! git push -q reader :merged`)
 	v.Must(testrepos.Err(v.API.DeleteRepoBranch(alice, name, branch)))
-	for _, command := range [][]string{{"log"}, {"restore", branch}, {"verify"}} {
+	for _, command := range [][]string{{"log"}, {"restore", branch}} {
 		said := clone.Exits(1, "guard", append(command, "--remote", "reader", "--json")...).Output()
 		if !strings.Contains(said, "may not push") || strings.Contains(said, tip.Short()) {
 			v.T.Errorf("to a reader, %s says: %s", command[0], said)
 		}
 	}
+	clone.Guard("verify", "--remote", "reader") // A CI job needs no more than that.
 	// Gitea's pre-receive checks nothing in a wiki.
 	v.editWiki(name)
 	if result := clone.Try("guard", "log", "--remote", asReader(name+".wiki")); result.Status == 0 && clone.Try("git", "push", asReader(name+".wiki"), "main:other").Status != 0 {

@@ -121,7 +121,7 @@ type Remote struct {
 	Name string
 }
 
-// Verify pushes a probe to every push URL of the remote, which takes the right to push.
+// Verify pushes a probe to every push URL of the remote. A forge lets even a reader send one.
 //
 // If guard answers at all of them, the clone forgets which remotes it had found unguarded. It would otherwise go on
 // treating this one as unguarded for up to a week.

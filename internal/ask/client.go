@@ -39,12 +39,6 @@ func (s Server) Log(ctx context.Context, q audit.Query) (audit.Log, error) {
 	return *a.Log, nil
 }
 
-// MayPush returns [ErrNoRight] if the server takes no push from this account. It changes nothing on any server.
-func (s Server) MayPush(ctx context.Context) error {
-	_, err := s.deleteNothing(ctx, "guard-access-"+rand.Text())
-	return err
-}
-
 // deleteNothing pushes the deletion of a ref that does not exist, and returns what the server said.
 func (s Server) deleteNothing(ctx context.Context, short string) (pushed git.Pushed, err error) {
 	for _, kind := range ticketKinds {

@@ -108,8 +108,7 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	gap := &Gap{Repair: "have the server's admin run guard install --server or --forge there"}
 	switch answered := answers(attempt, p, shim.PreReceive); {
 	case answered >= len(servers) && attempt.Vetoes == len(servers):
-		access, err := checkAccess(ctx, repo, servers)
-		return append(Report{{Aspect: Aspect(shim.PreReceive.Event())}}, access...), err
+		gap = nil
 	case answered >= len(servers):
 		gap.Problem = "guard refuses, but the server's hook drops its exit status"
 	case answered > 0:

@@ -30,7 +30,6 @@ const (
 	Settings    Aspect = "settings"
 	Repository  Aspect = "repository"
 	Instance    Aspect = "instance"
-	Access      Aspect = "access"
 )
 
 // Gap is a way in which work could be lost, and the command or instruction that closes it.
