@@ -61,7 +61,7 @@ func TestScale(t *testing.T) {
 			hook.Stdin = strings.NewReader(each("%(objectname) " + zeros + " %(refname)"))
 			start := time.Now()
 			said, err := hook.CombinedOutput()
-			if want := fmt.Sprintf("guard: allowed to delete %d refs (%[1]d %s)\n", *deletions, proof); err != nil || string(said) != want {
+			if want := fmt.Sprintf("guard: allowed to delete %d refs (%[1]d %s); drops ", *deletions, proof); err != nil || !strings.HasPrefix(string(said), want) {
 				t.Fatalf("%v: %.1000s\nwant %s", err, said, want)
 			}
 			state := hook.ProcessState
