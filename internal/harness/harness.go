@@ -1,0 +1,62 @@
+// Package harness is what guard knows of the programs that run coding agents: their events, their tools, and the
+// contract between guard's hook and the command that install puts in their settings.
+package harness
+
+import (
+	"slices"
+	"time"
+)
+
+// Event is a harness's name for a moment at which it calls hooks.
+type Event string
+
+// ProbeEvent is no harness's: verify sends it, and the hook answers without keeping anything or noting the call.
+const ProbeEvent Event = "GuardProbe"
+
+// Deadline is the time that the hook gives itself. A harness that runs out of patience lets the tool run without a word.
+const Deadline = 20 * time.Second
+
+// RefusedStatus is the hook's exit status for a refusal. The harnesses want 2, but Go and older releases of guard
+// exit with 2 when they fail, and that would block every tool. The installed command translates.
+const RefusedStatus = 10
+
+// Harness is a program that runs a coding agent.
+type Harness struct {
+	// Name is the word after --agent.
+	Name string
+	// Before and After are the events around a tool.
+	Before, After []Event
+	// Matcher picks the tools that run commands or write files.
+	Matcher string
+	// TimeoutUnit is what a hook's timeout counts.
+	TimeoutUnit time.Duration
+}
+
+// The harnesses.
+var (
+	Claude = Harness{
+		Name: "claude", Before: []Event{"PreToolUse"}, After: []Event{"PostToolUse", "PostToolUseFailure"},
+		Matcher: "^(Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree)$", TimeoutUnit: time.Second,
+	}
+	Codex = Harness{
+		Name: "codex", Before: []Event{"PreToolUse"}, After: []Event{"PostToolUse"},
+		Matcher: "^(Bash|apply_patch)$", TimeoutUnit: time.Second,
+	}
+	Gemini = Harness{
+		Name: "gemini", Before: []Event{"BeforeTool"}, After: []Event{"AfterTool"},
+		Matcher: "^(run_shell_command|write_file|replace)$", TimeoutUnit: time.Millisecond,
+	}
+)
+
+// Named returns the harness of that name.
+func Named(name string) (Harness, bool) {
+	for _, h := range [...]Harness{Claude, Codex, Gemini} {
+		if h.Name == name {
+			return h, true
+		}
+	}
+	return Harness{}, false
+}
+
+// Events returns all events at which the hook is to be called.
+func (h Harness) Events() []Event { return slices.Concat(h.Before, h.After) }
