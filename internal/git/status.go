@@ -1,0 +1,156 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof"
+)
+
+// Status is what a work tree holds beyond its HEAD. Its paths are relative to the top, and end in no slash.
+type Status struct {
+	// Head is zero on an unborn branch, and Branch is empty if HEAD is detached.
+	Head   proof.ID
+	Branch proof.RefName
+	// Changes names a path twice if its deletion is staged and the file is still there.
+	Changes []Change
+	// Nested are the untracked repositories, and Submodules those that are checked out. git has looked inside neither.
+	Nested, Submodules []string
+	// Ignored are the ignored files outside IgnoredDirs. Both are listed only on request.
+	Ignored, IgnoredDirs []string
+}
+
+// Change is a path that differs between HEAD, the index and the work tree.
+type Change struct {
+	Path string
+	// Unstaged says that the work tree differs from the index. It holds for an untracked path too.
+	Unstaged, Untracked bool
+	// Staged holds the index's version if that is not HEAD's, or the sides of a conflict.
+	Staged []IndexEntry
+}
+
+// IndexEntry is one version of a path in the index.
+type IndexEntry struct {
+	// Stage is 0, or in a conflict 1 for the base, 2 for ours and 3 for theirs.
+	Stage int
+	Mode  Mode
+	ID    proof.ID
+}
+
+// Mode is the kind of an index entry, in git's octal.
+type Mode string
+
+// The modes other than that of a plain file.
+const (
+	Executable Mode = "100755"
+	Symlink    Mode = "120000"
+	Gitlink    Mode = "160000"
+)
+
+// StatusOptions says how to look at a work tree.
+type StatusOptions struct {
+	// Ignored asks for ignored paths too. git then reads every directory anew.
+	Ignored bool
+	// Cache, if set, is a directory in which one call leaves what makes the next one faster. It serves one work tree,
+	// and one caller at a time.
+	Cache string
+}
+
+// Uncommitted is git status, whatever the settings and the index's flags tell git to overlook. It works on a copy of
+// the index, and so takes no lock and changes nothing.
+func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions) (_ Status, err error) {
+	if opts.Cache == "" {
+		if opts.Cache, err = os.MkdirTemp("", "guard-status"); err != nil {
+			return Status{}, err
+		}
+		defer os.RemoveAll(opts.Cache)
+	}
+	index := indexCopy{tree: tree, dir: opts.Cache}
+	g = g.InWorkTree(tree).With("GIT_INDEX_FILE="+index.path(), "GIT_OPTIONAL_LOCKS=1").Configured(
+		"core.hooksPath="+os.DevNull, // Writing even a copy would run post-index-change.
+		"core.splitIndex=false",      // It would write its shared half into the git directory.
+		"core.fsmonitor=", "core.ignoreStat=false", "core.trustCtime=true", "core.checkStat=default",
+		"sparse.expectFilesOutsideOfPatterns=false",
+		"core.untrackedCache=true", "status.showUntrackedFiles=all", // The cache serves only what the setting asks for.
+	)
+	submodules, err := index.renew(ctx, g)
+	if err != nil {
+		return Status{}, err
+	}
+	// To look inside a submodule, git would refresh that one's real index.
+	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=dirty"}
+	if opts.Ignored {
+		args = append(args, "--ignored=matching")
+	}
+	out, err := g.Feed(ctx, nil, args...)
+	if err != nil {
+		index.discard() // The fault may be the copy's.
+		return Status{}, err
+	}
+	status, err := parseStatus(string(out.Stdout))
+	status.Submodules = slices.DeleteFunc(submodules, func(path string) bool { return !tree.has(path + "/.git") })
+	return status, err
+}
+
+func parseStatus(out string) (s Status, _ error) {
+	for record := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
+		kind, rest, _ := strings.Cut(record, " ")
+		dir, isDir := strings.CutSuffix(rest, "/")
+		switch {
+		case kind == "#":
+			s.readHeader(rest)
+		case kind == "?" && isDir: // With -uall, only a repository is not entered.
+			s.Nested = append(s.Nested, dir)
+		case kind == "?":
+			s.Changes = append(s.Changes, Change{Path: rest, Unstaged: true, Untracked: true})
+		case kind == "!" && isDir:
+			s.IgnoredDirs = append(s.IgnoredDirs, dir)
+		case kind == "!":
+			s.Ignored = append(s.Ignored, rest)
+		default:
+			change, ok := parseChange(kind, rest)
+			if !ok {
+				return Status{}, fmt.Errorf("git status printed %.80q", record)
+			}
+			s.Changes = append(s.Changes, change)
+		}
+	}
+	return s, nil
+}
+
+func (s *Status) readHeader(header string) {
+	switch key, value, _ := strings.Cut(header, " "); {
+	case key == "branch.oid":
+		s.Head, _ = proof.ParseID(value) // It may be "(initial)".
+	case key == "branch.head" && value != "(detached)":
+		s.Branch = proof.Branch.Ref(value)
+	}
+}
+
+// parseChange reads "XY SUBMODULE", the modes, the ids and the path. The first modes and the ids are those of HEAD and
+// the index, or of a conflict's three stages. The last mode is the work tree's.
+func parseChange(kind, record string) (Change, bool) {
+	versions := map[string]int{"1": 2, "u": 3}[kind]
+	fields := strings.SplitN(record, " ", 2*versions+4)
+	if versions == 0 || len(fields) != 2*versions+4 || len(fields[0]) != 2 {
+		return Change{}, false
+	}
+	modes, ids := fields[2:], fields[3+versions:]
+	change := Change{Path: ids[versions], Unstaged: fields[0][1] != '.'}
+	stage := func(stage, version int) {
+		if id, _ := proof.ParseID(ids[version]); id != "" {
+			change.Staged = append(change.Staged, IndexEntry{stage, Mode(modes[version]), id})
+		}
+	}
+	if kind == "u" {
+		for version := range versions {
+			stage(version+1, version)
+		}
+	} else if fields[0][0] != '.' {
+		stage(0, 1)
+	}
+	return change, true
+}
