@@ -1,0 +1,111 @@
+package shell
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"guard.example/guard/internal/git"
+)
+
+// GitCall is a call of git, with git's own options applied.
+type GitCall struct {
+	// Dir has followed -C. Env has --git-dir and --work-tree in it, as the variables that git makes of them.
+	Dir string
+	Env git.Env
+	// Settings are those of -c and --config-env, each written KEY=VALUE.
+	Settings []string
+	// Command may be an alias.
+	Command string
+	Args    []string
+}
+
+// Git reports whether the program is git, and takes its command line apart.
+func (c Call) Git() (GitCall, bool) {
+	g := GitCall{Dir: c.Dir, Env: c.Env, Args: c.Args}
+	if command, dashed := strings.CutPrefix(c.Program, "git-"); dashed {
+		g.Command = command
+		return g, true
+	}
+	if c.Program != "git" {
+		return GitCall{}, false
+	}
+	return g.Expanded(nil), true
+}
+
+// Expanded returns the call with the words of an alias in the place of its command.
+func (g GitCall) Expanded(alias []string) GitCall {
+	options, words, _ := leadingOptions(append(alias[:len(alias):len(alias)], g.Args...),
+		"-C= -c= --git-dir= --work-tree= --namespace= --super-prefix= --config-env= --attr-source=")
+	g.Settings = g.Settings[:len(g.Settings):len(g.Settings)]
+	for _, option := range options {
+		switch option.Name {
+		case "-C":
+			g.Dir = enter(g.Dir, option.Value)
+		case "-c":
+			g.Settings = append(g.Settings, option.Value)
+		case "--config-env":
+			key, variable, _ := strings.Cut(option.Value, "=")
+			g.Settings = append(g.Settings, key+"="+cmp.Or(g.Env.Value(variable), unknown))
+		case "--git-dir":
+			g.Env = g.Env.With("GIT_DIR=" + option.Value)
+		case "--work-tree":
+			g.Env = g.Env.With("GIT_WORK_TREE=" + option.Value)
+		}
+	}
+	g.Command, g.Args = "", nil
+	if len(words) > 0 {
+		g.Command, g.Args = words[0], words[1:]
+	}
+	return g
+}
+
+// Path is Call.Path, from the directory that git changes to.
+func (g GitCall) Path(word string) string { return resolve(g.Dir, word) }
+
+const (
+	gitReaders = `status log diff show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file
+		for-each-ref show-ref show-branch merge-base name-rev diff-tree diff-index diff-files range-diff cherry check-ignore check-attr
+		check-ref-format count-objects whatchanged verify-commit verify-tag var version help`
+	gitWriters = `add am apply archive bisect branch bundle checkout checkout-index cherry-pick clean clone commit commit-tree config
+		difftool fast-export fast-import fetch filter-branch format-patch fsck gc hash-object init maintenance merge merge-file merge-tree
+		mergetool mktree mv notes pack-refs prune pull push read-tree rebase reflog remote repack replace rerere reset restore revert rm
+		send-pack sparse-checkout stash submodule switch symbolic-ref tag update-index update-ref worktree write-tree`
+)
+
+// MayBeAlias reports whether the command is none of git's own, which no alias can replace.
+func (g GitCall) MayBeAlias() bool {
+	return g.Command != "" && !oneOf(g.Command, gitReaders) && !oneOf(g.Command, gitWriters)
+}
+
+func (g GitCall) onlyReads() bool {
+	options, _ := ParseOptions(g.Args, "")
+	return g.Command == "" || oneOf(g.Command, gitReaders) && !options.Has("--output") ||
+		oneOf(g.Command, "stash worktree") && len(g.Args) > 0 && oneOf(g.Args[0], "list show")
+}
+
+// wide reports whether git may remove or overwrite ignored files, or work in nested repositories.
+func (g GitCall) wide() bool {
+	options, _ := ParseOptions(g.Args, "-m= --all --recurse-submodules")
+	switch g.Command {
+	// Whatever checks a commit out overwrites an ignored file that the commit tracks, forced or not.
+	case "checkout", "switch", "reset", "restore", "read-tree", "checkout-index", "merge", "pull", "rebase", "cherry-pick", "revert",
+		"bisect", "am", "sparse-checkout", "filter-branch", "clean", "submodule", "rm", "mv":
+		return true
+	case "stash":
+		return options.Has("-a", "--all") || len(g.Args) > 0 && oneOf(g.Args[0], "pop apply branch")
+	case "worktree":
+		return len(g.Args) > 0 && g.Args[0] != "add"
+	}
+	return g.MayBeAlias() || options.Has("--recurse-submodules")
+}
+
+// places returns where git works, and the words that may name its files.
+func (g GitCall) places() []string {
+	gitDir := g.Env.Value("GIT_DIR")
+	places := []string{".", gitDir, g.Env.Value("GIT_WORK_TREE")}
+	if filepath.Base(gitDir) == ".git" {
+		places = append(places, filepath.Dir(gitDir))
+	}
+	return append(places, g.Args...)
+}

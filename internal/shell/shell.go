@@ -1,0 +1,105 @@
+// Package shell reads a shell command and says what it would run. It runs nothing, and looks only at files.
+//
+// What it cannot know, such as a program's output, it marks as unknown. A caller that keeps work takes an unknown word for
+// anything, and one that refuses takes it for nothing.
+package shell
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"guard.example/guard/internal/git"
+)
+
+// Past one of these limits the rest of a command stays unread.
+const (
+	maxText  = 1 << 20
+	maxDepth = 64
+	maxCalls = 2000
+	maxWords = 50_000
+	maxTime  = 500 * time.Millisecond
+)
+
+// unknown stands for a part of a word that only running the command would tell. It is one of Unicode's noncharacters.
+const unknown = "\uFDD0"
+
+// Known reports whether all of a word is known.
+func Known(word string) bool { return !strings.Contains(word, unknown) }
+
+// Script is a command that has been read.
+type Script struct {
+	// Calls are in the order in which they would start. A wrapper such as env or sh -c is replaced by what it runs.
+	Calls []Call
+
+	// written are the targets of redirections.
+	written []string
+	// passages are code in another language, and shell that could not be read.
+	passages []passage
+	// partial says that some of the shell code could not be read.
+	partial bool
+}
+
+// passage is text that can only be searched for words, and the directory that it runs in.
+type passage struct {
+	text, dir string
+}
+
+// Call is one run of a program.
+type Call struct {
+	// Dir is absolute, unless it is not Known.
+	Dir string
+	Env git.Env
+	// Program has no directory. Args are the words after it, expanded.
+	Program string
+	Args    []string
+	// Doubtful marks a call that the command does not clearly ask for, such as one in a branch of a script or in a makefile.
+	Doubtful bool
+}
+
+// Read reads a command that would start in the absolute directory dir.
+func Read(text, dir string, env git.Env) Script {
+	r := &reader{deadline: time.Now().Add(maxTime), files: map[string]output{}}
+	r.code(newScope(dir, env), text)
+	return r.script
+}
+
+// Path returns the absolute path that a word of the call names, or "" if that is not known.
+// Symbolic links are resolved as the system would: all but the last.
+func (c Call) Path(word string) string { return resolve(c.Dir, word) }
+
+func resolve(dir, word string) string {
+	path := word
+	if !filepath.IsAbs(word) {
+		path = dir + "/" + word // filepath.Join would cancel a link against the .. after it.
+	}
+	if word == "" || !Known(path) {
+		return ""
+	}
+	parent, name := filepath.Split(path)
+	if resolved, err := filepath.EvalSymlinks(parent); err == nil {
+		parent = resolved
+	}
+	return filepath.Join(parent, name)
+}
+
+// enter returns the directory that a program is in after changing from dir to word.
+func enter(dir, word string) string {
+	if path := resolve(dir, word+"/"); path != "" && word != "" {
+		return path
+	}
+	if word == "" {
+		return dir
+	}
+	return unknown
+}
+
+// oneOf reports whether a word is in a list that spaces or lines separate.
+func oneOf(word, list string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if entry == word {
+			return true
+		}
+	}
+	return false
+}
