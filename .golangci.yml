@@ -46,6 +46,11 @@ linters:
           files: ["$all", "!$test", "!**/internal/git/*", "!**/testrepos/**"]
           deny:
             - { pkg: os/exec, desc: only internal/git starts processes }
+        only-mcp-uses-its-sdk:
+          files: ["$all", "!$test", "!**/internal/mcp/*", "!**/testrepos/**"]
+          deny:
+            - { pkg: github.com/modelcontextprotocol, desc: it would slow the start of every hook }
+            - { pkg: net/http, desc: it would slow the start of every hook }
         only-config-uses-koanf:
           files: ["$all", "!**/internal/config/*"]
           deny:
@@ -65,11 +70,11 @@ linters:
             - { pkg: guard.example/guard/internal, desc: proof is the bottom layer }
             - { pkg: guard.example/guard/proof/gitrepo, desc: proof knows only its History }
         cli-and-action-know-no-git:
-          files: ["**/internal/cli/*", "**/internal/action/*", "!$test"]
+          files: ["**/internal/cli/*", "**/internal/mcp/*", "**/internal/action/*", "!$test"]
           list-mode: lax
           allow: [guard.example/guard/internal/action, guard.example/guard/internal/exit, guard.example/guard/internal/text]
           deny:
-            - { pkg: guard.example/guard, desc: cli and action know no git and no particular command }
+            - { pkg: guard.example/guard, desc: the faces and action know no git and no particular command }
         commands-know-no-face:
           files: ["**/internal/command/*", "**/internal/action/*", "!$test"]
           deny:

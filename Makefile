@@ -7,12 +7,12 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/
 .PHONY: build install demo test lint apidiff vuln fuzz bench renovate dist clean
 
 build:
-	$(BUILD) -o bin/ ./cmd/guard ./cmd/guard-receive
+	$(BUILD) -o bin/ ./cmd/...
 
 # Each binary is renamed into place, so that a hook never finds half of one.
 install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
-	for name in guard guard-receive; do \
+	for name in guard guard-receive guard-mcp; do \
 		install -m 755 bin/$$name "$(DESTDIR)$(PREFIX)/bin/.$$name.new" && \
 		mv -f "$(DESTDIR)$(PREFIX)/bin/.$$name.new" "$(DESTDIR)$(PREFIX)/bin/$$name" || exit; \
 	done

@@ -63,8 +63,7 @@ func (h Host) binary(r shim.Role) (string, error) {
 	if r == shim.Clone {
 		return guard, nil
 	}
-	beside := git.Env{"PATH=" + filepath.Dir(guard) + string(filepath.ListSeparator) + filepath.Dir(h.Executable)}
-	if path := cmp.Or(beside.LookPath(receiveBinary), h.Git.Env.LookPath(receiveBinary)); path != "" {
+	if path := h.Git.Env.LookBeside(receiveBinary, guard, h.Executable); path != "" {
 		return path, nil
 	}
 	return "", fmt.Errorf("a server's hooks need %s, which is neither in %s nor on PATH", receiveBinary, filepath.Dir(guard))

@@ -6,14 +6,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"sync"
 	"testing"
 )
 
 // binaries is the directory into which Main has built guard.
 var binaries string
 
-// Main is the TestMain of a package that runs guard: it builds both binaries from this checkout, and runs the tests.
-// If GUARD_TEST_BINARIES names a directory, the binaries have been built there already.
+// Main is the TestMain of a package that runs guard: it builds guard and guard-receive from this checkout, and runs the
+// tests. If GUARD_TEST_BINARIES names a directory, all binaries have been built there already.
 func Main(m *testing.M) {
 	if binaries = os.Getenv("GUARD_TEST_BINARIES"); binaries != "" {
 		m.Run()
@@ -42,9 +44,28 @@ func Binaries() string {
 	return binaries
 }
 
-// Build builds both binaries from a source tree into dir.
+// NeedMCP puts guard-mcp among the Binaries. Main does not, since it is slow to link and few tests run it.
+func NeedMCP(t testing.TB) {
+	t.Helper()
+	if err := buildMCP(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+var buildMCP = sync.OnceValue(func() error {
+	if _, err := os.Stat(filepath.Join(Binaries(), "guard-mcp")); err == nil {
+		return nil
+	}
+	return build(Binaries(), Checkout(), "-ldflags=-s -w", "./cmd/guard-mcp")
+})
+
+// Build builds guard and guard-receive from a source tree into dir.
 func Build(dir, source string, flags ...string) error {
-	args := append(append([]string{"build", "-o", dir + "/"}, flags...), "./cmd/guard", "./cmd/guard-receive")
+	return build(dir, source, slices.Concat(flags, []string{"./cmd/guard", "./cmd/guard-receive"})...)
+}
+
+func build(dir, source string, args ...string) error {
+	args = append([]string{"build", "-o", dir + "/"}, args...)
 	cmd := exec.CommandContext(context.Background(), "go", args...)
 	cmd.Dir, cmd.Env = source, append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -41,7 +41,7 @@ type Call struct {
 func (p Program) NewCall(command Command, face Face) *Call {
 	c := &Call{Face: face, Given: map[string]bool{}, command: command, program: p}
 	c.request = command.New(c)
-	c.Params = append(c.request.Params(), Param{Name: "json", Bool: &c.JSON, Help: "print one JSON object"})
+	c.Params = append(c.request.Params(), Param{Name: "json", Bool: &c.JSON, TerminalOnly: true, Help: "print one JSON object"})
 	if command.Danger != Safe {
 		c.Params = append(c.Params, Param{Name: "dry-run", Bool: &c.DryRun, Help: "show what would change, and change nothing"})
 	}

@@ -38,6 +38,10 @@ type Command struct {
 	Reversible bool
 	// WritesWorkTree says that a mutating command may have to write into a work tree, which needs consent.
 	WritesWorkTree bool
+	// UsesRemotes says that the command may talk to another machine.
+	UsesRemotes bool
+	// TerminalOnly keeps the command from agents.
+	TerminalOnly bool
 
 	// New returns the empty request of one call: a Reporter if the command is safe, and otherwise a Planner.
 	New func(*Call) Request
@@ -73,7 +77,9 @@ type Param struct {
 	Positional, Required bool
 	// ChoosesTarget marks the flags that choose what the command acts on. At most one is given, and it is not empty.
 	ChoosesTarget bool
-	Complete      Completer
+	// TerminalOnly keeps the flag from agents.
+	TerminalOnly bool
+	Complete     Completer
 }
 
 // Completer suggests values, given the positional arguments so far.

@@ -43,8 +43,8 @@ func (p Program) WithManifest() []Command {
 		Name:    "manifest",
 		Short:   "Describe every command as JSON, for programs and agents",
 		Example: "  " + p.Name + " manifest",
-		Danger:  Safe,
-		New:     func(c *Call) Request { return manifestRequest{c} },
+		Danger:  Safe, TerminalOnly: true,
+		New: func(c *Call) Request { return manifestRequest{c} },
 	})
 }
 

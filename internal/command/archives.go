@@ -21,8 +21,8 @@ commit, how many commits the default branch does not reach, and whether their
 work has landed there since. guard restore NAME takes one up again, and
 guard prune --archives clears those that have landed.`,
 		Example: "  guard archives\n  guard archives --remote origin --json",
-		Danger:  action.Safe,
-		New:     func(c *action.Call) action.Request { return &archivesRequest{session: p.session(c)} },
+		Danger:  action.Safe, UsesRemotes: true,
+		New: func(c *action.Call) action.Request { return &archivesRequest{session: p.session(c)} },
 	}
 }
 

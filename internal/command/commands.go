@@ -28,7 +28,7 @@ func (p Process) Program() action.Program {
 		Long:    "guard refuses a ref deletion or a non-fast-forward update unless git state\nproves that no work is lost. It has no override.",
 		Version: release.Version(),
 		Commands: []action.Command{
-			p.install(), p.uninstall(), p.verify(),
+			p.install(), p.uninstall(), p.verify(), p.mcp(),
 			p.check(), p.prune(), p.drop(), p.archives(), p.push(), p.log(), p.restore(),
 		},
 		Classify: classify,

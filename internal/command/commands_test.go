@@ -32,6 +32,8 @@ func TestEveryCommandDeclaresItsDangerAndOffersNoWayRound(t *testing.T) {
 			t.Errorf("%s has the danger level %q; it looks: %t; it plans: %t", c.Name, c.Danger, looks, plans)
 		case !has["json"] || has["dry-run"] == safe || c.Danger == action.Destructive && !has["confirm-destructive"]:
 			t.Errorf("%s lacks a flag of its level", c.Name)
+		case (has["remote"] || has["fetch"]) && !c.UsesRemotes:
+			t.Errorf("%s does not declare that it uses remotes", c.Name)
 		case !strings.Contains(c.Example, "guard "+c.Name):
 			t.Errorf("%s has no example", c.Name)
 		}

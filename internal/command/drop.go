@@ -28,7 +28,7 @@ The default branch, protected branches and those in use stay. So does a
 long-lived branch, such as develop, unless a PATTERN other than * and **
 matches it. * matches no slash, and ** does.`,
 		Example: "  guard drop fix-login\n  guard drop --older-than 90d '**' --dry-run\n  guard drop --remote origin 'spike/*'",
-		Danger:  action.Destructive, Reversible: true,
+		Danger:  action.Destructive, Reversible: true, UsesRemotes: true,
 		New: func(c *action.Call) action.Request { return &dropRequest{session: p.session(c)} },
 	}
 }

@@ -19,7 +19,7 @@ func (p Process) install() action.Command {
 		Long: "Put guard's hooks in place, and then have git try them. Hooks that are there\n" +
 			"already keep running. Run it again to repair an install.",
 		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini",
-		Danger:  action.Mutating, Reversible: true, WritesWorkTree: true,
+		Danger:  action.Mutating, Reversible: true, WritesWorkTree: true, TerminalOnly: true,
 		New: func(c *action.Call) action.Request {
 			return &hooksRequest{
 				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Install, effect: action.Effect{Would: "would_install", Did: "installed"},

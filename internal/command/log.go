@@ -29,8 +29,8 @@ func (p Process) log() action.Command {
 command that changed something, newest first. guard restore takes any tip that
 is listed as allowed.`,
 		Example: "  guard log\n  guard log fix-login --json\n  guard log --refused --since 7d --limit 20\n  guard log --remote origin",
-		Danger:  action.Safe,
-		New:     func(c *action.Call) action.Request { return &logRequest{session: p.session(c)} },
+		Danger:  action.Safe, UsesRemotes: true,
+		New: func(c *action.Call) action.Request { return &logRequest{session: p.session(c)} },
 	}
 }
 
@@ -44,7 +44,7 @@ func (r *logRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, String: &r.ref, Complete: r.loggedRefs},
 		{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the log of the guarded server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
-		{Name: "forge", ChoosesTarget: true, String: &r.forge, Help: forgeHelp},
+		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
 		{Name: "since", String: &r.since, Help: "only records younger than `AGE`, such as 12h or 7d"},
 		{Name: "refused", Bool: &r.query.Refused, Help: "only changes that were refused"},
 		{Name: "limit", String: &r.limit, Help: "only the newest `N` records"},

@@ -27,7 +27,7 @@ marks a commit of the default branch.
 branch may be an earlier state of. Asking moves no ref but the tracking copy of
 each default branch.`,
 		Example: "  guard prune --fetch --dry-run\n  guard prune --remote origin 'fix/*'\n  guard prune --archives",
-		Danger:  action.Destructive, Reversible: true,
+		Danger:  action.Destructive, Reversible: true, UsesRemotes: true,
 		New: func(c *action.Call) action.Request { return &pruneRequest{session: p.session(c)} },
 	}
 }

@@ -25,7 +25,7 @@ func (p Process) push() action.Command {
 is still at that very tip. BRANCH is by default the current one, and REMOTE the
 one that git push would use. The branch goes where git push would send it.`,
 		Example: "  guard push --dry-run\n  guard push origin fix-login",
-		Danger:  action.Destructive, Reversible: true,
+		Danger:  action.Destructive, Reversible: true, UsesRemotes: true,
 		New: func(c *action.Call) action.Request { return &pushRequest{session: p.session(c)} },
 	}
 }

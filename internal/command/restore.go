@@ -26,7 +26,7 @@ ref are named if they hold more. Tips are kept for 30 days, and no existing ref
 is ever overwritten. With --remote, the tip is one that a guarded server has
 kept, and goes back there by an ordinary push.`,
 		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase\n  guard restore --remote origin fix-login",
-		Danger:  action.Mutating, Reversible: true,
+		Danger:  action.Mutating, Reversible: true, UsesRemotes: true,
 		New: func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
 	}
 }

@@ -25,8 +25,8 @@ func (r *targetRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "dir", Positional: true, Strings: &r.dirs},
 		{Name: "global", ChoosesTarget: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
-		{Name: "server", ChoosesTarget: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
-		{Name: "forge", ChoosesTarget: true, String: &r.forge, Help: forgeHelp},
+		{Name: "server", ChoosesTarget: true, TerminalOnly: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
+		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
 	}
 }
 

@@ -19,7 +19,7 @@ func (p Process) verify() action.Command {
 		Long: "Have git run the hooks on the deletion of a branch that does not exist, and see\n" +
 			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.",
 		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --remote origin --junit >guard.xml",
-		Danger:  action.Safe,
+		Danger:  action.Safe, UsesRemotes: true,
 		New: func(c *action.Call) action.Request {
 			return &verifyRequest{targetRequest: targetRequest{session: p.session(c)}}
 		},
@@ -35,7 +35,7 @@ type verifyRequest struct {
 func (r *verifyRequest) Params() []action.Param {
 	return append(r.targetRequest.Params(),
 		action.Param{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the server behind the remote `NAME`, or at a URL; needs the right to push", Complete: r.remotes},
-		action.Param{Name: "junit", Bool: &r.junit, Help: "print JUnit XML"})
+		action.Param{Name: "junit", Bool: &r.junit, TerminalOnly: true, Help: "print JUnit XML"})
 }
 
 func (r *verifyRequest) Validate() error {

@@ -52,3 +52,12 @@ func (e Env) LookPath(program string) string {
 	}
 	return ""
 }
+
+// LookBeside is LookPath, but first looks in the directories of other programs.
+func (e Env) LookBeside(program string, others ...string) string {
+	var dirs []string
+	for _, other := range others {
+		dirs = append(dirs, filepath.Dir(other))
+	}
+	return e.With("PATH=" + strings.Join(append(dirs, e.Value("PATH")), string(filepath.ListSeparator))).LookPath(program)
+}

@@ -20,6 +20,9 @@ const Deadline = 20 * time.Second
 // exit with 2 when they fail, and that would block every tool. The installed command translates.
 const RefusedStatus = 10
 
+// ServerBinary is the program that guard mcp turns into. It is apart from guard so that hooks start quickly.
+const ServerBinary = "guard-mcp"
+
 // Harness is a program that runs a coding agent.
 type Harness struct {
 	// Name is the word after --agent.
