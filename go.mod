@@ -54,14 +54,9 @@ require (
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/crypto v0.59.0 // indirect
-<<<<<<< HEAD
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/net v0.63.0 // indirect
-=======
-	golang.org/x/mod v0.35.0 // indirect
-	golang.org/x/net v0.62.0 // indirect
 	golang.org/x/oauth2 v0.35.0 // indirect
 	golang.org/x/time v0.15.0 // indirect
->>>>>>> 6187f79b (Serve the commands to agents over MCP)
 	gopkg.in/warnings.v0 v0.1.2 // indirect
 )
