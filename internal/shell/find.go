@@ -68,7 +68,7 @@ func (r *reader) find(s *scope, args []string) result {
 			continue
 		}
 		printed = append(printed, nil)
-		if len(a.command) == 0 || (Call{Program: a.command[0], Args: a.command[1:]}).onlyReads() {
+		if len(a.command) == 0 || (Call{Program: a.command[0], Args: a.command[1:]}).OnlyReads() {
 			continue
 		}
 		r.script.Calls = append(r.script.Calls, Call{Dir: dir, Env: s.env, Program: "find", Args: roots, Doubtful: s.isDoubtful()})

@@ -25,7 +25,7 @@ func (s Script) Reach() Reach {
 	wide := s.partial || slices.Contains(s.written, "")
 	found.add("/", s.written...)
 	for _, c := range s.Calls {
-		if c.onlyReads() {
+		if c.OnlyReads() {
 			continue
 		}
 		wide = wide || c.wide()
@@ -90,7 +90,8 @@ const readers = `cat ls grep egrep fgrep rg ag head tail wc echo printf pwd whic
 	jq date whoami id uname hostname printenv basename dirname realpath readlink sleep seq ps md5sum sha1sum sha256sum shasum tac column
 	wait read return break continue`
 
-func (c Call) onlyReads() bool {
+// OnlyReads reports whether the program is known to change no file.
+func (c Call) OnlyReads() bool {
 	if g, isGit := c.Git(); isGit {
 		return g.onlyReads()
 	}

@@ -32,9 +32,9 @@ func (r *reader) run(s *scope, words []string) result {
 	case program == "find":
 		return r.find(s, args)
 	}
-	call := Call{Dir: s.dir, Env: s.env, Program: program, Args: args, Doubtful: s.isDoubtful()}
+	call := Call{Dir: s.dir, Env: s.env, Program: program, Args: args, Written: r.script.written, Doubtful: s.isDoubtful()}
 	r.script.Calls = append(r.script.Calls, call)
-	if !call.onlyReads() {
+	if !call.OnlyReads() {
 		r.changed = true
 		r.follow(s, call, words[0])
 	}
@@ -137,7 +137,7 @@ func (r *reader) shell(s *scope, args []string) result {
 
 func (r *reader) xargs(s *scope, args []string) result {
 	options, words, _ := leadingOptions(args, "-I= -n= -P= -L= -s= -d= -a= -E= --max-args= --max-procs= --delimiter= --arg-file= --null")
-	if len(words) == 0 || (Call{Program: words[0], Args: words[1:]}).onlyReads() {
+	if len(words) == 0 || (Call{Program: words[0], Args: words[1:]}).OnlyReads() {
 		return result{}
 	}
 	placeholders, items := options.Values("-I"), s.stdin.lines()

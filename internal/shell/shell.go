@@ -18,7 +18,7 @@ const (
 	maxDepth = 64
 	maxCalls = 2000
 	maxWords = 50_000
-	maxTime  = 500 * time.Millisecond
+	maxTime  = 2 * time.Second
 )
 
 // unknown stands for a part of a word that only running the command would tell. It is one of Unicode's noncharacters.
@@ -53,6 +53,8 @@ type Call struct {
 	// Program has no directory. Args are the words after it, expanded.
 	Program string
 	Args    []string
+	// Written are the files that redirections have written to by the time the call starts.
+	Written []string
 	// Doubtful marks a call that the command does not clearly ask for, such as one in a branch of a script or in a makefile.
 	Doubtful bool
 }
@@ -63,6 +65,9 @@ func Read(text, dir string, env git.Env) Script {
 	r.code(newScope(dir, env), text)
 	return r.script
 }
+
+// Whole reports whether all of the shell code could be read.
+func (s Script) Whole() bool { return !s.partial }
 
 // Path returns the absolute path that a word of the call names, or "" if that is not known.
 // Symbolic links are resolved as the system would: all but the last.
