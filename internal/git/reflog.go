@@ -33,7 +33,7 @@ func (log Reflog) Values() []proof.ID {
 	return slices.Compact(slices.DeleteFunc(values, func(id proof.ID) bool { return id == "" }))
 }
 
-// Reflogs returns the reflog of each ref under refs/.
+// Reflogs returns the reflog of each ref under refs/, or with a name that [WorkTree.Ref] gives.
 func (r *Repo) Reflogs(ctx context.Context, names []proof.RefName) (map[proof.RefName]Reflog, error) {
 	if r.Reftable() {
 		return r.reftableLogs(ctx, names)
@@ -41,13 +41,21 @@ func (r *Repo) Reflogs(ctx context.Context, names []proof.RefName) (map[proof.Re
 	logs := map[proof.RefName]Reflog{}
 	for _, name := range names {
 		// No plumbing prints old values, so the file is read.
-		log, err := os.ReadFile(filepath.Join(r.RefsDir(), "logs", string(name)))
+		log, err := os.ReadFile(r.reflogPath(name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		logs[name] = parseReflog(string(log))
 	}
 	return logs, nil
+}
+
+func (r *Repo) reflogPath(name proof.RefName) string {
+	if rest, isLinked := strings.CutPrefix(string(name), linkedPrefix); isLinked {
+		id, own, _ := strings.Cut(rest, "/")
+		return filepath.Join(r.RefsDir(), linkedPrefix, id, "logs", own)
+	}
+	return filepath.Join(r.RefsDir(), "logs", strings.TrimPrefix(string(name), mainPrefix))
 }
 
 // parseReflog reads the lines "OLD NEW SIGNATURE\tMESSAGE".
