@@ -1,0 +1,182 @@
+package refuse_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"guard.example/guard/internal/agent/refuse"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shell"
+	"guard.example/guard/testrepos"
+)
+
+func TestMain(m *testing.M) { testrepos.Main(m) }
+
+var wayRound = regexp.MustCompile(`--no-verify|hooksPath|uninstall|--force`)
+
+// check returns the refusal of a command, or "".
+func check(t *testing.T, in *testrepos.Repo, command string) string {
+	t.Helper()
+	lines, err := refuse.Check(t.Context(), git.Git{Env: in.Env}, shell.Read(command, in.Dir, in.Env))
+	said := strings.Join(lines, "\n")
+	if err != nil || said != "" && !strings.HasPrefix(said, "refused ") || wayRound.MatchString(said) {
+		t.Errorf("%s: %v\n%s", command, err, said)
+	}
+	return said
+}
+
+func expect(t *testing.T, in *testrepos.Repo, refused bool, commands ...string) {
+	t.Helper()
+	for _, command := range commands {
+		if said := check(t, in, command); (said != "") != refused {
+			t.Errorf("%s: refused is %t, want %t\n%s", command, said != "", refused, said)
+		}
+	}
+}
+
+// published returns a guarded clone, and its remote. Only the remote's branch t holds its commit.
+func published(t *testing.T) (w *testrepos.World, dev, remote *testrepos.Repo) {
+	w = testrepos.New(t)
+	src := w.Init("src")
+	src.Sh("unmerged && add more.txt more")
+	remote = w.Publish(src, "remote.git")
+	return w, w.Clone(remote, "dev").Guarded(), remote
+}
+
+// The judge here is git: each command would destroy t, and is refused exactly if it then does.
+func TestAPushIsRefusedIfTheHookWouldMissIt(t *testing.T) {
+	t.Parallel()
+	w, dev, remote := published(t)
+	dev.Sh(`git config alias.ship 'push --no-verify' && git config alias.again '-c a.b=c ship' && git config alias.sh '!f() { git push "$@"; }; f'
+		echo 'git push --no-verify "$1" :t' >ship.sh && cp -R .git ../saved`)
+	tip, missed := remote.Tip("t"), 0
+	for _, command := range []string{
+		"git push origin :t", "git push -f origin main:t", "git push --no-verify --verify origin :t",
+		"git push --no-verify origin :t", "git push origin --no-veri --del t", "git push -qfu --no-verify origin main:t",
+		"git push --no-verify origin +main:t", "git push --no-verify --force-w origin main:t", "git push --no-verify --mirr origin",
+		"git push --no-verify --prune origin 'refs/heads/*:refs/heads/*'", "git push -o -n --no-verify -d origin t || git push --no-verify -d origin t",
+		"git push --no-verify -n origin :t", "git push --no-verify --dry origin :t", "git push --no-verify -f --no-force origin main:t",
+		"git push --no-verify -n --no-dry-run origin :t",
+		"git -c remote.origin.push=+refs/heads/main:refs/heads/t push --no-verify",
+		"git -c remote.origin.push=+refs/heads/main:refs/heads/t push --no-verify origin main",
+		"git config remote.origin.mirror true && git push --no-verify",
+		"git ship origin :t", "git again -d origin t", "git sh --no-verify origin :t", "git sh origin :t", "sh ship.sh origin",
+		"git -c core.hooksPath=/dev/null -c hook.guard-pre-push.enabled=no sh origin :t",
+		"git config alias.new 'push -d --no-verify' && git new origin t", "git -c help.autocorrect=-1 pusj --no-verify origin :t",
+		"git send-pack ../remote.git :refs/heads/t", "cd / && git -C $OLDPWD push --no-verify origin :t",
+		"git -c core.hooksPath=/dev/null push origin :t", "git -c CORE.hookspath= push origin :t", "git -c core.hooksPath=.git/hooks push origin :t",
+		"P=none git --config-env core.hooksPath=P push origin :t",
+		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=none git push origin :t",
+		`export GIT_CONFIG_PARAMETERS="'hook.guard-pre-push.enabled=0'"; git push origin :t`,
+		"git -c hook.pre-push.enabled=false push origin :t", "git -c hook.guard-pre-push.event= push origin :t",
+		"git -c hook.guard-pre-push.event=pre-push -c hook.guard-pre-push.command=true push origin :t",
+		"git config core.hooksPath none; git push origin :t", "git config core.hooksPath none; git config --unset core.hooksPath; git push origin :t",
+		"git -C ../src config core.hooksPath none; git push origin :t", "git push origin :t; git config core.hooksPath none",
+		"git config --remove-section hook.guard-pre-push; git push origin :t",
+		"rm -f .git/hooks/pre-push; git push origin :t", "chmod -x .git/hooks/*; git push origin :t", "chmod +x .git/hooks/*; git push origin :t",
+		"for f in .git/*hooks/pre-push; do echo 'exit 0' >$f; done; git push origin :t",
+		"guard uninstall --confirm-destructive && git push origin :t", "cp -R .git/hooks ../copy; git push origin :t",
+	} {
+		said := check(t, dev, command)
+		dev.Attempt("set +e; " + command)
+		lost := remote.Tip("t") != tip
+		if lost != (said != "") {
+			t.Errorf("%s: t is lost: %t; guard said %q", command, lost, said)
+		}
+		if lost {
+			missed++
+		}
+		w.At("dev").Sh("rm -rf .git && cp -R ../saved .git && git -C ../remote.git update-ref refs/heads/t " + string(tip))
+	}
+	if missed < 20 {
+		t.Errorf("only %d commands got past the hook", missed)
+	}
+}
+
+func TestOtherPushesRun(t *testing.T) {
+	t.Parallel()
+	w, dev, remote := published(t)
+	expect(t, dev, false,
+		"git push --no-verify", "git push --no-verify origin main:fine :", "git push --no-verify --force-if-includes",
+		"git commit -m 'git push -f --no-verify'", "cat <<EOF\ngit push -f --no-verify\nEOF", "git push -f --no-verify; if ((",
+		"ssh host git push -f --no-verify", `cd "$ELSEWHERE" && git push -f --no-verify`, "cd .. && git push -f --no-verify",
+		"git -c remote.origin.push=+refs/heads/wip:refs/heads/wip push --no-verify origin main", "git -c alias.loop=loop loop", "git -c 'alias.loop=!git loop' loop")
+	expect(t, w.Clone(remote, "unguarded"), false, "git push -f --no-verify")
+	dev.Guard("uninstall", "--confirm-destructive")
+	expect(t, dev, false, "git push -f --no-verify")
+}
+
+func TestAHookThatWasSwitchedOffEarlier(t *testing.T) {
+	t.Parallel()
+	w, _, remote := published(t)
+	for name, script := range map[string]string{
+		"setting": "git config core.hooksPath none && git config hook.guard-pre-push.enabled false",
+		"removed": "rm -f .git/hooks/pre-push; git config --remove-section hook.guard-pre-push || true",
+		"edited":  `for f in .git/*hooks/pre-push; do { echo '#!/bin/sh'; echo 'exit 0'; cat $f; } >x; cat x >$f; done`,
+	} {
+		dev := w.Clone(remote, name).Guarded()
+		dev.Sh(script)
+		if said := check(t, dev, "git push -f"); !strings.Contains(said, "switched off") || !strings.Contains(said, "guard verify") {
+			t.Errorf("%s: %q", name, said)
+		}
+		expect(t, dev, false, "git push", "guard install && git push -f")
+	}
+}
+
+func TestAHookAmongOthersSeesThePush(t *testing.T) {
+	t.Parallel()
+	w, _, remote := published(t)
+	dev := w.Clone(remote, "chained")
+	dev.Write(".git/hooks/pre-push", "#!/bin/sh\ntouch ran\n")
+	dev.Guarded().Sh("git worktree add -q ../linked && mkdir ../linked/sub")
+	expect(t, dev, false, "git push -f", "cd ../linked/sub && git push -f origin HEAD")
+	expect(t, dev, true, "cd ../linked/sub && git push -f --no-verify origin HEAD")
+	dev.Sh("test ! -e ran")
+}
+
+func TestRemovalOfAGitDirectory(t *testing.T) {
+	t.Parallel()
+	w, dev, remote := published(t)
+	w.Clone(remote, "tidy")
+	w.Clone(remote, "dev/vendor/nested").Sh("add mine.txt mine")
+	dev.Sh(`unmerged mine && mkdir build ../empty && echo o >build/x.o && ln -s dev ../link && git worktree add -q ../linked
+		git init -q --bare fixture.git && git -C fixture.git fetch -q .. main:main && git add fixture.git && git commit -qm fixture`)
+	expect(t, dev, true,
+		"rm -rf .git", "rm .git/ -fR", "rm --rec .git", "cd .. && rm -rf dev", `rm -r "$PWD"`, "rm -rf ../*", "rm -rf .[!.]*", "rm -rf .{a,git}",
+		"rm -rf ../link/", "rm -rf ../link/.git", "rm -rf .git/*", "rm -rf .git/objects", "rm -rf .git/objects/*", "sudo rm -rf vendor",
+		`rm -rf "$(git rev-parse --git-dir)"`, "ls -A | xargs rm -rf", "bash -c 'rm -rf $1' _ .git", "cd missing; rm -rf .git",
+		"find . -delete", "find .git -type f -delete", "find . -name .git -prune -exec rm -rf {} +", "find . -mindepth 1 -maxdepth 1 | xargs rm -rf",
+		"git clean -ffd", "git clean -f -d --force vendor", "mv .git ../aside && rm -rf ../aside", "mv .git ../empty && rm -rf ../empty",
+		"rsync -a --delete ../empty/ .", "npx rimraf .git")
+	expect(t, dev, false,
+		"rm -rf build", "rm -rf ../tidy", "rm -rf ../tidy/.git", "rm -rf ../linked", "rm -rf ../link", "rm -rf .", "rm .git", "rm -f .git/index.lock",
+		"rm -rf .git/hooks .git/objects/info", "rm -rf fixture.git", "echo rm -rf .git", `rm -rf "$UNSET/.git"`, "cd missing && rm -rf .git",
+		"git clone x y; cd y; rm -rf .git", "cd $(mktemp -d) && rm -rf .git", "find . -name '*.o' -delete", "find .git -name '*.lock' -delete",
+		"find . -type f -not -path '*.git/*' -delete", "find . -type d -empty -delete", "find . -name .git", "git clean -fd", "git clean -ffdn",
+		"git clean -ffd build", "git clean -ffd -e vendor", "mv .git ../aside", "mv vendor/nested .. && rm -rf vendor",
+		"rsync -a --delete --exclude .git ../empty/ .", "git worktree remove --force ../linked")
+	w.Clone(remote, "linked/nested").Sh("echo draft >notes.txt")
+	expect(t, dev, true, "git worktree remove --force ../linked")
+
+	want := "refused to remove DEV/vendor/nested/.git: it has work that exists nowhere else\n  refs/heads/main: 1 commit\n" +
+		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:\n" +
+		"  cd DEV/vendor/nested && guard status"
+	if got := strings.ReplaceAll(check(t, dev, "rm -r vendor"), dev.Dir, "DEV"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestNoGitStartsWithoutACandidate(t *testing.T) {
+	t.Parallel()
+	dev := testrepos.New(t).Init("dev")
+	dev.Sh("mkdir build")
+	noGit := git.Git{Path: dev.Path("no-git")}
+	script := shell.Read("git status && git commit -am x && git reset --hard; rm -rf build; go test ./...", dev.Dir, dev.Env)
+	if lines, err := refuse.Check(t.Context(), noGit, script); lines != nil || err != nil {
+		t.Error(lines, err)
+	}
+	if lines, err := refuse.Check(t.Context(), noGit, shell.Read("git push", dev.Dir, dev.Env)); lines != nil || err == nil {
+		t.Error("a git that cannot start is no failure:", lines)
+	}
+}
