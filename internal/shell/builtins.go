@@ -30,7 +30,7 @@ func (r *reader) builtin(s *scope, name string, args []string) (result, bool) {
 			s.dir, s.pushed = s.pushed[n-1], s.pushed[:n-1]
 		}
 	case "exit":
-		s.exited = !s.conditional
+		s.exited = true
 	case "eval":
 		return r.code(s, strings.Join(args, " ")), true
 	case "trap":

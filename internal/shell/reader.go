@@ -175,9 +175,9 @@ func (r *reader) command(s *scope, command syntax.Command) result {
 	return result{}
 }
 
-// perhaps reads statements that may not run.
+// perhaps reads statements that may not run. So an exit among them ends only them.
 func (r *reader) perhaps(s *scope, statements ...*syntax.Stmt) result {
-	defer func(was bool) { s.conditional = was }(s.conditional)
+	defer func(conditional, exited bool) { s.conditional, s.exited = conditional, exited }(s.conditional, s.exited)
 	s.conditional = true
 	return r.list(s, statements)
 }

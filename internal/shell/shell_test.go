@@ -53,6 +53,7 @@ func TestCalls(t *testing.T) {
 		`cd "$UNSET"; x; cd $HOME/other; y`:                      "?: x; other: y",
 		`x || cd lib; y`:                                         "src: x; src: y",
 		`if x; then cd lib; else y; fi; z`:                       "src: x; src: y; src/lib: z",
+		`if x; then exit; y; fi; z`:                              "src: x; src: z",
 		`x || exit 1; y`:                                         "src: x; src: y",
 		`d=lib; x $d/* "$PWD" ${e:-f} $e {1,2}`:                  "src: x lib/x.pyc ~/src f ? 1 2",
 		`x *.txt '*.txt' .e*; shopt -s dotglob; y *v`:            "src: x a.txt b c.txt *.txt .env; src: y .env",
