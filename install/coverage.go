@@ -23,6 +23,8 @@ type Check struct {
 	Aspect  Aspect `json:"check"`
 	// Gap is nil if all is well.
 	Gap *Gap `json:"gap"`
+	// Note is what is worth knowing although it is no gap.
+	Note string `json:"note,omitempty"`
 }
 
 // Gap is a way in which work could be lost.

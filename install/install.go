@@ -1,9 +1,10 @@
-// Package install holds the targets that guard can be installed in: Clone, Global, Server and Forge, and Remote and
-// URL, which can only be verified. Each says what it wants in place, and writes no file itself.
+// Package install holds the targets that guard can be installed in: Clone, Global, Server, Forge and Agent, and Remote
+// and URL, which can only be verified. Each says what it wants in place, and writes no file itself.
 //
 // Installing and uninstalling are the same walk. A target declares what it wants to a changeBuilder, the record of the
 // last run says what is there, and the difference is a Plan, which package fsplan applies. Of the packages under
-// internal, hookdir plans hook files, gitconfig plans lines of git's config, and verify has git try the result.
+// internal, hookdir plans hook files, gitconfig plans lines of git's config, agentconfig edits a harness's
+// settings, and verify has git try the result.
 //
 // It is part of the guard command, and no promise to importers.
 package install

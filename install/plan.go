@@ -106,10 +106,11 @@ func (p *Plan) Apply(ctx context.Context, operator audit.Operator) ([]Change, er
 
 // Confirm returns the gaps that an applied plan has left, such as hooks on a mount that runs nothing.
 // A broken settings file is not among them: it makes guard refuse more, and install cannot mend it.
+// Nor is a harness's trust, which the user can give only afterwards.
 func (p *Plan) Confirm(ctx context.Context) (Coverage, error) {
 	if p.confirm == nil {
 		return nil, nil
 	}
 	coverage, err := p.confirm(ctx)
-	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == Aspect(verify.Settings) }), err
+	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == Aspect(verify.Settings) || c.Aspect == trust }), err
 }

@@ -15,10 +15,10 @@ import (
 func (p Process) install() action.Command {
 	return action.Command{
 		Name: "install", Synopsis: "[" + targetUsage + "]",
-		Short: "Put guard's hooks in a clone, on a server or on a forge",
+		Short: "Put guard's hooks in a clone, a server, a forge or a coding agent",
 		Long: "Put guard's hooks in place, and then have git try them. Hooks that are there\n" +
 			"already keep running. Run it again to repair an install.",
-		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini",
+		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini\n  guard install --agent claude",
 		Danger:  action.Mutating, Reversible: true, WritesWorkTree: true, TerminalOnly: true,
 		New: func(c *action.Call) action.Request {
 			return &hooksRequest{

@@ -3,20 +3,24 @@ package command
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"guard.example/guard/install"
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/harness"
 )
 
 // targetUsage is how install, uninstall and verify are told what to act on.
-const targetUsage = "--global [DIR] | --server PATH | --forge APP_INI"
+const targetUsage = "--global [DIR] | --server PATH | --forge APP_INI | --agent NAME"
+
+var harnessNames = strings.Join(harness.Names(), ", ")
 
 // targetRequest chooses a target. With none of its flags, that is the clone of the working directory.
 type targetRequest struct {
 	*session
-	global        bool
-	server, forge string
+	global               bool
+	server, forge, agent string
 	// dirs holds the DIR of --global. It is an argument, because a flag's optional value cannot follow a space.
 	dirs []string
 }
@@ -27,6 +31,10 @@ func (r *targetRequest) Params() []action.Param {
 		{Name: "global", ChoosesTarget: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
 		{Name: "server", ChoosesTarget: true, TerminalOnly: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
 		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
+		{
+			Name: "agent", ChoosesTarget: true, String: &r.agent, Help: "your settings of the coding agent `NAME`: " + harnessNames,
+			Complete: func(context.Context, []string) []string { return harness.Names() },
+		},
 	}
 }
 
@@ -36,6 +44,8 @@ func (r *targetRequest) Validate() error {
 		return errors.New("unexpected argument " + r.dirs[n-1])
 	case n == 1 && r.dirs[0] == "": // A script's variable that was never set must not mean every clone.
 		return errors.New("the directory after --global is empty")
+	case r.agent != "" && !slices.Contains(harness.Names(), r.agent):
+		return errors.New("unknown agent " + r.agent + "; guard knows " + harnessNames)
 	}
 	return nil
 }
@@ -45,6 +55,8 @@ func (r *targetRequest) target(ctx context.Context) (install.Target, error) {
 	switch {
 	case r.global:
 		return install.Global{Host: host, Under: strings.Join(r.dirs, "")}, nil
+	case r.agent != "":
+		return install.Agent{Host: host, Name: r.agent}, nil
 	case r.server != "":
 		return install.Server{Host: host, Path: r.server}, nil
 	case r.forge != "":

@@ -17,8 +17,10 @@ func (p Process) verify() action.Command {
 		Name: "verify", Synopsis: "[" + targetUsage + " | --remote NAME|URL]",
 		Short: "Prove that git runs guard's hooks, and name each gap",
 		Long: "Have git run the hooks on the deletion of a branch that does not exist, and see\n" +
-			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.",
-		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --remote origin --junit >guard.xml",
+			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.\n" +
+			"With --agent, try the hook in that harness's settings, and say whether it is\n" +
+			"trusted and when it was last called.",
+		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --agent codex\n  guard verify --remote origin --junit >guard.xml",
 		Danger:  action.Safe, UsesRemotes: true,
 		New: func(c *action.Call) action.Request {
 			return &verifyRequest{targetRequest: targetRequest{session: p.session(c)}}
@@ -113,13 +115,18 @@ func (r coverageReport) Describe(page *action.Page) {
 				aspects = append(aspects, string(check.Aspect))
 			}
 			page.Line(action.Good.Text("ok "), subject, action.Dim.Text("("+strings.Join(aspects, ", ")+")"))
-			continue
+		} else {
+			page.Line(action.Bad.Text("GAP"), subject)
 		}
-		page.Line(action.Bad.Text("GAP"), subject)
 		for i, check := range gaps {
 			page.Line(action.Plain.Text("    " + string(check.Aspect) + ": " + check.Gap.Problem))
 			if i+1 == len(gaps) || gaps[i+1].Gap.Repair != check.Gap.Repair {
 				page.Line(action.Plain.Text("    repair: " + check.Gap.Repair))
+			}
+		}
+		for _, check := range checks {
+			if check.Note != "" {
+				page.Line(action.Plain.Text("    " + string(check.Aspect) + ": " + check.Note))
 			}
 		}
 	}

@@ -33,6 +33,16 @@ func (g Git) RunHook(ctx context.Context, event string, input []byte) error {
 	return nil
 }
 
+// Shell runs a command line on the given input, as a coding agent's harness runs a hook.
+func (g Git) Shell(ctx context.Context, command, input string) (Output, error) {
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+	var stdout, stderr bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.WaitDelay = g.Dir, g.Env, pipeTimeout
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	err := cmd.Run()
+	return Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, cmp.Or(ctx.Err(), err)
+}
+
 // ParsesAsShell reports whether the shell that runs guard's hooks can parse a script. It runs none of it.
 func ParsesAsShell(script string) bool {
 	cmd := exec.Command("/bin/sh", "-n")

@@ -51,9 +51,19 @@ var (
 	}
 )
 
+func all() []Harness { return []Harness{Claude, Codex, Gemini} }
+
+// Names returns the words that may follow --agent.
+func Names() (names []string) {
+	for _, h := range all() {
+		names = append(names, h.Name)
+	}
+	return names
+}
+
 // Named returns the harness of that name.
 func Named(name string) (Harness, bool) {
-	for _, h := range [...]Harness{Claude, Codex, Gemini} {
+	for _, h := range all() {
 		if h.Name == name {
 			return h, true
 		}

@@ -36,10 +36,24 @@ type Record struct {
 	Serves []string `json:"serves,omitempty"`
 	// NoTemplate says that a forge made the repository without a template.
 	NoTemplate bool `json:"no_template,omitempty"`
+	// Settings are a harness's files that hold guard's entries, by their names.
+	Settings map[string]Settings `json:"settings,omitempty"`
+	// UsersServer says that the harness had an MCP server of guard's name already.
+	UsersServer bool `json:"users_server,omitempty"`
+}
+
+// Settings is what a harness's file, once it holds guard's entries, no longer shows of how it was.
+type Settings struct {
+	// Made says that there was no such file.
+	Made bool `json:"made,omitempty"`
+	// Empties holds the text of the objects and arrays that were empty, by their paths.
+	Empties map[string]string `json:"empties,omitempty"`
 }
 
 // Empty reports whether nothing is installed.
-func (r Record) Empty() bool { return len(r.Hooks)+len(r.DropIns)+len(r.Shared)+len(r.Configs) == 0 }
+func (r Record) Empty() bool {
+	return len(r.Hooks)+len(r.DropIns)+len(r.Shared)+len(r.Configs)+len(r.Settings) == 0
+}
 
 func (r Record) withPaths(convert func(string) string) Record {
 	for _, list := range []*[]string{&r.Hooks, &r.DropIns, &r.Shared, &r.Configs, &r.Made, &r.Serves} {
