@@ -11,6 +11,8 @@ import (
 type Program struct {
 	Name, Short, Long, Version string
 	Commands                   []Command
+	// Groups holds the summary of each word that starts a name of two words, such as "worktree remove".
+	Groups map[string]string
 	// Classify gives a code to an error that is no Failure.
 	Classify func(error) Code
 }

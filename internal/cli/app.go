@@ -4,8 +4,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,8 +44,20 @@ func (a *App) Tree() *cobra.Command {
 	root.SetVersionTemplate(a.Name + " {{.Version}}\n")
 	root.SetOut(a.Console.Out)
 	root.SetErr(a.Console.Err)
+	groups := map[string]*cobra.Command{}
+	for name, short := range a.Groups {
+		// Unless a command can run, cobra answers an unknown word after it with help and success.
+		groups[name] = &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+			return errors.New(name + " needs a command")
+		}}
+		root.AddCommand(groups[name])
+	}
 	for _, command := range a.WithManifest() {
-		root.AddCommand(a.build(command))
+		cmd, parent := a.build(command), root
+		if group, _, isGrouped := strings.Cut(command.Name, " "); isGrouped {
+			cmd.Use, parent = strings.TrimPrefix(cmd.Use, group+" "), groups[group]
+		}
+		parent.AddCommand(cmd)
 	}
 	return root
 }

@@ -39,11 +39,15 @@ func (g *greet) Describe(page *action.Page) {
 func TestACommandLineBecomesARequestAndAResultBecomesText(t *testing.T) {
 	program := action.Program{Name: "toy", Commands: []action.Command{
 		{Name: "greet", Danger: action.Safe, New: func(*action.Call) action.Request { return &greet{} }},
-	}}
+		{Name: "say hello", Danger: action.Safe, New: func(*action.Call) action.Request { return &greet{} }},
+	}, Groups: map[string]string{"say": "Say things"}}
 	for _, c := range []struct{ line, stdout, stderr, status string }{
 		{"greet hi ann --loud bob --json", `{"ok":true,"version":1,"Word":"hi","Names":["ann","bob"],"Loud":true}` + "\n", "", "0"},
 		{"greet --json", `{"ok":true,"version":1,"Word":"","Names":null,"Loud":false}` + "\n", "", "0"},
 		{"greet hi ann bob", "hi\tann bob\n", "", "0"},
+		{"say hello hi ann", "hi\tann\n", "", "0"},
+		{"say", "", "toy: say needs a command; see toy say --help\n", "2"},
+		{"say nothing", "", "toy: unknown command \"nothing\" for \"toy say\"; see toy say --help\n", "2"},
 		{"greet bye ann", "bye\tann\n", "toy: too soon\ntoy: \\x1b[2J\n", "1"},
 		{"greet --dry-run", "", "toy: unknown flag: --dry-run; see toy greet --help\n", "2"},
 		{"__complete greet hi ann b", "hi\nann\n:4\n", "Completion ended with directive: ShellCompDirectiveNoFileComp\n", "0"},
