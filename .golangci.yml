@@ -99,11 +99,35 @@ linters:
             - { pkg: guard.example/guard/receive, desc: each surface stands alone }
             - { pkg: guard.example/guard/internal/action, desc: only commands know the command layer }
         below-the-surfaces:
-          files: ["**/internal/hook/*", "**/internal/lease/*", "**/internal/prune/*", "!$test"]
+          files: ["**/internal/hook/*", "**/internal/lease/*", "**/internal/prune/*", "**/internal/worktree/*", "!$test"]
           deny:
             - { pkg: guard.example/guard/internal/action, desc: imports point down }
             - { pkg: guard.example/guard/internal/command, desc: imports point down }
             - { pkg: guard.example/guard/internal/hook, desc: imports point down }
+        only-shell-parses-shell:
+          files: ["$all", "!$test", "!**/internal/shell/*"]
+          deny:
+            - { pkg: mvdan.cc/sh, desc: only internal/shell reads shell code }
+        shell-only-reads:
+          files: ["**/internal/shell/*", "!$test"]
+          list-mode: lax
+          allow: [guard.example/guard/internal/git$]
+          deny:
+            - { pkg: guard.example/guard, desc: shell knows no policy }
+            - { pkg: mvdan.cc/sh/v3/interp, desc: shell runs nothing }
+        refuse-and-onlyhere-only-look:
+          files: ["**/internal/agent/refuse/*", "**/internal/onlyhere/*", "!$test"]
+          list-mode: lax
+          allow:
+            - guard.example/guard/internal/gate
+            - guard.example/guard/internal/git
+            - guard.example/guard/internal/onlyhere
+            - guard.example/guard/internal/shell
+            - guard.example/guard/internal/state
+            - guard.example/guard/internal/text
+            - guard.example/guard/proof$
+          deny:
+            - { pkg: guard.example/guard, desc: these keep nothing and log nothing }
         explain-only-words:
           files: ["**/internal/explain/*", "!$test"]
           deny:

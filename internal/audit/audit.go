@@ -33,6 +33,7 @@ const (
 	Drop        Surface = "drop"
 	Push        Surface = "push"
 	Restore     Surface = "restore"
+	WorkTree    Surface = "worktree"
 	Install     Surface = "install"
 	Uninstall   Surface = "uninstall"
 )
@@ -58,6 +59,8 @@ type Record struct {
 	// Kept lists the tips that were kept, and Wrapper the commit that holds them.
 	Kept    []proof.ID `json:"kept"`
 	Wrapper proof.ID   `json:"wrapper,omitempty"`
+	// WorkTree is set if the ref went with that work tree.
+	WorkTree string `json:"work_tree,omitempty"`
 	// Change is set if the outcome was open when the record was written. The first release set none.
 	Change Change `json:"change,omitempty"`
 	// Applied says whether the ref then moved, and is nil if that is not known. It is not stored: [Read] works it out.
@@ -72,7 +75,9 @@ func (r Record) fields() logrus.Fields {
 	if r.Witness != "" {
 		fields["witness"] = r.Witness
 	}
-	for name, value := range map[string]string{"remote": r.Remote, "reason": r.Reason, "wrapper": string(r.Wrapper), "change": string(r.Change)} {
+	for name, value := range map[string]string{
+		"remote": r.Remote, "reason": r.Reason, "wrapper": string(r.Wrapper), "work_tree": r.WorkTree, "change": string(r.Change),
+	} {
 		if value != "" {
 			fields[name] = value
 		}

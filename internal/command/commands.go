@@ -30,7 +30,9 @@ func (p Process) Program() action.Program {
 		Commands: []action.Command{
 			p.install(), p.uninstall(), p.verify(), p.mcp(),
 			p.check(), p.prune(), p.drop(), p.archives(), p.push(), p.log(), p.restore(),
+			p.status(), p.worktreeRemove(), p.worktreePrune(),
 		},
+		Groups:   map[string]string{"worktree": "Remove linked work trees, and lose no work"},
 		Classify: classify,
 	}
 }

@@ -25,6 +25,8 @@ type Gate struct {
 	Mirror bool
 	// Namespace is what stands before each ref's name on a server with namespaces.
 	Namespace string
+	// WorkTree is set if the refs go with that work tree, whose removal cannot be undone.
+	WorkTree string
 	// DryRun says that the change will not be made, so that nothing is kept or recorded.
 	DryRun bool
 	// Instead is set for an operation that a veto would wreck.

@@ -39,7 +39,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	records, keys := make([]audit.Record, len(verdicts)), make([][]byte, len(verdicts))
 	for i, v := range verdicts {
 		r := g.newRecord(v.Update)
-		r.Allowed, r.Reversible, r.Proof, r.Witness = true, g.Instead != KeepBriefly, &v.Proof, v.Witness.Name
+		r.Allowed, r.Reversible, r.Proof, r.Witness = true, g.reversible(), &v.Proof, v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
 		r.Change = g.change(v.Update)
 		records[i], keys[i] = r, g.key(v.Update)
@@ -65,6 +65,8 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	return nil
 }
 
+func (g Gate) reversible() bool { return g.Instead != KeepBriefly && g.WorkTree == "" }
+
 // defers reports whether refs can be written only after the hook: on reftable, none can while a transaction is prepared.
 func (g Gate) defers() bool { return g.Surface == audit.Transaction && g.Repo.Reftable() }
 
@@ -83,7 +85,7 @@ func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 // RecordFree records a change that a command has made, and that dropped nothing.
 func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
 	record := g.newRecord(u)
-	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), true
+	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), g.reversible()
 	return audit.Append(ctx, g.state(), record)
 }
 
@@ -91,7 +93,7 @@ func (g Gate) state() state.Dir { return state.In(g.Repo.CommonDir) }
 
 func (g Gate) newRecord(u proof.Update) audit.Record {
 	return audit.Record{
-		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(),
+		Operator: g.Operator, Surface: g.Surface, Remote: g.Remote.String(), WorkTree: text.Escape(g.WorkTree),
 		Ref: g.fullName(u), Old: u.Old, New: u.New,
 	}
 }

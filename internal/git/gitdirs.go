@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -19,9 +20,9 @@ func IsGitDir(dir string) bool {
 	})
 }
 
-// GitDirs yields the common git directories at or under the roots, the shallowest first, and the files named .git
+// FindGitDirs yields the common git directories at or under the roots, the shallowest first, and the files named .git
 // that point to one. It follows no symbolic link. After a directory that cannot be read, it goes on.
-func GitDirs(ctx context.Context, roots ...string) iter.Seq2[string, error] {
+func FindGitDirs(ctx context.Context, roots ...string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 			if ctx.Err() != nil {
@@ -62,7 +63,9 @@ func (g Git) IsCheckedIn(ctx context.Context, gitDir string) (bool, error) {
 	// git never tracks a path with .git in it.
 	for dir := gitDir; dir != "/" && filepath.Base(dir) != ".git"; dir = filepath.Dir(dir) {
 		if top := filepath.Dir(dir); (WorkTree{Path: top}).has(".git") {
-			out, err := g.In(top).Configured("core.fsmonitor=").With("GIT_LITERAL_PATHSPECS=1").Run(ctx, "ls-files", "--", filepath.Join(gitDir, "HEAD"))
+			// A relative path also suits a .git that leads to a bare repository.
+			head := strings.TrimPrefix(filepath.Join(gitDir, "HEAD")[len(top):], "/")
+			out, err := g.In(top).Configured("core.fsmonitor=").With("GIT_LITERAL_PATHSPECS=1").Run(ctx, "ls-files", "--", head)
 			return out != "", err
 		}
 	}

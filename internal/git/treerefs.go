@@ -65,8 +65,12 @@ func (g Git) OwnRefs(ctx context.Context, t WorkTree) (head proof.Ref, others []
 // UnderWay names the operation that has stopped half way in a work tree, such as a rebase, or returns "".
 func (g Git) UnderWay(ctx context.Context, t WorkTree) (string, error) {
 	for _, sign := range [...]struct{ file, operation string }{
-		{"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisection"},
+		{"rebase-apply/applying", "git am"},
+		{"rebase-apply", "rebase"},
+		{"rebase-merge", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"sequencer", "cherry-pick or revert"},
+		{"BISECT_LOG", "bisection"},
 	} {
 		if _, err := os.Lstat(filepath.Join(t.GitDir, sign.file)); err == nil {
 			return sign.operation, nil
@@ -127,4 +131,16 @@ func (g Git) Beyond(ctx context.Context, commits, bases []proof.ID) (map[proof.I
 		}
 	}
 	return beyond, err
+}
+
+// Recording returns a commit of some ref that points a submodule at one of the commits, or "". It reads no commit
+// older than since, in seconds since 1970.
+func (g Git) Recording(ctx context.Context, commits []proof.ID, since int64) (proof.ID, error) {
+	args := []string{"log", "--all", "-1", "-m", "--root", "--no-patch", "--no-show-signature", "--ignore-submodules=none", "--format=%H", fmt.Sprint("--max-age=", since)}
+	for _, id := range commits {
+		args = append(args, "--find-object="+string(id))
+	}
+	out, err := g.Run(ctx, args...)
+	first, _, _ := strings.Cut(out, "\n")
+	return proof.ID(first), err
 }

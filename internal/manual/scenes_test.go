@@ -83,6 +83,12 @@ var scenes = map[string]string{
 	"docs/cleaning-up.md#discard-an-archive": `
 		fix_login; search; unmerged typo; git push -q origin :search search:refs/archive/search typo:refs/archive/typo
 		guard install; guard_server; guard drop fix-login --confirm-destructive`,
+	"docs/cleaning-up.md#remove-work-trees": `
+		dark_mode; git worktree add -q ../dark-mode; echo node_modules/ >>.git/info/exclude
+		mkdir ../dark-mode/node_modules; head -c 3145728 /dev/zero >../dark-mode/node_modules/all.js
+		git worktree add -q --detach ../experiment; cd ../experiment; commit cache.txt 'Try a cache'`,
+	"docs/cleaning-up.md#before-you-delete-a-clone": `
+		fix_login; dark_mode; search; echo cache >>app.txt; git stash -q -m 'Try a cache'; echo draft >notes.txt`,
 	"docs/cleaning-up.md#on-a-remote": `search; guard install`,
 
 	"docs/recovery.md#getting-work-back":  `dark_mode; guard install; git branch -D dark-mode`,

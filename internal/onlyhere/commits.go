@@ -137,6 +137,22 @@ func (s *search) dropProven(ctx context.Context) error {
 	return err
 }
 
+// MadeAndUnpushed returns the commits that HEAD's reflog says were made here, and that no remote-tracking branch reaches.
+// Most have been amended or given up since.
+func MadeAndUnpushed(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
+	logs, err := repo.Reflogs(ctx, []proof.RefName{git.Head})
+	made := logs[git.Head].Made()
+	if err != nil || len(made) == 0 {
+		return nil, err
+	}
+	tracking, err := repo.Refs(ctx, string(proof.Tracking))
+	if err != nil {
+		return nil, err
+	}
+	beyond, err := repo.Beyond(ctx, made, ids(tracking))
+	return slices.DeleteFunc(made, func(id proof.ID) bool { return !beyond[id] }), err
+}
+
 func ids(refs []proof.Ref) []proof.ID {
 	list := make([]proof.ID, len(refs))
 	for i, ref := range refs {

@@ -79,7 +79,7 @@ func Few(paths []string) string {
 // With an error, it also returns what it has found.
 func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	items, err := Own(ctx, repo)
-	for dir, walkErr := range git.GitDirs(ctx, repo.CommonDir) {
+	for dir, walkErr := range git.FindGitDirs(ctx, repo.CommonDir) {
 		if err = errors.Join(err, walkErr); dir == repo.CommonDir || walkErr != nil {
 			continue
 		}
@@ -93,7 +93,7 @@ func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	return items, err
 }
 
-// In is Own for a path that [git.GitDirs] has found. A file named .git holds no work.
+// In is Own for a path that [git.FindGitDirs] has found. A file named .git holds no work.
 func In(ctx context.Context, g git.Git, gitDir string) ([]Item, error) {
 	if info, err := os.Lstat(gitDir); err != nil || !info.IsDir() {
 		return nil, err

@@ -28,7 +28,8 @@ func (r *reader) run(s *scope, words []string) result {
 	case oneOf(program, shells):
 		return r.shell(s, args)
 	case program == "xargs":
-		return r.xargs(s, args)
+		r.xargs(s, args)
+		return result{}
 	case program == "find":
 		return r.find(s, args)
 	}
@@ -135,10 +136,10 @@ func (r *reader) shell(s *scope, args []string) result {
 	return r.code(child, r.file(resolve(s.dir, operands[0])).text())
 }
 
-func (r *reader) xargs(s *scope, args []string) result {
+func (r *reader) xargs(s *scope, args []string) {
 	options, words, _ := leadingOptions(args, "-I= -n= -P= -L= -s= -d= -a= -E= --max-args= --max-procs= --delimiter= --arg-file= --null")
 	if len(words) == 0 || (Call{Program: words[0], Args: words[1:]}).OnlyReads() {
-		return result{}
+		return
 	}
 	placeholders, items := options.Values("-I"), s.stdin.lines()
 	switch {
@@ -153,7 +154,6 @@ func (r *reader) xargs(s *scope, args []string) result {
 		r.words += len(items)
 		r.run(s.child(), slices.Concat(words, items))
 	}
-	return result{}
 }
 
 // runEach reads a command once for each item, which takes the place of the placeholder.

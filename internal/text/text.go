@@ -49,3 +49,15 @@ func Count(n int, singular, plural string) string {
 	}
 	return fmt.Sprintf("%d %s", n, plural)
 }
+
+// Size words a number of bytes, such as 1.5 MiB.
+func Size(bytes int64) string {
+	if bytes < 1024 {
+		return Count(int(bytes), "byte", "bytes")
+	}
+	size, units := float64(bytes)/1024, "KMGTPE"
+	for ; size >= 1024; units = units[1:] {
+		size /= 1024
+	}
+	return fmt.Sprintf("%s %ciB", strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0"), units[0])
+}

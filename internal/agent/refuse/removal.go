@@ -191,7 +191,7 @@ func (c *checker) removedWork(ctx context.Context) []string {
 		if info, err := os.Lstat(t.path); err != nil || !info.IsDir() {
 			continue
 		}
-		for gitDir, err := range git.GitDirs(ctx, t.path) {
+		for gitDir, err := range git.FindGitDirs(ctx, t.path) {
 			if err != nil && !errors.Is(err, fs.ErrPermission) { // What cannot be read cannot be removed.
 				c.note(err)
 			}

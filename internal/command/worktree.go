@@ -1,0 +1,279 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/explain"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/onlyhere"
+	"guard.example/guard/internal/text"
+	"guard.example/guard/internal/worktree"
+	"guard.example/guard/proof"
+)
+
+func (p Process) worktreeRemove() action.Command {
+	return action.Command{
+		Name: "worktree remove", Synopsis: "PATH...",
+		Short: "Remove work trees, unless work would be lost with them",
+		Long: `Remove linked work trees. One stays if it has uncommitted work, however git is
+told to hide it; if its detached HEAD has no proof; if a repository inside it has
+work of its own; or if it is locked or in the middle of a rebase or a merge.
+Its branch always stays.
+
+Small ignored files go into a snapshot first. Ignored directories and large
+ignored files are named with their size, and are lost.`,
+		Example: "  guard worktree remove ../fix-login --dry-run\n  guard worktree remove ../fix-login",
+		Danger:  action.Destructive,
+		New:     func(c *action.Call) action.Request { return &worktreeRequest{session: p.session(c)} },
+	}
+}
+
+func (p Process) worktreePrune() action.Command {
+	return action.Command{
+		Name:  "worktree prune",
+		Short: "Remove the work trees whose branches have landed",
+		Long: `Remove each linked work tree whose branch has moved since it was created, and is
+contained in the default branch. It skips those that guard worktree remove would
+refuse, the current one, and those of long-lived branches. The branches stay:
+guard prune deletes them.
+
+Small ignored files go into a snapshot first. Ignored directories and large
+ignored files are named with their size, and are lost.`,
+		Example: "  guard worktree prune --dry-run\n  guard worktree prune",
+		Danger:  action.Destructive,
+		New:     func(c *action.Call) action.Request { return &worktreeRequest{session: p.session(c), pruning: true} },
+	}
+}
+
+type worktreeRequest struct {
+	*session
+	pruning bool
+	paths   []string
+}
+
+func (r *worktreeRequest) Params() []action.Param {
+	if r.pruning {
+		return nil
+	}
+	return []action.Param{{Name: "paths", Positional: true, Required: true, Strings: &r.paths, Complete: r.linkedPaths}}
+}
+
+func (r *worktreeRequest) linkedPaths(ctx context.Context, _ []string) (paths []string) {
+	repo, err := r.open(ctx)
+	if err != nil {
+		return nil
+	}
+	trees, _ := repo.WorkTrees() // A completion has no way to complain.
+	for _, tree := range trees {
+		if tree.Linked() {
+			paths = append(paths, tree.Path)
+		}
+	}
+	return paths
+}
+
+func (r *worktreeRequest) Plan(ctx context.Context) (action.Plan, error) {
+	g, err := r.gate(ctx, audit.WorkTree)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	trees, err := r.trees(g.Repo)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	remover := worktree.Remover{Gate: g, Pruning: r.pruning}
+	stop := r.during("Looking at " + countTrees(len(trees)))
+	planned, err := remover.Plan(ctx, trees)
+	stop()
+	if err != nil {
+		return action.Plan{}, err
+	}
+	plan := action.Plan{
+		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: g.Repo.CommonDir, Operator: string(g.Operator),
+		Scope: newRemovedTrees(planned), Aside: newSkippedTrees(planned),
+		Apply: func(ctx context.Context) (action.Report, error) {
+			defer r.during("Removing " + countTrees(len(planned.Removed)))()
+			done, err := remover.Apply(ctx, planned)
+			return worktreeReport{newRemovedTrees(done), newSkippedTrees(done), r.pruning}, r.outcome(done, err)
+		},
+	}
+	if n := len(planned.Removed); n > 0 {
+		plan.Question = "Remove " + countTrees(n) + "?"
+	}
+	return plan, nil
+}
+
+func countTrees(n int) string { return text.Count(n, "work tree", "work trees") }
+
+// trees returns the work trees that the paths name or, when pruning, all the linked ones.
+func (r *worktreeRequest) trees(repo *git.Repo) (named []git.WorkTree, _ error) {
+	all, err := repo.WorkTrees()
+	if err != nil || r.pruning {
+		return slices.DeleteFunc(all, func(tree git.WorkTree) bool { return !tree.Linked() }), err
+	}
+	for _, path := range r.paths {
+		from := path
+		if !filepath.IsAbs(path) {
+			from = cmp.Or(r.Git.Dir, ".") + "/" + path // filepath.Join would cancel a link against the .. after it.
+		}
+		i := slices.IndexFunc(all, func(tree git.WorkTree) bool { return samePlace(from, tree.Path) })
+		if i < 0 || path == "" {
+			return nil, action.Usage.Fail(text.Escape(text.Quote(path)) + " is no work tree of this repository; git worktree list names them")
+		}
+		if !slices.Contains(named, all[i]) {
+			named = append(named, all[i])
+		}
+	}
+	return named, nil
+}
+
+// samePlace reports whether two paths name one directory, which may be missing.
+func samePlace(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	dirA, nameA := filepath.Split(strings.TrimRight(a, "/"))
+	dirB, nameB := filepath.Split(strings.TrimRight(b, "/"))
+	return nameA == nameB && nameA != "" && samePlace(dirA, dirB)
+}
+
+// outcome fails for each named work tree that stays. Pruning fails only where it could not act.
+func (r *worktreeRequest) outcome(done worktree.Result, failure error) error {
+	var lines []string
+	code := action.Busy
+	for _, skip := range slices.Concat(done.Skipped, done.Undecided) {
+		switch {
+		case skip.Code == worktree.Busy:
+			lines = append(lines, fmt.Sprintf("cannot remove %s: %s", skip.Path, skip.Reason))
+		case r.pruning, skip.Code == worktree.Failed:
+		case skip.Code == worktree.Undecided:
+			code, lines = action.Failed, append(lines, fmt.Sprintf("cannot decide on %s: %s", skip.Path, skip.Reason))
+		default:
+			code, lines = action.Refused, append(lines, fmt.Sprintf("refused to remove %s: %s", skip.Path, skip.Reason))
+		}
+	}
+	switch message := strings.Join(lines, "\n"); {
+	case message == "":
+		return failure
+	case failure != nil:
+		return errors.Join(errors.New(message), failure)
+	default:
+		return code.Fail(message)
+	}
+}
+
+type removedTrees struct {
+	WorkTrees []treeEntry `json:"work_trees"`
+}
+
+type treeEntry struct {
+	Path string `json:"path"`
+	// Branch is empty for a detached HEAD, and Head for an unborn branch.
+	Branch   proof.RefName `json:"branch,omitempty"`
+	Head     proof.ID      `json:"head,omitempty"`
+	Proof    proof.Proof   `json:"proof"`
+	Evidence string        `json:"evidence"`
+	Kept     []string      `json:"ignored_kept"`
+	Snapshot string        `json:"snapshot,omitempty"`
+	Lost     []lostEntry   `json:"ignored_lost"`
+}
+
+type lostEntry struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+}
+
+func newRemovedTrees(r worktree.Result) removedTrees {
+	entries := []treeEntry{}
+	for _, removal := range r.Removed {
+		why := removal.Why
+		why.Proof = cmp.Or(why.Proof, proof.Free)
+		e := treeEntry{
+			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID, Snapshot: removal.Snapshot,
+			Proof: why.Proof, Evidence: text.Escape(explain.Wording{}.Why(why)), Kept: []string{}, Lost: []lostEntry{},
+		}
+		for _, path := range removal.Kept {
+			e.Kept = append(e.Kept, text.Escape(path))
+		}
+		for _, lost := range removal.Lost {
+			e.Lost = append(e.Lost, lostEntry{text.Escape(lost.Path), lost.Bytes})
+		}
+		entries = append(entries, e)
+	}
+	return removedTrees{entries}
+}
+
+func (r removedTrees) Describe(page *action.Page) {
+	rows := make([][]action.Cell, len(r.WorkTrees))
+	for i, e := range r.WorkTrees {
+		rows[i] = []action.Cell{action.Plain.Text(cmp.Or(shortName(e.Branch), "detached")), action.Plain.Text(e.Evidence), action.Plain.Text(e.Path)}
+	}
+	page.Table([]string{"BRANCH", "EVIDENCE", "WORK TREE"}, rows)
+	for _, e := range r.WorkTrees {
+		if len(e.Kept) > 0 {
+			page.Line(action.Plain.Text(fmt.Sprintf("Ignored in %s, and kept in a snapshot: %s", e.Path, onlyhere.Few(e.Kept))))
+		}
+		for _, lost := range e.Lost {
+			page.Line(action.Bad.Text(fmt.Sprintf("Ignored in %s, and lost for good: %s", e.Path, lost)))
+		}
+	}
+	if len(rows) == 0 {
+		page.Line(action.Plain.Text("No work tree to remove."))
+	}
+}
+
+func (e lostEntry) String() string { return fmt.Sprintf("%s (%s)", e.Path, text.Size(e.Bytes)) }
+
+type skippedTrees struct {
+	Skipped   []worktree.Skip `json:"skipped"`
+	Undecided []worktree.Skip `json:"undecided"`
+}
+
+func newSkippedTrees(r worktree.Result) skippedTrees {
+	return skippedTrees{append([]worktree.Skip{}, r.Skipped...), append([]worktree.Skip{}, r.Undecided...)}
+}
+
+func (s skippedTrees) Describe(page *action.Page) {
+	for _, skip := range s.Skipped {
+		page.Line(action.Dim.Text("Skipped " + skip.Path + ": " + skip.Reason))
+	}
+	for _, skip := range s.Undecided {
+		page.Line(action.Bad.Text("Could not decide " + skip.Path + ": " + skip.Reason))
+	}
+}
+
+type worktreeReport struct {
+	removedTrees
+	skippedTrees
+	pruning bool
+}
+
+func (r worktreeReport) Describe(page *action.Page) {
+	for _, e := range r.WorkTrees {
+		page.Line(action.Plain.Text("Removed"), action.Good.Text(e.Path))
+		if e.Snapshot != "" {
+			page.Line(action.Plain.Text(fmt.Sprintf("  kept %s; guard recover --from %s --to DIR gets them", onlyhere.Few(e.Kept), e.Snapshot)))
+		}
+		for _, lost := range e.Lost {
+			page.Line(action.Plain.Text("  did not keep " + lost.String()))
+		}
+	}
+	if !r.pruning {
+		return // The failure names those that stay.
+	}
+	r.skippedTrees.Describe(page)
+	if len(r.WorkTrees) == 0 {
+		page.Line(action.Plain.Text("No work tree was removed."))
+	}
+}
