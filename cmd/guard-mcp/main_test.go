@@ -98,6 +98,9 @@ func TestToolsAreTheManifestsCommands(t *testing.T) {
 			t.Errorf("%s is %s, and has the annotations %+v", c.Name, c.Danger, hints)
 		}
 		arguments := list.Tools[i].InputSchema.(map[string]any)["properties"]
+		if described := fmt.Sprint(arguments); strings.Contains(described, "--forge") || strings.Contains(described, "--server") {
+			t.Errorf("%s describes what it does not offer: %s", c.Name, described)
+		}
 		for _, flag := range c.Flags {
 			_, offered := arguments.(map[string]any)[strings.ReplaceAll(flag.Name, "-", "_")]
 			if offered == slices.Contains([]string{"forge", "server", "json", "junit"}, flag.Name) {
@@ -116,6 +119,8 @@ func TestToolsAnswerAsTheTerminalDoes(t *testing.T) {
 		{"check", `{"refs":["--help"]}`, "-- --help"},
 		{"prune", `{"dry_run":true}`, "--dry-run"},
 		{"prune", `{"confirm_destructive":false,"patterns":[]}`, ""},
+		{"log", `{"limit":1}`, "--limit 1"},
+		{"log", `{"limit":"1"}`, "--limit 1"},
 		{"restore", `{"ref":"never"}`, "never"},
 		{"verify", `{"global":false,"dir":[]}`, ""},
 	} {
@@ -129,6 +134,7 @@ func TestToolsAnswerAsTheTerminalDoes(t *testing.T) {
 		{"prune", `{"confirm_destructive":"true"}`, "confirm_destructive"},
 		{"prune", `{"confirm_destructive":true,"patterns":"done"}`, "patterns"},
 		{"drop", `{"confirm_destructive":true,"patterns":["t"],"remote":""}`, "--remote is empty"},
+		{"log", `{"limit":-1}`, "not a number of records"},
 		{"log", `{"forge":"app.ini"}`, "forge"},
 		{"restore", `{}`, "ref"},
 	} {

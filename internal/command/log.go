@@ -47,7 +47,7 @@ func (r *logRequest) Params() []action.Param {
 		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
 		{Name: "since", String: &r.since, Help: "only records younger than `AGE`, such as 12h or 7d"},
 		{Name: "refused", Bool: &r.query.Refused, Help: "only changes that were refused"},
-		{Name: "limit", String: &r.limit, Help: "only the newest `N` records"},
+		{Name: "limit", Numeric: true, String: &r.limit, Help: "only the newest `N` records"},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,14 +55,27 @@ func (t tool) describe() *sdk.Tool {
 
 func (t tool) schema(p action.Param) *jsonschema.Schema {
 	// A positional argument has no help but its place in the usage line.
-	description := cmp.Or(strings.ReplaceAll(p.Help, "`", ""), "as in: "+t.program.Name+" "+t.command.Usage())
+	description := cmp.Or(strings.ReplaceAll(p.Help, "`", ""), "as in: "+t.program.Name+" "+t.usage())
 	switch {
 	case p.Bool != nil:
 		return &jsonschema.Schema{Type: "boolean", Description: description}
 	case p.Strings != nil:
 		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: description}
+	case p.Numeric:
+		return &jsonschema.Schema{Types: []string{"integer", "string"}, Description: description}
 	}
 	return &jsonschema.Schema{Type: "string", Description: description}
+}
+
+// usage returns the usage line without the choices that are not offered.
+func (t tool) usage() string {
+	usage := t.command.Usage()
+	for _, p := range t.program.NewCall(t.command, nobody{}).Params {
+		if p.TerminalOnly {
+			usage = regexp.MustCompile(` \| --`+p.Name+` \w+`).ReplaceAllString(usage, "")
+		}
+	}
+	return usage
 }
 
 // call runs the command on arguments that the SDK has checked against the schema.
@@ -93,6 +107,9 @@ func set(p action.Param, value json.RawMessage) (given bool, err error) {
 	case p.Strings != nil:
 		err = json.Unmarshal(value, p.Strings)
 		return len(*p.Strings) > 0, err
+	case p.Numeric && !bytes.HasPrefix(value, []byte(`"`)):
+		*p.String = string(value)
+		return true, nil
 	}
 	return true, json.Unmarshal(value, p.String)
 }
