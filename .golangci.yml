@@ -162,6 +162,17 @@ linters:
             - guard.example/guard/internal/text
           deny:
             - { pkg: guard.example/guard, desc: these parts of install know neither each other nor the targets }
+        agentconfig-only-edits-text:
+          files: ["**/install/internal/{agentconfig,jsonedit}/*", "!$test"]
+          list-mode: lax
+          allow:
+            - guard.example/guard/install/internal/jsonedit
+            - guard.example/guard/internal/fsplan
+            - guard.example/guard/internal/git
+            - guard.example/guard/internal/harness
+            - guard.example/guard/internal/text
+          deny:
+            - { pkg: guard.example/guard, desc: imports point down }
         repos-only-finds:
           files: ["**/install/internal/repos/*", "!$test"]
           list-mode: lax

@@ -16,8 +16,12 @@ type Switch struct{ File, Setting string }
 type switches struct {
 	DisableAllHooks       *bool
 	AllowManagedHooksOnly bool `toml:"allow_managed_hooks_only"`
-	Features              struct{ Hooks *bool }
-	HooksConfig           struct {
+	Features              struct {
+		Hooks *bool
+		// OldName is still obeyed.
+		OldName *bool `toml:"codex_hooks"`
+	}
+	HooksConfig struct {
 		Enabled  *bool
 		Disabled []string
 	}
@@ -65,6 +69,8 @@ func (s Settings) SwitchedOff(dir string) (*Switch, error) {
 			return &Switch{file, "only managed hooks are allowed"}, nil
 		case s.is(harness.Claude):
 			value, offAt, setting = set.DisableAllHooks, true, "disableAllHooks is true"
+		case s.is(harness.Codex) && set.Features.Hooks == nil:
+			value, setting = set.Features.OldName, "features.codex_hooks is false"
 		case s.is(harness.Codex):
 			value, setting = set.Features.Hooks, "features.hooks is false"
 		case slices.Contains(set.HooksConfig.Disabled, entryName): // These lists add up.

@@ -70,7 +70,7 @@ func serverStatements(text string) (found []statement, err error) {
 }
 
 // passedOn are the variables that guard's commands need. Codex gives a server only a few unless it is asked.
-const passedOn = `env_vars = ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK"]`
+const passedOn = `env_vars = ["CODEX_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK"]`
 
 func withServerTable(text string, want Server) (string, error) {
 	found, err := serverStatements(text)

@@ -41,6 +41,9 @@ type Document struct {
 	blank *string
 }
 
+// maxBrackets bounds the depth of a file that encoding/json cannot read.
+const maxBrackets = 100_000
+
 const space = " \t\r\n"
 
 // Parse reads strict JSON, or with comments JSON that may have them. A blank file stands for an empty object.
@@ -63,6 +66,9 @@ func Parse(text string, comments bool) (*Document, error) {
 		}
 		if !comments {
 			return nil, fmt.Errorf("line %d: the program that reads it allows no comments there", line)
+		}
+		if strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets {
+			return nil, fmt.Errorf("it has too many objects and arrays for a file with comments, which may have %d", maxBrackets)
 		}
 	}
 	if err := d.load(text); err != nil {
