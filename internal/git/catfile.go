@@ -23,6 +23,17 @@ func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, err
 	})
 }
 
+// Sizes returns the size of each object, or -1 if the repository lacks it.
+func (g Git) Sizes(ctx context.Context, ids []proof.ID) ([]int, error) {
+	return catFile(ctx, g.With("GIT_NO_LAZY_FETCH=1"), "--batch-check", ids, func(answers *bufio.Reader) (int, error) {
+		kind, size, err := readHeader(answers)
+		if kind == "" {
+			return -1, err
+		}
+		return size, err
+	})
+}
+
 // Missing tells which of the objects the repository lacks.
 func (g Git) Missing(ctx context.Context, ids []proof.ID) (map[proof.ID]bool, error) {
 	types, err := g.Types(ctx, ids)

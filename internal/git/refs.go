@@ -11,6 +11,9 @@ import (
 // Head is the name of the ref that is checked out, or on a server of the default branch.
 const Head proof.RefName = "HEAD"
 
+// Stash is the ref whose reflog lists the stashes.
+const Stash proof.RefName = "refs/stash"
+
 // Refs lists the refs under the given prefixes, or all refs under refs/. A dangling symbolic ref is left out.
 func (g Git) Refs(ctx context.Context, prefixes ...string) ([]proof.Ref, error) {
 	// No field here makes git read an object, so a ref whose object is missing is listed like any other.

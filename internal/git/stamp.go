@@ -1,6 +1,9 @@
 package git
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -32,8 +35,26 @@ func StampFrom(info fs.FileInfo) Stamp {
 	return stamp
 }
 
-// coarsestClock is the tick of the file system with the least precise times.
-const coarsestClock = 2 * time.Second
-
 // Settled reports whether any change after the given time is sure to give the file another stamp.
-func (s Stamp) Settled(at time.Time) bool { return s.Changed < at.Add(-coarsestClock).UnixNano() }
+func (s Stamp) Settled(at time.Time) bool {
+	// The kernel dates files by a coarse clock, and some file systems by every second second.
+	tick := 50 * time.Millisecond
+	if s.Changed%int64(time.Second) == 0 {
+		tick = 2 * time.Second
+	}
+	return s.Changed < at.Add(-tick).UnixNano()
+}
+
+// Fingerprint returns a word that changes when any of the files does, comes or goes. It is empty while one of them is
+// too new for its stamp to be trusted.
+func Fingerprint(paths ...string) string {
+	now, digest := time.Now(), sha256.New()
+	for _, path := range paths {
+		stamp := StampOf(path)
+		if !stamp.Settled(now) {
+			return ""
+		}
+		fmt.Fprintln(digest, path, stamp)
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}

@@ -28,6 +28,8 @@ type Change struct {
 	Path string
 	// Unstaged says that the work tree differs from the index. It holds for an untracked path too.
 	Unstaged, Untracked bool
+	// Missing says that git found no file there. A path through a symbolic link may still lead to one.
+	Missing bool
 	// Staged holds the index's version if that is not HEAD's, or the sides of a conflict.
 	Staged []IndexEntry
 }
@@ -54,6 +56,10 @@ const (
 type StatusOptions struct {
 	// Ignored asks for ignored paths too. git then reads every directory anew.
 	Ignored bool
+	// TrackedOnly spares git the search for untracked and ignored paths.
+	TrackedOnly bool
+	// Unfiltered names filters that git must not run. A file of theirs that has been touched then looks changed.
+	Unfiltered []string
 	// Cache, if set, is a directory in which one call leaves what makes the next one faster. It serves one work tree,
 	// and one caller at a time.
 	Cache string
@@ -76,13 +82,18 @@ func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions)
 		"sparse.expectFilesOutsideOfPatterns=false",
 		"core.untrackedCache=true", "status.showUntrackedFiles=all", // The cache serves only what the setting asks for.
 	)
+	for _, name := range opts.Unfiltered {
+		g = g.withSetting("filter."+name+".clean", "").withSetting("filter."+name+".process", "").withSetting("filter."+name+".required", "false")
+	}
 	submodules, err := index.renew(ctx, g)
 	if err != nil {
 		return Status{}, err
 	}
 	// To look inside a submodule, git would refresh that one's real index.
 	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=dirty"}
-	if opts.Ignored {
+	if opts.TrackedOnly {
+		args = append(args, "-uno")
+	} else if opts.Ignored {
 		args = append(args, "--ignored=matching")
 	}
 	out, err := g.Feed(ctx, nil, args...)
@@ -139,7 +150,7 @@ func parseChange(kind, record string) (Change, bool) {
 		return Change{}, false
 	}
 	modes, ids := fields[2:], fields[3+versions:]
-	change := Change{Path: ids[versions], Unstaged: fields[0][1] != '.'}
+	change := Change{Path: ids[versions], Unstaged: fields[0][1] != '.', Missing: modes[versions] == "000000"}
 	stage := func(stage, version int) {
 		if id, _ := proof.ParseID(ids[version]); id != "" {
 			change.Staged = append(change.Staged, IndexEntry{stage, Mode(modes[version]), id})

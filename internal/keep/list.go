@@ -33,6 +33,12 @@ func Names(ctx context.Context, repo *git.Repo) ([]proof.RefName, error) {
 	return slices.Compact(names), err
 }
 
+// Holds reports whether a wrapper is still kept.
+func Holds(ctx context.Context, repo *git.Repo, wrapper proof.ID) (bool, error) {
+	out, err := offline(repo.Common()).Feed(ctx, []byte(Ref+"\n"), "rev-list", "--walk-reflogs", "--ignore-missing", "--stdin")
+	return wrapper != "" && strings.Contains(string(out.Stdout), string(wrapper)), err
+}
+
 // listWrappers returns the wrappers in the journal and in the reflog, the newest first.
 func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
 	journal, err := readJournal(state.In(repo.CommonDir))

@@ -95,8 +95,8 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 	switch {
 	case as == "" && r.From.Ref == "":
 		return "", fmt.Errorf("%w %s: its name is no longer in the log; give it one with --as", ErrUnknown, r.From.ID.Short())
-	case as == "" && !strings.HasPrefix(string(r.From.Ref), "refs/"):
-		return "", fmt.Errorf("%w %s: it was a work tree's own, as %s; give it a name with --as", ErrUnknown, r.From.ID.Short(), text.Escape(string(r.From.Ref)))
+	case as == "" && (r.From.Ref == git.Stash || !strings.HasPrefix(string(r.From.Ref), "refs/")):
+		return "", fmt.Errorf("%w %s: it was kept from %s, and needs a branch's name; give it one with --as", ErrUnknown, r.From.ID.Short(), text.Escape(string(r.From.Ref)))
 	case as == "":
 		name = r.From.Ref
 	case strings.HasPrefix(as, "refs/"):

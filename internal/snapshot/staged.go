@@ -1,0 +1,103 @@
+package snapshot
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// keepStaged keeps the index's versions. git has them too, but only until a gc finds that nothing names them.
+func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) {
+	var files []File
+	var unknown []proof.ID
+	conflicts := false
+	for _, change := range s.Changes {
+		for _, entry := range change.Staged {
+			if entry.Mode == git.Gitlink {
+				continue
+			}
+			file := File{Path: Path(change.Path), Place: stages[entry.Stage], Mode: stagedMode(entry.Mode), Blob: entry.ID, Size: -1}
+			if info, err := os.Lstat(k.dir.Path(blobName(entry.ID))); err == nil {
+				file.Size = info.Size()
+			} else {
+				unknown = append(unknown, entry.ID)
+			}
+			files, conflicts = append(files, file), conflicts || entry.Stage > 0
+		}
+	}
+	g := k.git.InWorkTree(s.tree)
+	blobs := stagedBlobs{git: g, sizes: map[proof.ID]int64{}}
+	defer blobs.close()
+	sizes, _ := g.Sizes(ctx, unknown) // A blob without a size is named as unreadable.
+	for i, size := range sizes {
+		blobs.sizes[unknown[i]] = int64(size)
+	}
+	for _, file := range files {
+		if why := k.keepBlob(ctx, &file, &blobs); why != "" {
+			tree.skip(file.Path, file.Place, why)
+		} else {
+			k.add(tree, file)
+		}
+	}
+	if last := k.last.Snapshot.tree(tree.Path); conflicts {
+		merged, _ := g.RevParse(ctx, "AUTO_MERGE") // It only spares a needless notice.
+		tree.Merged, _ = proof.ParseID(merged)
+	} else if last.Head == tree.Head && len(files) > 0 {
+		tree.Merged = last.Merged
+	}
+}
+
+func (k *keeper) keepBlob(ctx context.Context, file *File, blobs *stagedBlobs) Why {
+	if file.Size >= 0 {
+		return k.room(*file)
+	}
+	size, isKnown := blobs.sizes[file.Blob]
+	if file.Size = size; !isKnown || size < 0 {
+		return Unreadable
+	}
+	if why := k.room(*file); why != "" || k.dry {
+		return why
+	}
+	content, err := blobs.read(ctx, *file)
+	if err != nil {
+		return Unreadable
+	}
+	return k.store(*file, content)
+}
+
+// stagedBlobs reads blobs one at a time, so that only one is ever in memory.
+type stagedBlobs struct {
+	git     git.Git
+	sizes   map[proof.ID]int64
+	process *git.Process
+	buffer  []byte
+}
+
+func (b *stagedBlobs) read(ctx context.Context, file File) (_ []byte, err error) {
+	if b.process == nil {
+		if b.process, err = b.git.Start(ctx, "cat-file", "--batch"); err != nil {
+			return nil, err
+		}
+	}
+	b.process.Send([]byte(file.Blob + "\n"))
+	object, err := git.ReadBatched(b.process.Stdout, int(file.Size), b.buffer)
+	if b.buffer = object.Content; err == nil && object.Type != proof.BlobObject {
+		err = fs.ErrNotExist
+	}
+	return object.Content, err
+}
+
+func (b *stagedBlobs) close() { b.process.Close() }
+
+func stagedMode(mode git.Mode) fs.FileMode {
+	switch mode {
+	case git.Symlink:
+		return fs.ModeSymlink
+	case git.Executable:
+		return 0o755
+	}
+	return 0o644
+}

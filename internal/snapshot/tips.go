@@ -1,0 +1,144 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
+	"guard.example/guard/proof"
+)
+
+// tipPrefixes are where the refs are whose tips are kept.
+var tipPrefixes = []string{string(proof.Branch), string(proof.Tag), string(proof.Archive)}
+
+// renewTips is how often a tip that has not changed is kept anew, so that it has most of its 30 days left when it is lost.
+const renewTips = 7 * 24 * time.Hour
+
+// tipList is a clone's branches, tags, archives, stashes and detached HEADs.
+type tipList struct {
+	Tips []tip `json:"tips"`
+	// All of them were last kept at that time, in that wrapper. Those since have been kept as they came.
+	Kept    time.Time `json:"kept"`
+	Wrapper proof.ID  `json:"wrapper,omitempty"`
+}
+
+type tip struct {
+	Ref Path     `json:"ref"`
+	ID  proof.ID `json:"id"`
+}
+
+func (t tip) name() proof.RefName { return proof.RefName(t.Ref) }
+
+// tipChange is the tips at the last look and now.
+type tipChange struct {
+	last, new tipList
+	// fingerprint is stored only once they are kept.
+	fingerprint string
+	// err is why they could not be listed. They then count as unchanged.
+	err error
+}
+
+func (l *look) readTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) *tipChange {
+	c := &tipChange{}
+	c.last, _ = readJSON[tipList](l.dir, tipsFile) // Without it, all are new.
+	c.new = c.last
+	var tips []tip
+	if tips, c.err = listTips(ctx, repo, trees); c.err == nil {
+		c.new.Tips = tips
+	}
+	return c
+}
+
+func listTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) (tips []tip, _ error) {
+	refs, err := repo.Common().Refs(ctx, append(slices.Clone(tipPrefixes), string(git.Stash))...)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		if ref.Target == "" {
+			tips = append(tips, tip{Path(ref.Name), ref.ID})
+		}
+	}
+	if slices.ContainsFunc(refs, func(ref proof.Ref) bool { return ref.Name == git.Stash }) {
+		logs, err := repo.Reflogs(ctx, []proof.RefName{git.Stash})
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range logs[git.Stash] {
+			if stash := (tip{Path(git.Stash), entry.New}); entry.New != "" && !slices.Contains(tips, stash) {
+				tips = append(tips, stash)
+			}
+		}
+	}
+	for _, tree := range trees {
+		if id := repo.DetachedHead(ctx, tree); id != "" {
+			tips = append(tips, tip{Path(tree.Ref(git.Head)), id})
+		}
+		for _, id := range tree.Autostashes() {
+			tips = append(tips, tip{Path(git.Stash), id})
+		}
+	}
+	return tips, nil
+}
+
+// without returns the tips that are not among the others.
+func without(tips, others []tip) []tip {
+	has := make(map[tip]bool, len(others))
+	for _, t := range others {
+		has[t] = true
+	}
+	return slices.DeleteFunc(slices.Clone(tips), func(t tip) bool { return has[t] })
+}
+
+func idsOf(tips []tip) []proof.ID {
+	ids := make([]proof.ID, len(tips))
+	for i, t := range tips {
+		ids[i] = t.ID
+	}
+	return ids
+}
+
+// keepTips keeps the tips that are new since the last look.
+func (l *look) keepTips(ctx context.Context) error {
+	c := l.tips
+	if c == nil || l.filesOnly {
+		return nil
+	}
+	repo, err := l.repo()
+	if err = errors.Join(err, c.err); err != nil {
+		return err
+	}
+	held, err := keep.Holds(ctx, repo, c.last.Wrapper)
+	all, wanted := err != nil || !held || l.now.Sub(c.last.Kept) > renewTips, c.new.Tips
+	if !all {
+		wanted = without(wanted, c.last.Tips)
+	}
+	wrapper, err := keepPresent(ctx, repo, wanted)
+	switch {
+	case err != nil:
+		c.new.Wrapper = "" // The next look keeps them all.
+		return err
+	case all:
+		c.new.Kept, c.new.Wrapper = l.now, wrapper
+	}
+	l.new.Layout.Fingerprint = c.fingerprint
+	return nil
+}
+
+// keepPresent passes over a broken ref, which would otherwise stop the others from being kept.
+func keepPresent(ctx context.Context, repo *git.Repo, tips []tip) (proof.ID, error) {
+	missing, err := repo.Missing(ctx, idsOf(tips))
+	var present []keep.Tip
+	for _, t := range tips {
+		if !missing[t.ID] {
+			present = append(present, keep.Tip{ID: t.ID, Ref: t.name()})
+		}
+	}
+	if err != nil || len(present) == 0 {
+		return "", err
+	}
+	return keep.Tips(ctx, repo, present, false)
+}
