@@ -29,7 +29,7 @@ func (p Process) Program() action.Program {
 		Version: release.Version(),
 		Commands: []action.Command{
 			p.install(), p.uninstall(), p.verify(), p.mcp(),
-			p.check(), p.prune(), p.drop(), p.archives(), p.push(), p.log(), p.restore(),
+			p.check(), p.prune(), p.drop(), p.archives(), p.push(), p.log(), p.restore(), p.snapshots(), p.recover(),
 			p.status(), p.worktreeRemove(), p.worktreePrune(),
 		},
 		Groups:   map[string]string{"worktree": "Remove linked work trees, and lose no work"},
