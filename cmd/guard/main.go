@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"guard.example/guard/hooks"
+	"guard.example/guard/internal/agent"
 	"guard.example/guard/internal/cli"
 	"guard.example/guard/internal/command"
 	"guard.example/guard/internal/exit"
@@ -23,6 +24,9 @@ func main() { os.Exit(int(run())) }
 
 func run() exit.Status {
 	env := git.Env(os.Environ())
+	if len(os.Args) > 2 && os.Args[1] == "hook" && os.Args[2] == "agent" {
+		return agent.Run(context.Background(), agent.Call{Git: git.Git{Env: env}, Args: os.Args[3:], In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	}
 	// The shims call guard hook NAME. It is no command for people, and runs far too often to pay for being one.
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
 		call := hook.Call{Git: git.Git{Env: env}, Args: os.Args[2:], In: os.Stdin, Out: os.Stderr, Parent: os.Getppid()}

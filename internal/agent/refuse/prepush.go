@@ -8,16 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"guard.example/guard/internal/agent/wiring"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shell"
+	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
-	"guard.example/guard/internal/text"
 )
 
-// prePush works out whether git would run guard's pre-push hook. guard verify asks git instead, but that runs the
-// user's other hooks, and cannot try a state that the command has yet to bring about.
+// prePush works out whether git would run guard's pre-push hook, once the command has got as far as its push.
 type prePush struct {
 	// now is the repository as it is, and then as the push would find it.
 	now, then *git.Repo
@@ -26,12 +24,6 @@ type prePush struct {
 	// setUp is guard's last install or uninstall before the push, if any.
 	setUp string
 }
-
-const (
-	configHook = "hook.guard-pre-push"
-	// eachHook switches all the config hooks of the event off, in the gits after 2.54.
-	eachHook = "hook.pre-push.enabled"
-)
 
 func (c *checker) prePush(ctx context.Context, then *git.Repo, push call) (prePush, error) {
 	now := *then
@@ -73,10 +65,10 @@ func changedBy(program string, operands []string) []string {
 // installed also holds for a hook that something has switched off or taken away since guard install.
 func (h prePush) installed() bool {
 	_, err := os.Stat(state.In(h.now.CommonDir).Path("install.json"))
-	return err == nil || len(h.now.Config.Values(configHook+".command")) > 0 || h.runsNow()
+	return err == nil || wiring.ConfigCommand(h.now, shim.PrePush) != "" || h.runsNow()
 }
 
-func (h prePush) runsNow() bool { return runsGuard(h.now, nil) }
+func (h prePush) runsNow() bool { return wiring.Runs(h.now, shim.PrePush, nil) }
 
 func (h prePush) wouldRun() bool {
 	if h.setUp != "" {
@@ -85,53 +77,5 @@ func (h prePush) wouldRun() bool {
 			return strings.HasPrefix(s.Key, "hook.") || s.Key == "core.hookspath" && !h.then.Release.AtLeast(git.ConfigHooks)
 		})
 	}
-	return !slices.Contains(h.touched, filepath.Join(h.then.CommonDir, "config")) && runsGuard(h.then, h.touched)
-}
-
-func runsGuard(repo *git.Repo, touched []string) bool {
-	intact := func(path string) bool {
-		// What is done to a directory further up, such as copying a file into it, rarely reaches the hook.
-		return !slices.Contains(touched, path) && !slices.Contains(touched, filepath.Dir(path))
-	}
-	if hasConfigHook(repo) && intact(filepath.Join(repo.CommonDir, "guard-hooks", "pre-push")) &&
-		callsGuard(repo, repo.Config.Value(configHook+".command")) {
-		return true
-	}
-	hook := filepath.Join(hooksDir(repo), "pre-push")
-	runs := func(path string) bool { return intact(path) && unix.Access(path, unix.X_OK) == nil }
-	// pre-commit and prek run the legacy hook before their own work.
-	return runs(hook) && (callsGuard(repo, text.Quote(hook)) || runs(hook+".legacy") && callsGuard(repo, text.Quote(hook+".legacy")))
-}
-
-// hasConfigHook holds whatever core.hooksPath says.
-func hasConfigHook(repo *git.Repo) bool {
-	off := func(key string) bool { return len(repo.Config.Values(key)) > 0 && !repo.Config.Bool(key) }
-	listed := false
-	for _, event := range repo.Config.Values(configHook + ".event") {
-		listed = event == "pre-push" || listed && event != "" // An empty value clears the list.
-	}
-	return listed && repo.Release.AtLeast(git.ConfigHooks) && !off(configHook+".enabled") &&
-		(!off(eachHook) || repo.Release == git.ConfigHooks)
-}
-
-func hooksDir(repo *git.Repo) string {
-	if len(repo.Config.Values("core.hookspath")) == 0 {
-		return filepath.Join(repo.CommonDir, "hooks")
-	}
-	dir := repo.Config.Value("core.hookspath")
-	if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
-		return filepath.Join(repo.Env.Value("HOME"), rest)
-	}
-	if filepath.IsAbs(dir) || dir == "" {
-		return dir + "/"
-	}
-	return filepath.Join(cmp.Or(repo.WorkTree, repo.GitDir), dir)
-}
-
-// callsGuard reads a hook's shell code, and the scripts that it runs, for the call that every shim makes.
-func callsGuard(repo *git.Repo, code string) bool {
-	script := shell.Read(code, cmp.Or(repo.WorkTree, repo.GitDir), repo.Env.With("GIT_COMMON_DIR="+repo.CommonDir))
-	return !script.Whole() || slices.ContainsFunc(script.Calls, func(c shell.Call) bool {
-		return len(c.Args) >= 2 && c.Args[0] == "hook" && c.Args[1] == "pre-push"
-	})
+	return !slices.Contains(h.touched, filepath.Join(h.then.CommonDir, "config")) && wiring.Runs(h.then, shim.PrePush, h.touched)
 }

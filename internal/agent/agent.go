@@ -1,0 +1,169 @@
+// Package agent is the hook that a coding agent's harness calls around each tool. Before the tool it has the work kept,
+// and afterwards it tells what has vanished.
+//
+// It follows the harness's protocol and not guard's exit table. Whatever goes wrong here, the tool runs.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"guard.example/guard/internal/agent/refuse"
+	"guard.example/guard/internal/exit"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/harness"
+	"guard.example/guard/internal/shell"
+	"guard.example/guard/internal/snapshot"
+	"guard.example/guard/internal/state"
+)
+
+// Call is one run of the hook.
+type Call struct {
+	Git git.Git
+	// Args holds the harness's name.
+	Args     []string
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// How the hook's deadline is spent. The rest is for storing what has been found by then.
+const (
+	refusalTime = harness.Deadline / 4
+	keepingTime = harness.Deadline * 3 / 4
+)
+
+// hook is a call whose input has been read.
+type hook struct {
+	git     git.Git
+	harness harness.Harness
+	input
+	// state is guard's directory among the user's.
+	state state.Dir
+}
+
+// answer is what the hook has to say.
+type answer struct {
+	refusal, notice []string
+	// failure is why some work is not kept.
+	failure error
+}
+
+// Run runs the hook.
+func Run(ctx context.Context, c Call) exit.Status {
+	h := hook{git: c.Git}
+	var a answer
+	var known bool
+	if h.input, a.failure = readInput(c.In); a.failure == nil {
+		if h.harness, known = harness.Named(strings.Join(c.Args, " ")); !known {
+			a.failure = fmt.Errorf("%q is no harness that this guard knows", strings.Join(c.Args, " "))
+		}
+	}
+	if h.Event == harness.ProbeEvent {
+		h.answerProbe(ctx, c.Out, a.failure)
+		return exit.Done
+	}
+	if a.failure == nil {
+		a = h.withinDeadline(ctx)
+	}
+	if len(a.refusal) > 0 {
+		fmt.Fprintln(c.Err, prefixed(a.refusal))
+		return harness.RefusedStatus
+	}
+	if h.canTell() {
+		h.tell(c.Out, slices.Concat(a.notice, h.failureOnce(a.failure)))
+	}
+	return exit.Done
+}
+
+// withinDeadline gives up on work that hangs where no context reaches, as on a dead network mount.
+func (h hook) withinDeadline(ctx context.Context) answer {
+	late := fmt.Errorf("it took more than %s", keepingTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, keepingTime, late)
+	defer cancel()
+	done := make(chan answer, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				done <- answer{failure: fmt.Errorf("a fault in guard: %v", fault)}
+			}
+		}()
+		done <- h.run(ctx)
+	}()
+	select {
+	case a := <-done:
+		return a
+	case <-time.After(harness.Deadline):
+		return answer{failure: late}
+	}
+}
+
+func (h hook) run(ctx context.Context) answer {
+	if !h.before() && !slices.Contains(h.harness.After, h.Event) {
+		return answer{}
+	}
+	script := shell.Read(h.command(), h.dir(), h.git.Env)
+	if h.before() {
+		ctx, cancel := context.WithTimeout(ctx, refusalTime)
+		defer cancel()
+		// What cannot be checked is let through, and the snapshot has its own say.
+		if refusal, _ := refuse.Check(ctx, h.git, script); len(refusal) > 0 {
+			return answer{refusal: refusal}
+		}
+	}
+	dir, err := harness.StateDir(h.git.Env)
+	if err != nil {
+		return answer{failure: err}
+	}
+	h.state = state.Dir(dir)
+	_ = h.harness.NoteCall(dir) // Only verify reads it.
+	losses, err := h.keep(ctx, h.reach(script))
+	return answer{notice: slices.Concat(describe(losses, h.Cwd), h.stoppedHooks(ctx)), failure: err}
+}
+
+func (h hook) before() bool { return slices.Contains(h.harness.Before, h.Event) }
+
+// canTell is false before one of Gemini's tools, where only a refusal reaches the model.
+func (h hook) canTell() bool { return h.harness.Name != harness.Gemini.Name || !h.before() }
+
+func prefixed(lines []string) string { return "guard: " + strings.Join(lines, "\nguard: ") }
+
+// tell writes a notice for the model and for the person.
+func (h hook) tell(out io.Writer, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	type forModel struct {
+		Event   harness.Event `json:"hookEventName"`
+		Context string        `json:"additionalContext"`
+	}
+	message := struct {
+		ForModel  *forModel `json:"hookSpecificOutput,omitempty"`
+		ForPerson string    `json:"systemMessage"`
+	}{ForPerson: prefixed(lines)}
+	if h.Event != "" {
+		message.ForModel = &forModel{h.Event, message.ForPerson}
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(message) // There is nobody else to tell.
+}
+
+// answerProbe tells verify whether work could be kept.
+func (h hook) answerProbe(ctx context.Context, out io.Writer, failure error) {
+	_, gitErr := h.git.Version(ctx)
+	store, err := snapshot.Open(h.git)
+	if err == nil {
+		err = store.Writable()
+	}
+	reply := map[string]string{"guard": "ready"}
+	if err := errors.Join(failure, gitErr, err); err != nil {
+		reply = map[string]string{"guard": "failed", "cause": err.Error()}
+	}
+	_ = json.NewEncoder(out).Encode(reply) // verify takes silence for a failure too.
+}

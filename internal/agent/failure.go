@@ -1,0 +1,35 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
+)
+
+// failureOnce returns the notice that work is not being kept, unless the session has had it since all was last well.
+func (h hook) failureOnce(failure error) []string {
+	// The state directory may be the very thing that is full, or cannot be written.
+	marker := filepath.Join(cmp.Or(h.git.Env.Value("TMPDIR"), "/tmp"),
+		"guard-said-"+state.Name(strconv.Itoa(os.Getuid()), h.git.Env.Value("HOME"), h.Session, h.Cwd))
+	if failure == nil {
+		_ = os.Remove(marker) // Usually there is none.
+		return nil
+	}
+	file, err := os.OpenFile(marker, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err == nil {
+		_ = file.Close() // Nothing was written.
+	}
+	const width = 300
+	cause, _, _ := strings.Cut(failure.Error(), "\n")
+	return []string{"uncommitted work is not being kept, or not all of it: " + text.Clip(text.Escape(cause), width)}
+}

@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"guard.example/guard/internal/agent/wiring"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
+)
+
+// hooksDir has a file for each work tree. One that is forgotten is made anew by the next call.
+const hooksDir, hooksMemory = "hooks", 30 * 24 * time.Hour
+
+// seenHooks is which of guard's hooks git ran in a work tree, for as long as the files have that fingerprint.
+type seenHooks struct {
+	Running     []string `json:"running"`
+	Files       []string `json:"files"`
+	Fingerprint string   `json:"fingerprint"`
+}
+
+// stoppedHooks tells of the clone's hooks that ran at the last call, and no longer do.
+func (h hook) stoppedHooks(ctx context.Context) []string {
+	at, inClone := git.Locate(h.dir())
+	if !inClone {
+		return nil
+	}
+	name := hooksDir + "/" + state.Name(at.Top)
+	var last seenHooks
+	stored, _ := os.ReadFile(h.state.Path(name))
+	_ = json.Unmarshal(stored, &last) // It may be new, or torn.
+	now := seenHooks{Fingerprint: git.Fingerprint(last.Files...)}
+	if now.Fingerprint != "" && now.Fingerprint == last.Fingerprint {
+		return nil
+	}
+	repo, err := git.Open(ctx, h.git.In(at.Top))
+	if err != nil {
+		return nil // The snapshot has failed too, and says so.
+	}
+	for _, hook := range shim.Clone.Hooks() {
+		if now.Files = append(now.Files, wiring.Files(repo, hook)...); wiring.Runs(repo, hook, nil) {
+			now.Running = append(now.Running, hook.Event())
+		}
+	}
+	slices.Sort(now.Files)
+	now.Files = slices.Compact(now.Files)
+	stopped := slices.DeleteFunc(last.Running, func(event string) bool { return slices.Contains(now.Running, event) })
+	if len(stopped) > 0 && !h.canTell() {
+		return nil
+	}
+	h.state.RemoveOlder(hooksDir, hooksMemory)
+	encoded, _ := json.Marshal(now) // It holds only strings.
+	// A notice that could not be noted would come at every call.
+	if h.state.Write(name, encoded) != nil || len(stopped) == 0 {
+		return nil
+	}
+	return []string{
+		"guard's hooks have stopped answering in " + text.Escape(at.Top) + " (" + strings.Join(stopped, ", ") + "), so branches can be lost there.",
+		"guard verify says why. If that was not meant, put them back with:",
+		"  guard install",
+	}
+}

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/snapshot"
+	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
+)
+
+// A notice stays short whatever has vanished: a harness cuts a long one, and a model pays for every word.
+const maxNames, maxLosses, nameWidth = 6, 4, 80
+
+// describe says what has vanished, and how to get it back.
+func describe(losses []snapshot.Loss, cwd string) (lines []string) {
+	var parts [][]string
+	for _, loss := range losses {
+		for _, tree := range loss.Trees {
+			parts = append(parts, describeFiles(loss.After, tree))
+		}
+		if len(loss.Tips) > 0 {
+			parts = append(parts, describeTips(loss, cwd))
+		}
+	}
+	if more := len(parts) - maxLosses; more > 0 {
+		parts = append(parts[:maxLosses], []string{"more has vanished, which guard snapshots lists"})
+	}
+	return slices.Concat(parts...)
+}
+
+func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {
+	var paths, unkept []string
+	for _, file := range tree.Files {
+		paths = append(paths, string(file.Path))
+	}
+	for _, skipped := range tree.Skipped {
+		unkept = append(unkept, fmt.Sprintf("%s (%s)", string(skipped.Path), skipped.Why.Words()))
+	}
+	if paths = slices.Compact(paths); len(paths) > 0 {
+		lines = []string{
+			fmt.Sprintf("uncommitted work has vanished from %s: %s", tree.Path, few(paths)),
+			"guard has kept it. If it was not meant to go, bring it back with:",
+			"  " + recoverCommand(from, tree, paths),
+		}
+	}
+	if len(unkept) > 0 {
+		lines = append(lines, fmt.Sprintf("gone from %s, and not kept: %s", tree.Path, few(unkept)))
+	}
+	return lines
+}
+
+// recoverCommand runs as printed, from any directory unless it has too many paths to name.
+func recoverCommand(from snapshot.ID, tree snapshot.Tree, paths []string) string {
+	top := string(tree.Path)
+	command := "guard recover --confirm-destructive"
+	if _, inWorkTree := git.Locate(top); !inWorkTree {
+		command, paths = "guard recover --to "+text.Quote(unused(top+"-recovered")), []string{"."}
+	}
+	words := []string{command, "--from", string(from)}
+	for _, path := range paths {
+		words = append(words, text.Quote(filepath.Join(top, path)))
+	}
+	if exact := strings.Join(words, " "); len(paths) <= maxNames && text.Escape(exact) == exact {
+		return exact
+	}
+	return text.Escape(command)
+}
+
+func unused(path string) string {
+	for n, name := 2, path; ; n, name = n+1, fmt.Sprint(path, "-", n) {
+		if _, err := os.Lstat(name); err != nil {
+			return name
+		}
+	}
+}
+
+func describeTips(loss snapshot.Loss, cwd string) (lines []string) {
+	enter := ""
+	if at, _ := git.Locate(cwd); at.CommonDir != string(loss.Clone) {
+		enter = "cd " + text.Quote(strings.TrimSuffix(string(loss.Clone), "/.git")) + " && "
+	}
+	for _, tip := range loss.Tips[:min(len(loss.Tips), maxNames)] {
+		what, command := describeTip(tip)
+		if tip.Discarded {
+			lines = append(lines, what+", and git has since discarded it")
+		} else {
+			lines = append(lines, what+". guard has kept it. If it was not meant to go, bring it back with:", "  "+text.Escape(enter+command))
+		}
+	}
+	if more := len(loss.Tips) - maxNames; more > 0 {
+		lines = append(lines, text.Count(more, "more tip has", "more tips have")+" vanished, which guard snapshots lists")
+	}
+	return lines
+}
+
+func describeTip(tip snapshot.LostTip) (what, command string) {
+	ref, short := proof.RefName(tip.Ref), tip.ID.Short()
+	restore := "guard restore " + string(tip.ID) + " --as "
+	switch {
+	case ref == git.Stash:
+		return "the stash " + short + " has vanished", restore + "stash-" + short + " && git stash apply stash-" + short
+	case !strings.HasPrefix(string(ref), "refs/"):
+		return "the commit " + short + " of a detached HEAD has vanished", restore + "detached-" + short
+	case tip.Moved:
+		return fmt.Sprintf("%s has left %s behind, whose work is nowhere else", tip.Ref, short), restore + text.Quote(string(ref)+"-"+short)
+	}
+	return fmt.Sprintf("%s has vanished, and the work of %s is nowhere else", tip.Ref, short), restore + text.Quote(string(ref))
+}
+
+// few names the first few, and counts the rest.
+func few(names []string) string {
+	var shown []string
+	for _, name := range names[:min(len(names), maxNames)] {
+		shown = append(shown, text.Clip(text.Escape(name), nameWidth))
+	}
+	if more := len(names) - maxNames; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shell"
+	"guard.example/guard/internal/snapshot"
+)
+
+// maxClones is how many clones one call keeps the work of. Its own comes first, and then those that it names.
+const maxClones = 32
+
+// reach is what one call of a tool may destroy.
+type reach struct {
+	shell.Reach
+	// Own is the clone that the tool runs in, if any.
+	Own    git.Location
+	Others []git.Location
+	Began  time.Time
+}
+
+func (h hook) reach(script shell.Script) reach {
+	r := reach{Reach: script.Reach(), Began: time.Now()}
+	for _, path := range h.files() {
+		// Such a tool writes through a symbolic link.
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			r.Paths = append(r.Paths, resolved)
+		}
+	}
+	r.Own, _ = git.Locate(h.dir())
+	if h.Tool == leaveWorkTreeTool && r.Own.Top != "" {
+		r.Paths, r.Wide = append(r.Paths, r.Own.Top), true
+	}
+	slices.SortStableFunc(r.Paths, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, path := range r.Paths {
+		at, inClone := git.Locate(path)
+		if inClone {
+			r.add(at)
+		}
+		if r.Wide && at.Top != path { // Under the top of a work tree, git knows where the clones are.
+			r.add(snapshot.ClonesUnder(path)...)
+		}
+	}
+	return r
+}
+
+func (r *reach) add(clones ...git.Location) {
+	for _, at := range clones {
+		same := func(other git.Location) bool { return other.CommonDir == at.CommonDir }
+		if at.Top != "" && !same(r.Own) && !slices.ContainsFunc(r.Others, same) {
+			r.Others = append(r.Others, at)
+		}
+	}
+}
+
+// keep looks at each clone that the tool may reach, and returns what has vanished from them.
+func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ error) {
+	store, err := snapshot.Open(h.git)
+	if err != nil {
+		return nil, err
+	}
+	var listener snapshot.Listener
+	if h.canTell() {
+		listener.Session = h.harness.Name + " " + h.Session
+	}
+	if !h.before() {
+		r = h.closeCall(ctx, r)
+		listener.Since = r.Began
+	}
+	var taken []snapshot.Snapshot
+	take := func(at git.Location, request snapshot.Request) {
+		request.Paths, request.Wide, request.Listener = r.Paths, r.Wide, listener
+		result, takeErr := store.Take(ctx, at, request)
+		r.add(result.Nested...)
+		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)
+	}
+	if r.Own.Top != "" {
+		take(r.Own, snapshot.Request{Reached: r.Others})
+	}
+	for i := 0; i < min(len(r.Others), maxClones) && ctx.Err() == nil; i++ {
+		take(r.Others[i], snapshot.Request{Foreign: true})
+	}
+	if more := len(r.Others) - maxClones; more > 0 {
+		r.Others, err = r.Others[:maxClones], errors.Join(err, fmt.Errorf("the command may reach %d clones beyond the first %d", more, maxClones))
+	}
+	if h.before() && len(r.Paths) > 0 {
+		h.openCall(ctx, r)
+	}
+	for i := range losses {
+		for _, s := range taken {
+			losses[i] = losses[i].Except(s)
+		}
+	}
+	return slices.DeleteFunc(losses, snapshot.Loss.Empty), cmp.Or(err, context.Cause(ctx))
+}
