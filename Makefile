@@ -4,7 +4,7 @@ BENCH ?= .
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X guard.example/guard/internal/release.version=$(VERSION)'
 
-.PHONY: build install demo test lint apidiff vuln fuzz bench renovate dist clean
+.PHONY: build install demo test lint apidiff vuln fuzz bench renovate gemini dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -57,6 +57,14 @@ renovate: $(RENOVATE)
 
 bin/renovate/node_modules/.bin/renovate:
 	npm install --prefix bin/renovate --ignore-scripts --no-audit --no-fund renovate@44.121.2
+
+# The real Gemini CLI with a scripted model. It takes too long for CI, which runs Codex.
+GEMINI ?= bin/gemini/node_modules/.bin/gemini
+gemini: $(GEMINI)
+	go test -count=1 -v -run '^TestGemini' ./internal/interop -gemini "$(abspath $(GEMINI))"
+
+bin/gemini/node_modules/.bin/gemini:
+	npm install --prefix bin/gemini --ignore-scripts --no-audit --no-fund @google/gemini-cli@0.72.0
 
 dist: build
 	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist

@@ -5,7 +5,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,27 +22,6 @@ func TestTheManualsWorkflowsPassActionlint(t *testing.T) {
 	testrepos.New(t).At(".").Exits(0, actionlint, workflows...)
 }
 
-// isolated is set once the test runs in a network namespace of its own.
-const isolated = "GUARD_TEST_ISOLATED"
-
-// onLoopbackAlone runs the test again where there is no other network, and reports whether this is that run.
-// act looks for a route to the internet whenever it starts.
-func onLoopbackAlone(t *testing.T) bool {
-	if os.Getenv(isolated) != "" {
-		return true
-	}
-	unshare, ip := testrepos.Need(t, "unshare"), testrepos.Need(t, "ip")
-	if exec.Command(unshare, "--net", "true").Run() != nil {
-		t.Skip("cannot make a network namespace")
-	}
-	cmd := exec.Command(unshare, "--net", "sh", "-c", `"$0" link set lo up && exec "$@"`, ip, os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), isolated+"=1", "GUARD_TEST_BINARIES="+testrepos.Binaries())
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return false
-}
-
 // TestTheGiteaWorkflowRunsAsPrinted runs it on act, which is what Gitea's runner is built on.
 func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 	t.Parallel()
@@ -51,7 +29,7 @@ func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 	act := testrepos.Need(t, "act")
 	testrepos.Need(t, "curl")
 	testrepos.Need(t, "gitea")
-	if !onLoopbackAlone(t) {
+	if !testrepos.OnLoopbackAlone(t) { // act looks for a route to the internet whenever it starts.
 		return
 	}
 	v := visitOf(t, testrepos.NewGitea(t))
