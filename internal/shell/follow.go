@@ -2,6 +2,7 @@ package shell
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,19 +11,23 @@ import (
 
 // follow looks for the code behind a call: a script, a make target, a package's script or another language's text.
 func (r *reader) follow(s *scope, c Call, path string) {
-	guess := s.child()
-	guess.inFile, guess.doubtful = true, true
+	child := s.child()
+	child.inFile = true
 	switch {
 	case isInterpreter(c.Program):
 		texts := append([]string{s.stdin.text()}, c.Args...)
-		if _, operands, _ := leadingOptions(c.Args, "-c= -e= -m="); len(operands) > 0 {
+		options, operands, _ := leadingOptions(c.Args, "-c= -e= -m=")
+		if len(operands) > 0 {
 			texts = append(texts, r.file(c.Path(operands[0])).text())
+		}
+		for _, code := range options.Values("-c", "-e") {
+			r.inline(s, code)
 		}
 		r.script.passages = append(r.script.passages, passage{strings.Join(texts, "\n"), c.Dir})
 	case oneOf(c.Program, "make gmake"):
-		r.makeTargets(guess, c.Args)
+		r.makeTargets(child, c.Args)
 	case oneOf(c.Program, "npm pnpm yarn bun"):
-		r.packageScripts(guess, c.Args)
+		r.packageScripts(child, c.Args)
 	case strings.Contains(path, "/") && r.executable(s, c, path):
 	case oneOf(c.Program, "git rm mv cp"):
 	default:
@@ -30,7 +35,8 @@ func (r *reader) follow(s *scope, c Call, path string) {
 		if i := slices.IndexFunc(c.Args, func(word string) bool {
 			return oneOf(word, "git rm find make rsync") || oneOf(word, shells) || isInterpreter(word)
 		}); i >= 0 && i < len(c.Args)-1 {
-			r.run(guess, c.Args[i:])
+			child.doubtful = true
+			r.run(child, c.Args[i:])
 		}
 	}
 }
@@ -68,7 +74,13 @@ func (r *reader) makeTargets(s *scope, args []string) {
 		}
 	}
 	rules, first := parseMakefile(makefile)
+	// These, and most options, such as -n, leave it open which recipes run, and where.
+	openEnded := regexp.MustCompile(`(?m)^ *(ifn?(eq|def)|define|\.ONESHELL)\b`)
+	s.doubtful = s.doubtful || openEnded.MatchString(makefile) || slices.ContainsFunc(options, func(o Option) bool {
+		return !oneOf(o.Name, "-C --directory -f --file -s -k -j")
+	})
 	if !slices.ContainsFunc(targets, func(target string) bool { return rules[target] != nil }) {
+		s.doubtful = s.doubtful || len(targets) > 0
 		targets = append(targets, first)
 	}
 	variable := regexp.MustCompile(`\$\$|\$[({]\w+[)}]`)
@@ -79,8 +91,12 @@ func (r *reader) makeTargets(s *scope, args []string) {
 		}
 		delete(rules, targets[0])
 		targets = append(targets, rule.prerequisites...)
+		_, err := os.Lstat(resolve(s.dir, targets[0]))
+		s.doubtful = s.doubtful || err == nil // The file may be up to date.
 		for _, line := range rule.recipe {
-			r.code(s.subshell(), variable.ReplaceAllStringFunc(line, func(use string) string {
+			sub := s.subshell()
+			sub.doubtful = sub.doubtful || strings.Contains(strings.ReplaceAll(line, "$$", ""), "$")
+			r.code(sub, variable.ReplaceAllStringFunc(line, func(use string) string {
 				if use == "$$" {
 					return "$"
 				}
@@ -127,6 +143,8 @@ func (r *reader) packageScripts(s *scope, args []string) {
 	if json.Unmarshal([]byte(r.file(resolve(s.dir, "package.json")).text()), &manifest) != nil {
 		return
 	}
+	// An option may choose another package, and a word after another command may be anything.
+	s.doubtful = s.doubtful || len(args) != 2 || !oneOf(args[0], "run run-script")
 	for _, name := range args {
 		for _, prefix := range []string{"pre", "", "post"} {
 			if script := manifest.Scripts[prefix+name]; script != "" {

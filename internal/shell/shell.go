@@ -55,7 +55,7 @@ type Call struct {
 	Args    []string
 	// Written are the files that redirections have written to by the time the call starts.
 	Written []string
-	// Doubtful marks a call that the command does not clearly ask for, such as one in a branch of a script or in a makefile.
+	// Doubtful marks a call that the command does not clearly ask for, such as one in a branch of a script.
 	Doubtful bool
 }
 

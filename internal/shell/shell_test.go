@@ -79,6 +79,11 @@ func TestCalls(t *testing.T) {
 		`find lib -type f -print0 | xargs -0 x`:                  "src: x lib/x.pyc ?",
 		`ssh host git push`:                                      "src: ssh host git push; src: git push (doubtful)",
 		`./wipe.sh f`:                                            "src: wipe.sh f; src: dirname ./wipe.sh; src/lib: git clean -fdx; src/lib: [ -n f ]; src/lib: rm f (doubtful)",
+		`make fresh`:                                             "src: make fresh; src: echo done; src: rm -r lib (doubtful)",
+		`make -n fresh`:                                          "src: make -n fresh; src: echo done (doubtful); src: rm -r lib (doubtful)",
+		`npm run test; npm view test`:                            "src: npm run test; src: jest; src: npm view test; src: jest (doubtful)",
+		`python3 -c "import os; os.system('x')"`:                 "src: python3 -c import os; os.system('x'); src: x",
+		`python3 -c "if 0: y; os.system('x')"`:                   "src: python3 -c if 0: y; os.system('x')",
 		`x; if ((`:                                               "",
 	} {
 		var calls []string
@@ -169,12 +174,19 @@ func FuzzRead(f *testing.F) {
 		`cd lib && A=1 env -u B git -C .. -c a=b push -f "$@" >out 2>&1`, "sh <<EOF\nrm -r $(pwd)/{a,b}* ${x:-y}\nEOF",
 		`find . ! \( -name a -o -type d \) -exec sh -c 'rm $1' _ {} \; | xargs -I{} mv {} x`, `make -C . fresh; npm run reset`,
 		`f() { local a=(1 2); for i; do printf %s $i | while read x; do eval $x; done; done; }; f 1`, `for f (a b) rm $f`,
+		`python3 -c "import os; os.system('git -c a=b --config-env c=D push')"`,
 	} {
 		f.Add(seed)
 	}
 	_, read := scene(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, path := range read(text).Reach().Paths {
+		script := read(text)
+		for _, c := range script.Calls {
+			if g, isGit := c.Git(); isGit && Known(g.Dir) && !filepath.IsAbs(g.Dir) || Known(c.Dir) && !filepath.IsAbs(c.Dir) {
+				t.Errorf("%s runs in %q", c.Program, c.Dir)
+			}
+		}
+		for _, path := range script.Reach().Paths {
 			if !filepath.IsAbs(path) || !Known(path) {
 				t.Errorf("path %q", path)
 			}

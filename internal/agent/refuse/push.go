@@ -17,7 +17,7 @@ import (
 // push refuses a push that forces or deletes, if guard's pre-push is installed and would not see it.
 func (c *checker) push(ctx context.Context, this call) ([]string, error) {
 	p := parsePush(this.git)
-	if p.has("--dry-run", "-n") {
+	if p.has("--dry-run", "-n") || p.options.Has("-h", "--help") {
 		return nil, nil
 	}
 	repo, err := c.open(ctx, this.git)

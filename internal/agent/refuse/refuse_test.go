@@ -98,7 +98,7 @@ func TestOtherPushesRun(t *testing.T) {
 	t.Parallel()
 	w, dev, remote := published(t)
 	expect(t, dev, false,
-		"git push --no-verify", "git push --no-verify origin main:fine :", "git push --no-verify --force-if-includes",
+		"git push --no-verify", "git push --no-verify -f -h", "git push --no-verify origin main:fine :", "git push --no-verify --force-if-includes",
 		"git commit -m 'git push -f --no-verify'", "cat <<EOF\ngit push -f --no-verify\nEOF", "git push -f --no-verify; if ((",
 		"ssh host git push -f --no-verify", `cd "$ELSEWHERE" && git push -f --no-verify`, "cd .. && git push -f --no-verify",
 		"git -c remote.origin.push=+refs/heads/wip:refs/heads/wip push --no-verify origin main", "git -c alias.loop=loop loop", "git -c 'alias.loop=!git loop' loop")
@@ -135,12 +135,42 @@ func TestAHookAmongOthersSeesThePush(t *testing.T) {
 	dev.Sh("test ! -e ran")
 }
 
+// A wrong guess here would refuse every forced push of a clone that is well guarded.
+func TestEveryInstallIsRecognised(t *testing.T) {
+	t.Parallel()
+	const install = "guard install --confirm-destructive"
+	for name, c := range map[string]struct{ needs, script string }{
+		"husky":      {"husky", "husky; " + install},
+		"lefthook":   {"lefthook", `printf 'pre-push:\n  commands:\n    a:\n      run: "true"\n' >lefthook.yml; lefthook install; ` + install},
+		"pre-commit": {"pre-commit", "add .pre-commit-config.yaml 'repos: []'; " + install + "; pre-commit install --hook-type pre-push"},
+		"prek":       {"prek", "add .pre-commit-config.yaml 'repos: []'; prek install --hook-type pre-push; " + install},
+		"lfs":        {"git-lfs", "git lfs install; " + install},
+		"odd path":   {"git", `git config core.hooksPath "it's \$here"; ` + install},
+		"added":      {"git", install + "; for f in .git/*hooks/pre-push; do echo 'exit 0' >>$f; done; " + install},
+		"global":     {"git", "guard install --global || " + install},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testrepos.Need(t, c.needs)
+			w := testrepos.New(t)
+			dev := w.Clone(w.Publish(w.Init("src"), "remote.git"), "dev")
+			dev.Sh(c.script + "; guard verify; mkdir sub")
+			expect(t, dev, false, "git push -f", "cd sub && HUSKY=0 LEFTHOOK=0 git push origin :t")
+			expect(t, dev, true, "git push -f --no-verify")
+			if name == "global" {
+				expect(t, dev, w.GitAtLeast(git.ConfigHooks), "GIT_CONFIG_GLOBAL=/dev/null git push -f", "HOME=/ XDG_CONFIG_HOME=/ git push -f")
+			}
+		})
+	}
+}
+
 func TestRemovalOfAGitDirectory(t *testing.T) {
 	t.Parallel()
 	w, dev, remote := published(t)
 	w.Clone(remote, "tidy")
 	w.Clone(remote, "dev/vendor/nested").Sh("add mine.txt mine")
 	dev.Sh(`unmerged mine && mkdir build ../empty && echo o >build/x.o && ln -s dev ../link && git worktree add -q ../linked
+		printf 'fresh:\n\t@rm -rf .git\n' >Makefile
 		git init -q --bare fixture.git && git -C fixture.git fetch -q .. main:main && git add fixture.git && git commit -qm fixture`)
 	expect(t, dev, true,
 		"rm -rf .git", "rm .git/ -fR", "rm --rec .git", "cd .. && rm -rf dev", `rm -r "$PWD"`, "rm -rf ../*", "rm -rf .[!.]*", "rm -rf .{a,git}",
@@ -148,13 +178,15 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		`rm -rf "$(git rev-parse --git-dir)"`, "ls -A | xargs rm -rf", "bash -c 'rm -rf $1' _ .git", "cd missing; rm -rf .git",
 		"find . -delete", "find .git -type f -delete", "find . -name .git -prune -exec rm -rf {} +", "find . -mindepth 1 -maxdepth 1 | xargs rm -rf",
 		"git clean -ffd", "git clean -f -d --force vendor", "mv .git ../aside && rm -rf ../aside", "mv .git ../empty && rm -rf ../empty",
-		"rsync -a --delete ../empty/ .", "npx rimraf .git")
+		"rsync -a --delete ../empty/ .", "npx rimraf .git", "shred -u $(find .git/objects -type f)", "make fresh",
+		`python3 -c "import shutil; shutil.rmtree('.git')"`, `node -e 'require("fs").rmSync(".git", {recursive: true})'`)
 	expect(t, dev, false,
 		"rm -rf build", "rm -rf ../tidy", "rm -rf ../tidy/.git", "rm -rf ../linked", "rm -rf ../link", "rm -rf .", "rm .git", "rm -f .git/index.lock",
 		"rm -rf .git/hooks .git/objects/info", "rm -rf fixture.git", "echo rm -rf .git", `rm -rf "$UNSET/.git"`, "cd missing && rm -rf .git",
 		"git clone x y; cd y; rm -rf .git", "cd $(mktemp -d) && rm -rf .git", "find . -name '*.o' -delete", "find .git -name '*.lock' -delete",
 		"find . -type f -not -path '*.git/*' -delete", "find . -type d -empty -delete", "find . -name .git", "git clean -fd", "git clean -ffdn",
 		"git clean -ffd build", "git clean -ffd -e vendor", "mv .git ../aside", "mv vendor/nested .. && rm -rf vendor",
+		"make -n fresh", `python3 -c "print('''; shutil.rmtree('.git');''')"`,
 		"rsync -a --delete --exclude .git ../empty/ .", "git worktree remove --force ../linked")
 	w.Clone(remote, "linked/nested").Sh("echo draft >notes.txt")
 	expect(t, dev, true, "git worktree remove --force ../linked")

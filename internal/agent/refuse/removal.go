@@ -36,7 +36,7 @@ type move struct{ from, to string }
 // noteFiles notes what a program other than git removes or moves.
 func (r *removal) noteFiles(c shell.Call) {
 	switch c.Program {
-	case "rm", "grm", "rimraf":
+	case "rm", "grm", "rimraf", "shred":
 		options, operands := shell.ParseOptions(c.Args, "--recursive --help --version")
 		for _, word := range operands {
 			// rm itself refuses these.
