@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/onlyhere"
+	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/internal/worktree"
 	"guard.example/guard/proof"
@@ -90,7 +92,11 @@ func (r *worktreeRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err != nil {
 		return action.Plan{}, err
 	}
-	remover := worktree.Remover{Gate: g, Pruning: r.pruning}
+	store, err := snapshot.Open(r.Git)
+	if err != nil {
+		return action.Plan{}, err
+	}
+	remover := worktree.Remover{Gate: g, Snapshots: store, Pruning: r.pruning}
 	stop := r.during("Looking at " + countTrees(len(trees)))
 	planned, err := remover.Plan(ctx, trees)
 	stop()
@@ -180,18 +186,36 @@ type removedTrees struct {
 type treeEntry struct {
 	Path string `json:"path"`
 	// Branch is empty for a detached HEAD, and Head for an unborn branch.
-	Branch   proof.RefName `json:"branch,omitempty"`
-	Head     proof.ID      `json:"head,omitempty"`
-	Proof    proof.Proof   `json:"proof"`
-	Evidence string        `json:"evidence"`
-	Kept     []string      `json:"ignored_kept"`
-	Snapshot string        `json:"snapshot,omitempty"`
-	Lost     []lostEntry   `json:"ignored_lost"`
+	Branch   proof.RefName  `json:"branch,omitempty"`
+	Head     proof.ID       `json:"head,omitempty"`
+	Proof    proof.Proof    `json:"proof"`
+	Evidence string         `json:"evidence"`
+	Kept     []ignoredEntry `json:"ignored_kept"`
+	Lost     []ignoredEntry `json:"ignored_lost"`
 }
 
-type lostEntry struct {
-	Path  string `json:"path"`
-	Bytes int64  `json:"bytes"`
+type ignoredEntry struct {
+	Path     string      `json:"path"`
+	Bytes    int64       `json:"bytes"`
+	Snapshot snapshot.ID `json:"snapshot,omitempty"`
+}
+
+func (e ignoredEntry) String() string { return fmt.Sprintf("%s (%s)", e.Path, text.Size(e.Bytes)) }
+
+// keptLines has a line for each snapshot, since a submodule has its own.
+func (e treeEntry) keptLines() (lines []string) {
+	paths := map[snapshot.ID][]string{}
+	for _, kept := range e.Kept {
+		paths[kept.Snapshot] = append(paths[kept.Snapshot], kept.Path)
+	}
+	for _, id := range slices.Sorted(maps.Keys(paths)) {
+		line := onlyhere.Few(paths[id])
+		if id != "" {
+			line += fmt.Sprintf("; to get back: guard recover --from %s --to DIR", id)
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 func newRemovedTrees(r worktree.Result) removedTrees {
@@ -200,14 +224,15 @@ func newRemovedTrees(r worktree.Result) removedTrees {
 		why := removal.Why
 		why.Proof = cmp.Or(why.Proof, proof.Free)
 		e := treeEntry{
-			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID, Snapshot: removal.Snapshot,
-			Proof: why.Proof, Evidence: text.Escape(explain.Wording{}.Why(why)), Kept: []string{}, Lost: []lostEntry{},
+			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID,
+			Proof: why.Proof, Evidence: text.Escape(explain.Wording{}.Why(why)), Kept: []ignoredEntry{}, Lost: []ignoredEntry{},
 		}
-		for _, path := range removal.Kept {
-			e.Kept = append(e.Kept, text.Escape(path))
-		}
-		for _, lost := range removal.Lost {
-			e.Lost = append(e.Lost, lostEntry{text.Escape(lost.Path), lost.Bytes})
+		for _, ignored := range removal.Ignored {
+			list := &e.Lost
+			if ignored.Kept {
+				list = &e.Kept
+			}
+			*list = append(*list, ignoredEntry{text.Escape(ignored.Path), ignored.Bytes, ignored.Snapshot})
 		}
 		entries = append(entries, e)
 	}
@@ -221,8 +246,8 @@ func (r removedTrees) Describe(page *action.Page) {
 	}
 	page.Table([]string{"BRANCH", "EVIDENCE", "WORK TREE"}, rows)
 	for _, e := range r.WorkTrees {
-		if len(e.Kept) > 0 {
-			page.Line(action.Plain.Text(fmt.Sprintf("Ignored in %s, and kept in a snapshot: %s", e.Path, onlyhere.Few(e.Kept))))
+		for _, kept := range e.keptLines() {
+			page.Line(action.Plain.Text(fmt.Sprintf("Ignored in %s, and kept in a snapshot: %s", e.Path, kept)))
 		}
 		for _, lost := range e.Lost {
 			page.Line(action.Bad.Text(fmt.Sprintf("Ignored in %s, and lost for good: %s", e.Path, lost)))
@@ -232,8 +257,6 @@ func (r removedTrees) Describe(page *action.Page) {
 		page.Line(action.Plain.Text("No work tree to remove."))
 	}
 }
-
-func (e lostEntry) String() string { return fmt.Sprintf("%s (%s)", e.Path, text.Size(e.Bytes)) }
 
 type skippedTrees struct {
 	Skipped   []worktree.Skip `json:"skipped"`
@@ -262,8 +285,8 @@ type worktreeReport struct {
 func (r worktreeReport) Describe(page *action.Page) {
 	for _, e := range r.WorkTrees {
 		page.Line(action.Plain.Text("Removed"), action.Good.Text(e.Path))
-		if e.Snapshot != "" {
-			page.Line(action.Plain.Text(fmt.Sprintf("  kept %s; guard recover --from %s --to DIR gets them", onlyhere.Few(e.Kept), e.Snapshot)))
+		for _, kept := range e.keptLines() {
+			page.Line(action.Plain.Text("  kept " + kept))
 		}
 		for _, lost := range e.Lost {
 			page.Line(action.Plain.Text("  did not keep " + lost.String()))

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +10,8 @@ import (
 // WorkTreeAt returns the work tree whose top is dir, if its .git is a git directory or leads to one.
 func WorkTreeAt(dir string) (_ WorkTree, exists bool) {
 	gitDir := filepath.Join(dir, ".git")
-	if info, err := os.Stat(gitDir); err == nil && info.Mode().IsRegular() {
-		link, _ := os.ReadFile(gitDir) // Unread, it leads nowhere.
-		gitDir = resolve(dir, strings.TrimRight(strings.TrimPrefix(string(link), "gitdir: "), "\r\n"))
+	if target, isLink := strings.CutPrefix(readLine(gitDir), "gitdir: "); isLink {
+		gitDir = resolve(dir, target)
 	}
 	gitDir, err := filepath.EvalSymlinks(gitDir)
 	tree := WorkTree{dir, gitDir}

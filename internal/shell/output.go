@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"guard.example/guard/internal/git"
 )
 
 // output is what a command prints. It is worked out only if another command uses it. That of nil is unknown.
@@ -146,17 +148,16 @@ func (c Call) revParsed() string {
 	if g.Command != "rev-parse" || len(g.Args) != 1 || g.Env.Value("GIT_DIR") != "" {
 		return unknown
 	}
-	for dir := enter(g.Dir, "."); Known(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		info, err := os.Stat(filepath.Join(dir, ".git"))
-		switch {
-		case err != nil:
-		case g.Args[0] == "--show-toplevel":
-			return dir + "\n"
-		case info.IsDir() && oneOf(g.Args[0], "--git-dir --absolute-git-dir --git-common-dir"):
-			return filepath.Join(dir, ".git") + "\n"
-		default:
-			return unknown
-		}
+	if !Known(g.Dir) {
+		return unknown
 	}
-	return unknown
+	at, found := git.Locate(g.Dir)
+	tree, _ := git.WorkTreeAt(at.Top)
+	answer := map[string]string{
+		"--show-toplevel": at.Top, "--git-common-dir": at.CommonDir, "--git-dir": tree.GitDir, "--absolute-git-dir": tree.GitDir,
+	}[g.Args[0]]
+	if !found || answer == "" {
+		return unknown
+	}
+	return answer + "\n"
 }

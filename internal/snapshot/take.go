@@ -83,13 +83,13 @@ func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, e
 }
 
 // KeepIgnored takes a snapshot that has a work tree's small ignored files, and returns that tree's part of it.
-// What its Skipped names is not kept.
-func (s *Store) KeepIgnored(ctx context.Context, top string) (ID, Tree, error) {
+// What its Skipped names is not kept. A dry run only says what would be.
+func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree, error) {
 	at, found := git.Locate(top)
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	result, err := s.Take(ctx, at, Request{Paths: []string{at.Top}, Wide: true, filesOnly: true})
+	result, err := s.Take(ctx, at, Request{Paths: []string{at.Top}, Wide: true, filesOnly: true, dry: dry})
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,12 +10,6 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/onlyhere"
 )
-
-// Ignored is an ignored path that is lost with its work tree. That of a directory ends in a slash.
-type Ignored struct {
-	Path  string
-	Bytes int64
-}
 
 // readFiles finds the ignored paths, or the work that keeps the work tree from going.
 func (r *Removal) readFiles(ctx context.Context, g git.Git) error {
@@ -47,6 +40,9 @@ func (r *Removal) readCheckout(ctx context.Context, g git.Git, tree git.WorkTree
 			paths[i] = r.relative(tree.Path + "/" + path)
 		}
 		return stays(Uncommitted, "it has uncommitted work: %s", onlyhere.Few(paths))
+	}
+	if len(status.Ignored) > 0 {
+		r.withIgnoredFiles = append(r.withIgnoredFiles, tree.Path)
 	}
 	for _, path := range slices.Concat(status.Ignored, status.IgnoredDirs) {
 		if err := r.addIgnored(ctx, filepath.Join(tree.Path, path)); err != nil {
@@ -123,22 +119,3 @@ func (r *Removal) takes(path string) bool {
 }
 
 func (r *Removal) relative(path string) string { return strings.TrimPrefix(path, r.Path+"/") }
-
-func (r *Removal) addIgnored(ctx context.Context, path string) error {
-	ignored := Ignored{Path: r.relative(path)}
-	err := filepath.WalkDir(path, func(inside string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && inside == path:
-			ignored.Path += "/"
-		case !entry.IsDir():
-			if info, err := entry.Info(); err == nil { // A build may still be at work.
-				ignored.Bytes += info.Size()
-			}
-		}
-		return context.Cause(ctx)
-	})
-	r.Lost = append(r.Lost, ignored)
-	return err
-}

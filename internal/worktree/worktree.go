@@ -11,13 +11,15 @@ import (
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
 // Remover removes work trees of the gate's repository.
 type Remover struct {
-	Gate gate.Gate
+	Gate      gate.Gate
+	Snapshots *snapshot.Store
 	// Pruning passes over the work trees whose branches are not done with.
 	Pruning bool
 }
@@ -35,13 +37,11 @@ type Removal struct {
 	// Head has a target unless it is detached, and no ID if its branch is unborn.
 	Head proof.Ref
 	// Why is the verdict on the branch when pruning, and otherwise that on HEAD.
-	Why proof.Verdict
-	// Kept are the ignored files that go into a snapshot first, and Lost the ignored paths that do not.
-	Kept []string
-	Lost []Ignored
-	// Snapshot is set once Kept are in it.
-	Snapshot string
+	Why     proof.Verdict
+	Ignored []Ignored
 
+	// withIgnoredFiles lists those of the work tree and its submodules that need a snapshot.
+	withIgnoredFiles []string
 	// refs are HEAD and the work tree's other refs, and decision holds their proofs.
 	refs     []proof.Ref
 	decision gate.Decision
@@ -55,6 +55,9 @@ func (r Remover) Plan(ctx context.Context, trees []git.WorkTree) (plan Result, _
 	}
 	for _, tree := range trees {
 		removal, err := r.inspect(ctx, side, tree)
+		if err == nil {
+			err = removal.keepIgnored(ctx, r.Snapshots, true)
+		}
 		if err == nil {
 			plan.Removed = append(plan.Removed, removal)
 		} else if !errors.Is(err, errUnfinished) {
@@ -91,7 +94,14 @@ func (r Remover) Apply(ctx context.Context, plan Result) (_ Result, failure erro
 			done.leave(planned.WorkTree, err)
 			continue
 		}
-		gone, err := r.remove(ctx, &removal)
+		gone := false
+		if err = removal.keepIgnored(ctx, r.Snapshots, false); err == nil {
+			if changed := removal.checkConsent(planned); changed != nil {
+				done.leave(planned.WorkTree, changed)
+				continue
+			}
+			gone, err = r.remove(ctx, removal)
+		}
 		if gone {
 			done.Removed = append(done.Removed, removal)
 		} else {
@@ -113,17 +123,11 @@ func (r Remover) inspectAgain(ctx context.Context, planned Removal) (Removal, er
 	if errors.Is(err, errUnfinished) {
 		return now, stays(Changed, "its branch is no longer contained")
 	}
-	// Consent was given to lose only what the plan names.
-	for _, lost := range now.Lost {
-		if err == nil && !slices.ContainsFunc(planned.Lost, func(named Ignored) bool { return named.Path == lost.Path }) {
-			err = stays(Changed, "the ignored %s has appeared since the work tree was listed", lost.Path)
-		}
-	}
 	return now, err
 }
 
-// remove keeps what can be kept, and removes the work tree. It may be gone even with an error.
-func (r Remover) remove(ctx context.Context, removal *Removal) (gone bool, err error) {
+// remove keeps the tips, writes the log and removes the work tree. It may be gone even with an error.
+func (r Remover) remove(ctx context.Context, removal Removal) (gone bool, err error) {
 	g := r.Gate
 	g.WorkTree = removal.Path
 	if err := g.Enforce(ctx, removal.decision); err != nil {
@@ -131,7 +135,7 @@ func (r Remover) remove(ctx context.Context, removal *Removal) (gone bool, err e
 	}
 	// From here on the log must say how it ended, and half a work tree serves nobody.
 	ctx = context.WithoutCancel(ctx)
-	if err = r.checkUnmoved(ctx, *removal); err == nil {
+	if err = r.checkUnmoved(ctx, removal); err == nil {
 		gone, err = g.Repo.RemoveWorkTree(ctx, removal.WorkTree)
 	}
 	updates := gate.Updates(removal.decision.Verdicts)

@@ -179,6 +179,7 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		"find . -delete", "find .git -type f -delete", "find . -name .git -prune -exec rm -rf {} +", "find . -mindepth 1 -maxdepth 1 | xargs rm -rf",
 		"git clean -ffd", "git clean -f -d --force vendor", "mv .git ../aside && rm -rf ../aside", "mv .git ../empty && rm -rf ../empty",
 		"rsync -a --delete ../empty/ .", "npx rimraf .git", "shred -u $(find .git/objects -type f)", "make fresh",
+		"cd ../linked; rm -rf $(git rev-parse --git-common-dir)",
 		`python3 -c "import shutil; shutil.rmtree('.git')"`, `node -e 'require("fs").rmSync(".git", {recursive: true})'`)
 	expect(t, dev, false,
 		"rm -rf build", "rm -rf ../tidy", "rm -rf ../tidy/.git", "rm -rf ../linked", "rm -rf ../link", "rm -rf .", "rm .git", "rm -f .git/index.lock",

@@ -163,10 +163,9 @@ func (r *removal) noteWorkTree(g shell.GitCall) {
 		return
 	}
 	path := g.Path(operands[1] + "/")
-	if link, err := os.ReadFile(filepath.Join(path, ".git")); err == nil && path != "" {
+	if tree, exists := git.WorkTreeAt(path); exists && path != "" && tree.Linked() {
 		r.remove(path, true)
-		gitDir := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
-		r.remove(shell.Call{Dir: path}.Path(gitDir+"/modules"), true)
+		r.remove(filepath.Join(tree.GitDir, "modules"), true)
 	}
 }
 
