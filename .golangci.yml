@@ -119,10 +119,12 @@ linters:
           files: ["**/internal/agent/refuse/*", "**/internal/onlyhere/*", "!$test"]
           list-mode: lax
           allow:
+            - guard.example/guard/internal/agent/wiring
             - guard.example/guard/internal/gate
             - guard.example/guard/internal/git
             - guard.example/guard/internal/onlyhere
             - guard.example/guard/internal/shell
+            - guard.example/guard/internal/shim
             - guard.example/guard/internal/state
             - guard.example/guard/internal/text
             - guard.example/guard/proof$
