@@ -56,7 +56,7 @@ func (s *search) readRefs(ctx context.Context) (err error) {
 		return err
 	}
 	s.drop(func(ref proof.Ref) bool {
-		return ref.Target != "" || ref.Name == stashRef || git.IsOwnRef(ref.Name) || isFetched(ref.Name)
+		return ref.Target != "" || ref.Name == git.Stash || git.IsOwnRef(ref.Name) || isFetched(ref.Name)
 	})
 	for _, tree := range s.trees {
 		head, own, err := s.Repo.OwnRefs(ctx, tree)

@@ -3,6 +3,7 @@
 package onlyhere
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,14 +40,14 @@ type Item struct {
 	Subject string        `json:"subject,omitempty"`
 	// Commits counts those that no remote-tracking branch reaches. It is not worked out for a tag.
 	Commits int `json:"commits,omitempty"`
-	// WorkTree is set for uncommitted paths, and for a work tree's own refs.
+	// WorkTree is set for uncommitted paths, an autostash, and a work tree's own refs.
 	WorkTree string   `json:"work_tree,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
 }
 
 // String says in a few words what the work is.
 func (i Item) String() string {
-	words := text.Escape(string(i.Ref))
+	words := text.Escape(cmp.Or(string(i.Ref), i.Tip.Short()))
 	switch {
 	case i.Kind == Uncommitted:
 		words = fmt.Sprintf("uncommitted in %s: %s", i.WorkTree, Few(i.Paths))
@@ -117,6 +118,9 @@ func Own(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	// What is quick to find comes first, so that it is known even if the proofs run out of time.
 	items, err := stashes(ctx, repo)
 	for _, tree := range trees {
+		for _, id := range tree.Autostashes() {
+			items = append(items, Item{Kind: Stash, Tip: id, Subject: "put aside by a rebase or a merge", WorkTree: text.Escape(tree.Path)})
+		}
 		status, statusErr := Status(ctx, repo.Git, tree, git.StatusOptions{})
 		if paths := Paths(status); len(paths) > 0 {
 			items = append(items, Item{Kind: Uncommitted, WorkTree: text.Escape(tree.Path), Paths: paths})
@@ -127,20 +131,18 @@ func Own(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	return append(refs, items...), errors.Join(err, refsErr)
 }
 
-const stashRef proof.RefName = "refs/stash"
-
 func stashes(ctx context.Context, repo *git.Repo) (items []Item, _ error) {
-	refs, err := repo.Resolve(ctx, stashRef)
-	if err != nil || refs[stashRef].ID == "" {
+	refs, err := repo.Resolve(ctx, git.Stash)
+	if err != nil || refs[git.Stash].ID == "" {
 		return nil, err
 	}
-	logs, err := repo.Reflogs(ctx, []proof.RefName{stashRef})
-	log := logs[stashRef]
+	logs, err := repo.Reflogs(ctx, []proof.RefName{git.Stash})
+	log := logs[git.Stash]
 	if len(log) == 0 {
-		log = git.Reflog{{New: refs[stashRef].ID}}
+		log = git.Reflog{{New: refs[git.Stash].ID}}
 	}
 	for _, entry := range slices.Backward(log) {
-		name := proof.RefName(fmt.Sprintf("%s@{%d}", stashRef, len(items)))
+		name := proof.RefName(fmt.Sprintf("%s@{%d}", git.Stash, len(items)))
 		items = append(items, Item{Kind: Stash, Ref: name, Tip: entry.New, Subject: text.Escape(entry.Message)})
 	}
 	return items, err
