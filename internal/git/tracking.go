@@ -25,7 +25,7 @@ func (c Config) TrackingCopies(remote string, listed []proof.Ref) map[proof.RefN
 	for _, ref := range listed {
 		excluded := slices.ContainsFunc(refspecs, func(refspec string) bool {
 			from, isNegative := strings.CutPrefix(refspec, "^")
-			_, matches := matchRefspec(from, ref.Name)
+			_, matches := MatchRefspec(from, ref.Name)
 			return isNegative && matches
 		})
 		for _, refspec := range refspecs {
@@ -33,7 +33,7 @@ func (c Config) TrackingCopies(remote string, listed []proof.Ref) map[proof.RefN
 			if strings.HasPrefix(to, "remotes/") {
 				to = "refs/" + to
 			}
-			star, matches := matchRefspec(from, ref.Name)
+			star, matches := MatchRefspec(from, ref.Name)
 			if name := proof.RefName(strings.Replace(to, "*", star, 1)); matches && !excluded && name.Kind() == proof.Tracking {
 				copies[name] = ref
 			}
@@ -53,8 +53,9 @@ func (c Config) TrackingRef(remote string, name proof.RefName) proof.RefName {
 	return ""
 }
 
-// matchRefspec matches the left side of a refspec, and returns what its star stands for.
-func matchRefspec(from string, name proof.RefName) (star string, matches bool) {
+// MatchRefspec matches the left side of a refspec, and returns what its star stands for.
+// go-git has this too, in a package whose initialisation would slow the start of every hook.
+func MatchRefspec(from string, name proof.RefName) (star string, matches bool) {
 	prefix, suffix, isPattern := strings.Cut(from, "*")
 	if !isPattern {
 		return "", name == proof.RefName(from) || name == proof.Branch.Ref(from)

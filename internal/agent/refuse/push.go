@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	gitconfig "github.com/go-git/go-git/v5/config"
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shell"
 	"guard.example/guard/proof"
@@ -91,10 +88,12 @@ func (p pushLine) destroys(ctx context.Context, repo *git.Repo) (bool, error) {
 			return forcesOrDeletes(configured) && !p.options.Has("--all", "--branches", "--tags")
 		}
 		// A name without a destination takes that of the configured refspec which matches it, and its plus sign too.
-		spec := gitconfig.RefSpec(configured)
-		return spec.Validate() == nil && spec.IsForceUpdate() && slices.ContainsFunc(refspecs, func(name string) bool {
+		from, _, _ := strings.Cut(configured, ":")
+		from, forces := strings.CutPrefix(from, "+")
+		return forces && slices.ContainsFunc(refspecs, func(name string) bool {
 			return !strings.Contains(name, ":") && slices.ContainsFunc(git.Spellings(name)[:2], func(full proof.RefName) bool {
-				return spec.Match(plumbing.ReferenceName(full))
+				_, matches := git.MatchRefspec(from, full)
+				return matches
 			})
 		})
 	}), err
