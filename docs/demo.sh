@@ -5,7 +5,7 @@ set -eu
 top=$(mktemp -d)
 trap 'rm -rf "$top"' EXIT
 # shellcheck disable=SC2046 # The names are single words.
-unset XDG_CONFIG_HOME GIT_CONFIG_GLOBAL $(git rev-parse --local-env-vars)
+unset XDG_CONFIG_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR GIT_CONFIG_GLOBAL $(git rev-parse --local-env-vars)
 export HOME="$top" GIT_CONFIG_NOSYSTEM=1
 git config --global user.name Dev
 git config --global user.email dev@example.com
@@ -22,6 +22,12 @@ refused() {
 	grep -q 'guard: refused' "$top/said"
 }
 commit() { echo "$2" >>"$1" && git add "$1" && git commit -qm "$2"; }
+# agent COMMAND plays Claude Code, which calls guard's hook before and after each command.
+agent() {
+	hook() { printf '{"hook_event_name":"%s","cwd":"%s","tool_input":{"command":"%s"}}' "$1" "$PWD" "$2" | guard hook agent claude; }
+	hook PreToolUse "$1" && printf 'agent$ %s\n' "$1" && eval "$1"
+	hook PostToolUse "$1" | sed 's/.*"systemMessage":"//; s/"}$//' | awk '{ gsub(/\\n/, "\n"); print }' | tee "$top/said"
+}
 
 cd "$top"
 git init -q --bare server.git
@@ -58,3 +64,12 @@ show 'git branch -D dark-mode'
 
 say 'Whatever goes is kept for 30 days.'
 show 'guard restore dark-mode'
+
+say 'A coding agent throws uncommitted work away, which no hook of git sees.'
+show 'guard install --agent claude'
+show 'echo "Half a feature" >>app.txt; echo "Things to do" >notes.txt'
+agent 'git reset -q --hard && git clean -qfd'
+
+say 'guard had kept it first.'
+show "$(sed -n 's/^guard: *\(guard recover .*\)/\1/p' "$top/said")"
+show 'grep Things notes.txt'

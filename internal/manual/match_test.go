@@ -17,7 +17,7 @@ const (
 var (
 	objectID = regexp.MustCompile(`\b([0-9a-f]{7}|[0-9a-f]{40}|[0-9a-f]{64})\b`)
 	change   = regexp.MustCompile(`"change":"[0-9a-f]{32}"`)
-	anyTime  = regexp.MustCompile(`\d+ (second|minute|hour|day)s? ago|[A-Z][a-z]{2} \d\d \d\d:\d\d|\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	anyTime  = regexp.MustCompile(`\d+ (second|minute|hour|day)s? ago|[A-Z][a-z]{2} \d\d \d\d:\d\d|\d{4}-\d\d-\d\dT[\d:.]+Z|\d{8}-\d{6}-\w{6}`)
 )
 
 // madeUpIDs maps the short form of each id in the manual to the longest form of the real id that has been printed.

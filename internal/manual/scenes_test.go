@@ -23,13 +23,21 @@ ana_pushes() {
 	git push -q origin "HEAD:refs/heads/$1"; on main
 }
 as() { git config remote.origin.receivepack "REMOTE_USER=$1 git-receive-pack"; }
+agent_cleans() {
+	echo draft | tee login.txt >notes.txt
+	for event in PreToolUse PostToolUse; do
+		echo '{"hook_event_name":"'$event'","cwd":"'"$PWD"'","tool_input":{"command":"git clean -f"}}' | guard hook agent claude
+		git clean -qf
+	done
+}
 guard_server() { guard install --server "$server"; }
 link_binaries() { bin=$ROOT/usr/local/bin; mkdir -p "$bin"; ln -s "$(command -v guard)" "$(command -v guard-receive)" "$bin"; }
 `
 
 // scenes holds, for each section with console blocks, what has happened before the first command.
 var scenes = map[string]string{
-	"README.md#guard": `fix_login; dark_mode; typo; guard install`,
+	"README.md#guard":         `fix_login; dark_mode; typo; guard install`,
+	"README.md#coding-agents": `agent_cleans`,
 
 	"docs/getting-started.md#getting-started":  ``,
 	"docs/getting-started.md#delete-a-branch":  `fix_login; dark_mode; guard install`,
@@ -101,6 +109,7 @@ var scenes = map[string]string{
 	"docs/ci.md#checking-the-hooks-in-ci":             `guard_server`,
 	"docs/ci.md#results":                              ``,
 	"docs/hook-managers.md#living-with-hook-managers": `guard install`,
+	"docs/agents.md#get-files-back":                   `agent_cleans`,
 	"docs/agents.md#dry-run-then-confirm":             `dark_mode; guard install`,
 	"docs/install.md#verify":                          `guard install; git config 'gc.*GUARD_KEPT_HEAD.reflogExpire' 1.day`,
 	"docs/formats.md#the-log":                         `dark_mode; guard install; git branch -D dark-mode`,
