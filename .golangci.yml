@@ -99,7 +99,7 @@ linters:
             - { pkg: guard.example/guard/receive, desc: each surface stands alone }
             - { pkg: guard.example/guard/internal/action, desc: only commands know the command layer }
         below-the-surfaces:
-          files: ["**/internal/hook/*", "**/internal/lease/*", "**/internal/prune/*", "**/internal/worktree/*", "!$test"]
+          files: ["**/internal/hook/*", "**/internal/lease/*", "**/internal/prune/*", "**/internal/snapshot/*", "**/internal/agent/*", "**/internal/worktree/*", "!$test"]
           deny:
             - { pkg: guard.example/guard/internal/action, desc: imports point down }
             - { pkg: guard.example/guard/internal/command, desc: imports point down }

@@ -97,6 +97,7 @@ func answer(ts *testscript.TestScript, shell, command string) string {
 var (
 	objectID  = regexp.MustCompile(`\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{7})\b`)
 	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[0-9:.]+Z?|[A-Z][a-z]{2} \d\d \d\d:\d\d`)
+	snapshot  = regexp.MustCompile(`\d{8}-\d{6}-\w{6}`)
 	age       = regexp.MustCompile(`\d+ \w+(, \d+ \w+)? ago`)
 	variable  = regexp.MustCompile(`("release":|hostname=)"[^"]*"`)
 	// gitsWords is what git said, which guard passes on after the name of git's command: in text, and in JSON.
@@ -108,6 +109,7 @@ var (
 // normalise replaces what differs from run to run.
 func normalise(ts *testscript.TestScript, s string) string {
 	s = strings.NewReplacer(ts.Getenv("WORK"), "$WORK", ts.Getenv("BIN"), "$BIN").Replace(s)
+	s = snapshot.ReplaceAllString(s, "SNAPSHOT")
 	s = age.ReplaceAllString(timestamp.ReplaceAllString(s, "TIME"), "AGE")
 	s = gitsWords.ReplaceAllString(variable.ReplaceAllString(s, `$1"…"`), "$1$2…")
 	return jsonBreaks.Replace(s)

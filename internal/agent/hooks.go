@@ -62,7 +62,7 @@ func (h hook) stoppedHooks(ctx context.Context) []string {
 	}
 	return []string{
 		"guard's hooks have stopped answering in " + text.Escape(at.Top) + " (" + strings.Join(stopped, ", ") + "), so branches can be lost there.",
-		"guard verify says why. If that was not meant, put them back with:",
-		"  guard install",
+		"If that was not meant, this names the cause and its repair:",
+		"  guard verify",
 	}
 }

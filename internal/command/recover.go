@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/action"
@@ -48,10 +49,8 @@ func (r *recoverRequest) Validate() error {
 			return errors.New("--" + name + " is empty")
 		}
 	}
-	for _, path := range r.paths {
-		if path == "" {
-			return errors.New("a path is empty")
-		}
+	if slices.Contains(r.paths, "") {
+		return errors.New("a path is empty")
 	}
 	return nil
 }

@@ -167,9 +167,10 @@ func (r snapshotsReport) Describe(page *action.Page) {
 	var rows [][]action.Cell
 	for _, e := range r.Snapshots {
 		rows = append(rows, []action.Cell{
-			action.Plain.Text(string(e.ID)), action.Dim.Text(e.Time.Local().Format(shortTime)), action.Plain.Text(e.top()),
+			action.Plain.Text(string(e.ID)), action.Dim.Text(e.Time.Local().Format(shortTime)),
 			action.Plain.Text(text.Count(e.Files, "file", "files")), action.Bad.Text(e.vanished()), action.Plain.Text(e.notKept()),
+			action.Dim.Text(e.top()),
 		})
 	}
-	page.Table([]string{"ID", "TAKEN", "CLONE", "HOLDS", "VANISHED AFTERWARDS", "NOT KEPT"}, rows)
+	page.Table([]string{"ID", "TAKEN", "HOLDS", "VANISHED AFTERWARDS", "NOT KEPT", "CLONE"}, rows)
 }

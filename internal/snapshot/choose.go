@@ -1,9 +1,11 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -18,6 +20,8 @@ type Version struct {
 	Tree  Path
 	From  ID
 	clone Path
+	// vanished says that it did so right after that snapshot.
+	vanished bool
 }
 
 func (v Version) absolute() string { return filepath.Join(string(v.Tree), string(v.Path)) }
@@ -30,7 +34,7 @@ func (v Version) inPlace(absolute string) bool {
 func versionsIn(trees []Tree, from ID, clone Path) (all []Version) {
 	for _, tree := range trees {
 		for _, file := range tree.Files {
-			all = append(all, Version{file, tree.Path, from, clone})
+			all = append(all, Version{File: file, Tree: tree.Path, From: from, clone: clone})
 		}
 	}
 	return all
@@ -42,8 +46,8 @@ func (e Entry) versions() (all []Version) {
 		all = append(all, versionsIn(loss.Trees, e.ID, e.Clone)...)
 	}
 	lost := make(map[Version]bool, len(all))
-	for _, v := range all {
-		lost[v] = true
+	for i, v := range all {
+		lost[v], all[i].vanished = true, true
 	}
 	return append(all, slices.DeleteFunc(versionsIn(e.Trees, e.ID, e.Clone), func(v Version) bool { return lost[v] })...)
 }
@@ -79,40 +83,39 @@ func unmatched(paths []string, found []Version, problem string) error {
 
 // newestOf returns each file's newest version that differs from what is there. A directory stands for the files under it
 // that are missing or have vanished, since for most others an older version would be a step back.
-func (s Scope) newestOf(paths []string) (chosen []Version, _ error) {
-	known, done := map[string]Version{}, map[string]bool{}
+func (s Scope) newestOf(paths []string) ([]Version, error) {
+	var known []Version
+	// best holds the zero version for a file that needs none. A staged version that has not vanished is the last resort,
+	// as the index may well still have it.
+	best, staged := map[string]Version{}, map[string]Version{}
 	err := s.Each(func(entry Entry) bool {
-		lost := 0
-		for _, loss := range entry.Losses {
-			lost += len(versionsIn(loss.Trees, entry.ID, entry.Clone))
-		}
-		for i, v := range entry.versions() {
+		for _, v := range entry.versions() {
 			absolute := v.absolute()
-			if done[absolute] || !v.Place.OnDisk() && v.Place != Staged || !under(paths, v) {
+			if _, done := best[absolute]; done || v.Place.conflict() || !under(paths, v) {
 				continue
 			}
-			known[absolute] = v
-			named := slices.Contains(paths, absolute)
-			// An emptied file was snapshotted too, but is not what anybody wants back.
-			if v.Size == 0 && named && git.StampOf(absolute) != (git.Stamp{}) || !named && i >= lost && git.StampOf(absolute) != (git.Stamp{}) {
-				continue
-			}
-			if same := hasBytes(absolute, v.File); !same {
-				chosen, done[absolute] = append(chosen, v), true
-			} else if !named {
-				done[absolute] = true
+			known = append(known, v)
+			named, present := slices.Contains(paths, absolute), git.StampOf(absolute) != git.Stamp{}
+			switch {
+			case present && (v.Size == 0 || !named && !v.vanished): // An emptied file is not what anybody wants back.
+			case hasBytes(absolute, v.File):
+				if !named {
+					best[absolute] = Version{}
+				}
+			case v.Place == Staged && !v.vanished:
+				staged[absolute] = cmp.Or(staged[absolute], v)
+			default:
+				best[absolute] = v
 			}
 		}
-		return slices.ContainsFunc(paths, func(path string) bool { return !done[path] })
+		return slices.ContainsFunc(paths, func(path string) bool { return best[path] == Version{} })
 	})
-	var all []Version
-	for _, v := range known {
-		all = append(all, v)
-	}
-	if unknown := unmatched(paths, all, "no snapshot has that path"); unknown != nil {
+	if unknown := unmatched(paths, known, "no snapshot has that path"); unknown != nil {
 		return nil, errors.Join(unknown, err)
 	}
-	return chosen, nil
+	maps.Copy(staged, best)
+	chosen := slices.SortedFunc(maps.Values(staged), func(a, b Version) int { return cmp.Compare(a.absolute(), b.absolute()) })
+	return slices.DeleteFunc(chosen, func(v Version) bool { return v == Version{} }), nil
 }
 
 // lastVanished also sees a loss that no hook has yet.

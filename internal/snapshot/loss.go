@@ -78,7 +78,7 @@ func (l *look) tell() (losses []Loss, noted bool) {
 		if session == "" || slices.Contains(recent.Told, session) || !first && !during {
 			continue
 		}
-		l.new.Recent[i].Told, noted = append(recent.Told, session), true
+		l.new.Recent[i].Told, noted = append(l.new.Recent[i].Told, session), true
 		stored, _ := l.dir.losses(recent.After) // It may have expired.
 		for _, loss := range stored {
 			if loss.Found.Equal(recent.Found) && (first || l.mayHaveCaused(loss)) {

@@ -83,7 +83,7 @@ func (s Scope) PlanRecovery(ctx context.Context, sel Selection) (*Recovery, erro
 		}
 		others := taken[w.Dest]
 		// Only a directory of its own has room for a path's other versions.
-		if slices.Contains(others, v.Blob) || sel.To == "" && (len(others) > 0 || !v.Place.OnDisk() && v.Place != Staged) {
+		if slices.Contains(others, v.Blob) || sel.To == "" && (len(others) > 0 || v.Place.conflict()) {
 			continue
 		}
 		if taken[w.Dest] = append(others, v.Blob); len(others) > 0 {

@@ -80,6 +80,8 @@ var stages = [...]Place{Staged, Base, Ours, Theirs}
 // OnDisk tells the places in the work tree from those in the index.
 func (p Place) OnDisk() bool { return !slices.Contains(stages[:], p) }
 
+func (p Place) conflict() bool { return slices.Contains(stages[1:], p) }
+
 // Skipped is a path that was not kept.
 type Skipped struct {
 	Path  Path  `json:"path"`

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -74,7 +75,12 @@ type look struct {
 // The clone may be gone. With an error, the result still holds whatever could be kept.
 func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, error) {
 	l := &look{Store: s, Request: r, at: at, dir: s.dirOf(at.CommonDir)}
-	l.repo = sync.OnceValues(func() (*git.Repo, error) { return git.Open(ctx, s.git.In(at.Top)) })
+	l.repo = sync.OnceValues(func() (*git.Repo, error) {
+		if now, _ := git.LocateAt(at.Top); now != at { // A linked work tree has been removed.
+			return git.Open(ctx, s.git.In(strings.TrimSuffix(at.CommonDir, "/.git")))
+		}
+		return git.Open(ctx, s.git.In(at.Top))
+	})
 	result, err := l.run(ctx)
 	if r.dry {
 		return result, err

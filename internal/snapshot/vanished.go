@@ -69,7 +69,7 @@ func (c comparison) leftBehind(last, now Tree) Tree {
 		absolute, was, is := last.Absolute(file.Path), before[file.Path], after[file.Path]
 		var gone bool
 		switch present := git.StampOf(absolute).Size > 0; {
-		case file.Size == 0, file.Place == Replaced, !file.Place.OnDisk() && file.Place != Staged, skipped[file.Path]:
+		case file.Size == 0, file.Place == Replaced, file.Place.conflict(), skipped[file.Path]:
 		case file.Place == Staged:
 			// If the index had what the work tree had, that one tells the story.
 			gone = is.staged.Blob == "" && is.disk.Size == 0 && was.disk.Blob != file.Blob && !c.holds(absolute, file)

@@ -86,8 +86,8 @@ func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []
 		bases = append(slices.Clone(bases), t.ID+"^1") // If that is gone too, it was a branch's, and has its own notice.
 	}
 	changed, err := repo.Changed(ctx, []proof.ID{t.ID}, bases, searchDepth)
-	if err != nil || len(changed) == 0 && t.name().Kind() == proof.Tag {
-		return false // A tag has a message to lose.
+	if err != nil {
+		return false
 	}
 	edited, dirty := c.edited(), blobsOf(c.new.Snapshot.Trees)
 	maps.DeleteFunc(changed, func(path string, blob proof.ID) bool {

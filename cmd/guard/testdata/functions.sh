@@ -51,3 +51,12 @@ request() { git update-ref "refs/pull/$1/head" "$2"; }
 
 # all_refs [DIR] lists every ref with its id.
 all_refs() { git -C "${1:-.}" for-each-ref --format='%(refname) %(objectname)'; }
+
+# agent COMMAND runs a command as Claude Code would, between guard's two hooks, and prints what the person is told.
+agent() {
+	for event in PreToolUse PostToolUse; do
+		printf '{"hook_event_name":"%s","cwd":"%s","tool_name":"Bash","tool_input":{"command":"%s"}}' $event "$PWD" "$1" |
+			guard hook agent claude | sed 's/.*"systemMessage":"//; s/"}$//; s/\\n/\n/g'
+		[ $event = PostToolUse ] || sh -c "$1"
+	done
+}

@@ -1,0 +1,243 @@
+package agent_test
+
+import (
+	"strings"
+	"testing"
+
+	"guard.example/guard/testrepos"
+)
+
+func TestMain(m *testing.M) { testrepos.Main(m) }
+
+// busy returns a clone with every kind of uncommitted work. Each holds its own word, WORK_kind.
+func busy(t *testing.T, more string) testrepos.Agent {
+	t.Helper()
+	w := testrepos.New(t)
+	dev := w.Clone(w.Publish(w.Init("src"), "origin.git"), "dev")
+	dev.Sh(`for f in a b c d; do seq 9 >$f; done; printf '.env\nbuild/\n' >.gitignore; save files; git push -q
+		echo WORK_stash >>c; git stash -q; echo WORK_unstaged >>a; echo WORK_staged >>b; git add b
+		echo WORK_untracked >notes.txt; echo WORK_ignored >.env; mkdir build; echo o >build/x.o
+		` + more)
+	return dev.Agent()
+}
+
+const (
+	linked   = `git worktree add -q ../linked; echo WORK_linked >>../linked/a`
+	detached = `git worktree add -q --detach ../linked; (cd ../linked; add e WORK_detached)`
+	branch   = `git worktree add -q ../t; (cd ../t; add e WORK_branch); git worktree remove ../t`
+	nested   = `git init -q lib; echo WORK_nested >lib/n`
+	other    = `git clone -q ../origin.git ../other; echo WORK_other >../other/o`
+	clean    = `git stash -qu; `
+	conflict = clean + `topic; add a theirs; add e theirs; on main; add a ours; git merge -q t >/dev/null || true`
+)
+
+func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ work, setUp, command string }{
+		{"unstaged", "", "git checkout -- ."},
+		{"unstaged", "", "git show HEAD:a >a"},
+		{"unstaged", "git config alias.wipe 'reset --hard'", "git wipe"},
+		{"unstaged", "", "rm a"},
+		{"unstaged", "git update-index --assume-unchanged a", "git update-index --no-assume-unchanged a; git checkout a"},
+		{"staged", "", "git reset --hard"},
+		{"later", "echo WORK_later >>b", "git restore b"},
+		{"index", "echo WORK_index >new; git add new; rm new", "git reset --hard"},
+		{"index", "echo WORK_index >d; git add d; seq 9 >d", "git reset"},
+		{"untracked", "", "git clean -fd"},
+		{"untracked", "", ": >notes.txt"},
+		{"many", "for i in $(seq 20); do echo WORK_many >new$i; done", "git clean -fd"},
+		{"odd", `echo WORK_odd >"$(printf 'new\nline')"`, "git clean -fd"},
+		{"quoted", `echo WORK_quoted >'$(touch x) "it'\''s"'`, "git clean -fd"},
+		{"ignored", "", "git clean -fdx"},
+		{"ignored", "", "rm .env"},
+		{"stash", clean + "git stash drop -q", "git stash clear"},
+		{"second", "echo WORK_second >d; git stash push -q d; echo third >d; git stash push -q d", "git stash drop stash@{1}"},
+		{"linked", linked, "git worktree remove --force ../linked"},
+		{"linked", linked, "git -C ../linked reset --hard"},
+		{"detached", detached, "git worktree remove ../linked"},
+		{"detached", detached, "cd ../linked; git checkout --detach main"},
+		{"branch", branch, "git branch -D t; git reflog expire --expire=now HEAD; git gc -q --prune=now"},
+		{"commit", clean + "add e WORK_commit", "git reset --hard HEAD~"},
+		{"commit", clean + "add e WORK_commit; (cd ../src; git pull -q ../origin.git; add e theirs; git push -q ../origin.git main)", "git fetch; git reset --hard origin/main"},
+		{"branch", branch + "; git tag -m notes v1 t; git branch -D t", "git tag -d v1"},
+		{"nested", nested, "find . -name n -delete"},
+		{"deep", "git init -q build/lib; echo WORK_deep >build/lib/n", "git -C build/lib clean -f"},
+		{"sub", "git -c protocol.file.allow=always submodule -q add ../src sub; echo WORK_sub >>sub/app.txt", "git submodule foreach git reset --hard"},
+		{"other", other, "cd ../other && git clean -fd"},
+		{"resolved", conflict + "; echo WORK_resolved >>a", "git merge --abort"},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			t.Parallel()
+			agent := busy(t, c.setUp)
+			notice := agent.Runs(c.command)
+			if notice.Commands() == "" {
+				t.Fatalf("the notice is %q", notice)
+			}
+			if again := agent.Runs("true"); again != "" {
+				t.Errorf("it is told twice: %s", again)
+			}
+			agent.Sh("git gc -q --prune=now\n" + notice.Commands())
+			agent.Sh(`grep -rq --exclude-dir=.git --exclude-dir=home WORK_` + c.work + ` .. || git rev-list --objects --no-object-names --branches --tags | git cat-file --batch | grep -qa WORK_` + c.work)
+		})
+	}
+}
+
+func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ setUp, commands string }{
+		{"", "git checkout -- d | rm -rf build | echo more >>notes.txt | mv notes.txt notes.md | if (( | git add -A | git reset | git mv d e"},
+		{"", "git stash -u | git stash pop | git stash | git stash apply --index | git stash drop"},
+		{"", "git commit -qam one | git commit -q --amend -m two | echo 10 >>a; git commit -qa --amend -m three | git reset --soft HEAD~ | git commit -m four | git reset HEAD~"},
+		{"", "echo more >>a; git commit -qam edited; git push | echo draft >>d | git switch -c side; echo on >>d; git commit -qam side; git switch main"},
+		{"git config core.autocrlf true; printf 'x\\r\\n' >crlf", "git add -A; git stash | git stash pop | git add -A; git commit -m crlf | git reset HEAD~"},
+		{"", "echo notes.txt >>.gitignore | touch empty | rm empty | chmod +x d | git checkout d | rm d | git checkout d"},
+		{"git checkout -q origin/main~ -- app.txt; echo old >d; git commit -qm old d; git checkout -q HEAD~ -- d", "git checkout HEAD -- d"},
+		{clean + "sed -i 1s/1/first/ c; git commit -qam first", "git stash pop stash@{1}"},
+		{clean + "topic; add e e; add f f; on main; add g g; on t", "git rebase main | on main; git merge --squash t; git commit -m t | git branch -D t"},
+		{clean + "topic; add e e; add f f; squash; add e later; guard install", "git branch -D t"},
+		{clean + "topic; add a theirs; on main; add a ours; on t", "git rebase main | echo both >a; git add a | GIT_EDITOR=true git rebase --continue"},
+		{clean + "topic; add e e; add a theirs; on main; add a ours; on t; echo draft >>d", "git rebase --autostash main | git rebase --abort"},
+		{conflict, "git merge --abort"},
+		{branch, "git branch -m t u | git push origin u | git branch -D u | git tag light | git tag -d light"},
+		{linked + "; git worktree add -q ../tidy", "git worktree move ../linked ../moved | git worktree remove --force ../tidy"},
+		{other, "mv ../other ../renamed | mv notes.txt ../renamed/"},
+		{"", "git switch --detach | git commit -qam detached | git switch -c named | git switch main"},
+	} {
+		t.Run(c.commands, func(t *testing.T) {
+			t.Parallel()
+			agent := busy(t, c.setUp)
+			for command := range strings.SplitSeq(c.commands, " | ") {
+				if notice := agent.Runs(command); notice != "" {
+					t.Errorf("around %s:\n%s", command, notice)
+				}
+			}
+		})
+	}
+}
+
+func TestTheHookChangesNothingOfTheUsers(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, linked+`; touch -t 200101010000 d; touch .git/index.lock
+		for hook in post-index-change reference-transaction; do printf '#!/bin/sh\ntouch "$HOME/ran"\n' >.git/hooks/$hook; chmod +x .git/hooks/$hook; done`)
+	const state = `git stash list; git for-each-ref; cksum .git/index .git/worktrees/*/index; git log --all --oneline; ls -a . "$HOME/ran" 2>&1 || true`
+	before := agent.Sh(state)
+	agent.Runs("rm -rf absent")
+	if after := agent.Sh(state); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+	if open := agent.Sh(`find "$HOME/.local/state/guard" -type d ! -perm 700`); open != "" {
+		t.Errorf("not private: %s", open)
+	}
+	agent.Exits(1, "git", "cat-file", "-e", agent.Git("hash-object", "notes.txt"))
+}
+
+func TestCallsWithNoChangeDoNotGrowTheStore(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, "")
+	const files = `find "$HOME/.local/state" .git -type f | sort`
+	agent.Runs("make")
+	before := agent.Sh(files)
+	for range 10 {
+		agent.Runs("make")
+	}
+	if after := agent.Sh(files); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+}
+
+func TestIgnoredFilesAreKeptOnlyWithinReach(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	agent := busy(t, "echo WORK_built >build/x.o")
+	const kept = `grep -rhoE 'WORK_(ignored|built)' "$HOME/.local/state" || true`
+	if agent.Runs("cat .env; echo x >>a; rm build/x.o"); agent.Sh(kept) != "" {
+		t.Error("a secret that was only read is in the store")
+	}
+	agent.Hook("PreToolUse", "Write", testrepos.ToolInput{File: agent.Path(".env")})
+	agent.Write(".env", "overwritten")
+	agent.Hook("PostToolUse", "Write", testrepos.ToolInput{File: agent.Path(".env")})
+	if agent.Guard("recover", ".env", "--confirm-destructive"); agent.Read(".env") != "WORK_ignored\n" {
+		t.Errorf(".env holds %q", agent.Read(".env"))
+	}
+}
+
+func TestOtherTools(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	codex := busy(t, linked+"; echo WORK_local >../linked/.env")
+	codex.Harness = "codex"
+	patch := testrepos.ToolInput{Command: "*** Begin Patch\n*** Delete File: .env\n*** End Patch\n"}
+	codex.Hook("PreToolUse", "apply_patch", patch)
+	codex.Sh("rm .env")
+	codex.Sh(codex.Hook("PostToolUse", "apply_patch", patch).Commands() + "grep -q WORK_ignored .env")
+
+	claude := (&testrepos.Repo{T: t, Dir: codex.Path("../linked"), Env: codex.Env}).Agent()
+	claude.Hook("PreToolUse", "ExitWorktree", testrepos.ToolInput{})
+	codex.Sh("git worktree remove --force ../linked")
+	claude.Repo = codex.Repo
+	codex.Sh(claude.Hook("PostToolUseFailure", "ExitWorktree", testrepos.ToolInput{}).Commands() + "grep -q WORK_local ../linked-recovered/.env")
+}
+
+func TestGeminiIsToldAfterATool(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	agent := busy(t, "")
+	agent.Harness = "gemini"
+	agent.Runs("true")
+	agent.Sh("rm notes.txt")
+	ls := testrepos.ToolInput{Command: "ls", Dir: "build"}
+	if before, after := agent.Hook("BeforeTool", "run_shell_command", ls), agent.Hook("AfterTool", "run_shell_command", ls); before != "" || after == "" {
+		t.Errorf("before: %q, after: %q", before, after)
+	}
+}
+
+func TestARemovedCloneIsRecoveredFromOutside(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, "")
+	// The hook cannot tell what this removes, and so does not refuse.
+	notice := agent.Runs(`cd ..; echo dev | tr -d x | xargs rm -rf`)
+	outside := &testrepos.Repo{T: t, Dir: agent.Path(".."), Env: agent.Env}
+	outside.Sh(notice.Commands() + "cat dev-recovered/a dev-recovered/notes.txt | grep -c WORK | grep -qx 2; guard snapshots | grep -q .env")
+}
+
+func TestANamedCloneRunsNoProgramOfItsOwn(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, other+`; cd ../other; echo '* filter=mine' >.gitattributes; touch -t 200101010000 a
+		git config filter.mine.clean 'touch "$HOME/ran"; cat'; git config filter.mine.required true; git config core.fsmonitor 'touch "$HOME/ran"'`)
+	notice := agent.Runs("rm ../other/o")
+	if agent.Sh(`ls "$HOME"`) != "" || !strings.Contains(string(notice), "/other: o") {
+		t.Errorf("HOME holds %q, and the notice is %q", agent.Sh(`ls "$HOME"`), notice)
+	}
+}
+
+func TestStoppedHooksAreToldOnce(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{
+		"guard uninstall --confirm-destructive",
+		"rm -f .git/hooks/reference-transaction .git/guard-hooks/reference-transaction",
+		"git config core.hooksPath /dev/null; git config hook.guard-pre-push.enabled false",
+		"for f in .git/hooks/pre-push .git/guard-hooks/pre-push; do [ ! -f $f ] || echo 'guard_hook() { :; }' >$f; done",
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			agent := busy(t, "guard install")
+			if notice := agent.Runs("git config user.name Other; guard install"); notice != "" {
+				t.Errorf("too early: %s", notice)
+			}
+			notice := agent.Runs(command)
+			if again := agent.Runs("git config user.name Dev"); !strings.Contains(string(notice), "stopped answering") || again != "" {
+				t.Fatalf("the notices are %q and %q", notice, again)
+			}
+			agent.Exits(1, "sh", "-c", notice.Commands())
+		})
+	}
+}
+
+func TestTipsAreKeptAgainOnceDiscarded(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, branch)
+	agent.Runs("git reflog expire --expire=now GUARD_KEPT_HEAD; git gc -q --prune=now")
+	tip := agent.Tip("t")
+	agent.Runs("git branch -D t")
+	agent.Restores(tip)
+}
