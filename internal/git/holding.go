@@ -29,21 +29,36 @@ func (t WorkTree) Autostashes() (ids []proof.ID) {
 // Changed returns the paths that some commits change against their first parents, each with its newest blob, or with
 // zero if that commit deletes it. The commits are the newest, up to a limit, that a tip reaches and no base does.
 func (g Git) Changed(ctx context.Context, tips, bases []proof.ID, limit int) (map[string]proof.ID, error) {
-	changed := map[string]proof.ID{}
 	if len(tips) == 0 {
-		return changed, nil
+		return map[string]proof.ID{}, nil
 	}
 	out, err := g.Feed(ctx, append(Lines("", tips), Lines("^", bases)...),
 		"rev-list", "--parents", fmt.Sprint("--max-count=", limit), "--ignore-missing", "--stdin")
-	var pairs []byte
+	var steps []Step
 	for line := range strings.Lines(string(out.Stdout)) {
-		ids := strings.Fields(line)
-		pairs = append(pairs, strings.Join(ids[:min(len(ids), 2)], " ")+"\n"...)
+		ids := append(strings.Fields(line), "")
+		steps = append(steps, Step{From: proof.ID(ids[1]), To: proof.ID(ids[0])})
 	}
-	if err != nil || len(pairs) == 0 {
-		return changed, err
+	if err != nil {
+		return map[string]proof.ID{}, err
 	}
-	out, err = g.Feed(ctx, pairs, "diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-renames", "--no-commit-id", "--ignore-submodules")
+	return g.ChangedIn(ctx, steps)
+}
+
+// Step leads from one commit to another. From is zero before a root commit.
+type Step struct{ From, To proof.ID }
+
+// ChangedIn is Changed for any steps, the newest first.
+func (g Git) ChangedIn(ctx context.Context, steps []Step) (map[string]proof.ID, error) {
+	changed := map[string]proof.ID{}
+	if len(steps) == 0 {
+		return changed, nil
+	}
+	var pairs []byte
+	for _, step := range steps {
+		pairs = append(pairs, strings.TrimSpace(string(step.To+" "+step.From))+"\n"...)
+	}
+	out, err := g.Feed(ctx, pairs, "diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-renames", "--no-commit-id", "--ignore-submodules")
 	// Each change is ":MODE MODE ID ID STATUS", and then its path.
 	for change := range slices.Chunk(strings.Split(string(out.Stdout), "\x00"), 2) {
 		if fields := strings.Fields(change[0]); len(change) == 2 && len(fields) == 5 {

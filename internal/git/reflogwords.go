@@ -51,6 +51,23 @@ func (log Reflog) Made() (values []proof.ID) {
 	return values
 }
 
+// Committed returns the steps that git commit has taken from an entry on, the newest first. They are the ones that take in
+// files of the work tree. A reset undoes those before it.
+func (log Reflog) Committed(first int) (steps []Step) {
+	for i := len(log) - 1; i >= first; i-- {
+		switch message := log[i].Message; {
+		case strings.HasPrefix(message, "reset: "), strings.HasPrefix(message, "branch: Reset "):
+			return steps
+		case !strings.HasPrefix(message, "commit"):
+		case i == 0:
+			steps = append(steps, Step{log[i].Old, log[i].New})
+		default:
+			steps = append(steps, Step{log[i-1].New, log[i].New})
+		}
+	}
+	return steps
+}
+
 // LastPush returns the entry of a tracking ref's reflog that the last push made, or the zero entry.
 func (log Reflog) LastPush() ReflogEntry {
 	for _, entry := range slices.Backward(log) {

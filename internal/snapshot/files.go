@@ -69,7 +69,7 @@ func (k *keeper) keepTracked(ctx context.Context, tree *Tree, s surveyed) {
 	for _, change := range s.Changes {
 		// A file that is as staged is read all the same: git may have converted its line ends, or filtered it.
 		if !change.Untracked && !change.Missing {
-			k.keep(ctx, tree, change.Path, Changed)
+			k.keep(ctx, tree, File{Path: Path(change.Path), Place: Changed, Unstaged: change.Unstaged})
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (k *keeper) keepUntracked(ctx context.Context, tree *Tree, s surveyed) {
 	}
 	fewestFirst(paths)
 	for _, path := range paths {
-		k.keep(ctx, tree, path, Untracked)
+		k.keep(ctx, tree, File{Path: Path(path), Place: Untracked})
 	}
 	for _, dir := range s.Nested {
 		if !slices.ContainsFunc(k.new.Layout.Trees, func(t workTree) bool { return string(t.Path) == tree.Absolute(Path(dir)) }) {
@@ -106,7 +106,7 @@ func (k *keeper) keepIgnored(ctx context.Context, tree *Tree, s surveyed) {
 	paths = slices.Compact(paths)
 	fewestFirst(paths)
 	for _, path := range paths {
-		k.keep(ctx, tree, path, Ignored)
+		k.keep(ctx, tree, File{Path: Path(path), Place: Ignored})
 	}
 }
 
@@ -114,26 +114,26 @@ func (k *keeper) keepReplaced(ctx context.Context, tree *Tree, _ surveyed) {
 	for _, absolute := range k.replaced {
 		path, inside := strings.CutPrefix(absolute, string(tree.Path)+"/")
 		if inside && !slices.ContainsFunc(tree.Files, func(f File) bool { return f.Path == Path(path) && f.Place.OnDisk() }) {
-			k.keep(ctx, tree, path, Replaced)
+			k.keep(ctx, tree, File{Path: Path(path), Place: Replaced})
 		}
 	}
 }
 
 // keep keeps a file or a symbolic link. Any other kind of file holds no work.
-func (k *keeper) keep(ctx context.Context, tree *Tree, path string, place Place) {
-	absolute := tree.Absolute(Path(path))
+func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
+	absolute := tree.Absolute(file.Path)
 	info, err := os.Lstat(absolute)
 	switch {
 	case isAbsent(err), within(absolute, filepath.Dir(k.Dir())):
 		return
 	case err != nil:
-		tree.skip(Path(path), place, Unreadable)
+		tree.skip(file.Path, file.Place, Unreadable)
 		return
 	case !hasContent(info.Mode()):
 		return
 	}
 	stamp := git.StampFrom(info)
-	file := File{Path: Path(path), Place: place, Mode: keptMode(info.Mode()), Size: stamp.Size}
+	file.Mode, file.Size = keptMode(info.Mode()), stamp.Size
 	if known := k.last.Stamps[Path(absolute)]; known.Stamp == stamp {
 		file.Blob = known.Blob
 	}
@@ -142,7 +142,7 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, path string, place Place)
 		why = k.read(ctx, absolute, &file)
 	}
 	if why != "" {
-		tree.skip(file.Path, place, why)
+		tree.skip(file.Path, file.Place, why)
 		return
 	}
 	if file.Blob != "" {

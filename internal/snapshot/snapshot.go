@@ -55,6 +55,8 @@ type File struct {
 	Mode fs.FileMode `json:"mode"`
 	Blob proof.ID    `json:"blob"`
 	Size int64       `json:"size"`
+	// Unstaged marks a changed file that git does not take for the staged version. Bytes cannot tell, since git converts them.
+	Unstaged bool `json:"unstaged,omitempty"`
 }
 
 // Place is where a version of a file was found.

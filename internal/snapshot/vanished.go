@@ -19,8 +19,9 @@ const searchDepth = 200
 // comparison holds the last look against the new one.
 type comparison struct {
 	*look
-	// committed are the paths that have gone into a commit or a stash in between.
-	committed func() map[string]proof.ID
+	// made are the paths that the commits and stashes made in between change, each with its newest blob.
+	// saved leaves out the commits that took nothing from a work tree, such as a rebase's.
+	made, saved func() map[string]proof.ID
 }
 
 // findLoss returns one loss, or none.
@@ -28,7 +29,12 @@ func (l *look) findLoss(ctx context.Context) []Loss {
 	if l.last.Snapshot.ID == "" {
 		return nil
 	}
-	c := comparison{l, sync.OnceValue(func() map[string]proof.ID { return l.committedSince(ctx) })}
+	since := sync.OnceValue(func() activity { return l.activity(ctx) })
+	c := comparison{
+		look:  l,
+		made:  sync.OnceValue(func() map[string]proof.ID { return since().made(ctx) }),
+		saved: sync.OnceValue(func() map[string]proof.ID { return since().saved(ctx) }),
+	}
 	loss := Loss{After: l.last.Snapshot.ID, Clone: Path(l.at.CommonDir), Found: l.now.UTC(), Trees: c.vanishedFiles(ctx), Tips: c.vanishedTips(ctx)}
 	if loss.Empty() {
 		return nil
@@ -45,16 +51,36 @@ func (c comparison) vanishedFiles(ctx context.Context) []Tree {
 		trees = append(trees, c.leftBehind(last, c.new.Snapshot.tree(last.Path)))
 	}
 	trees = withoutBlobs(trees, blobsOf(c.new.Snapshot.Trees))
-	for i := range trees {
-		// A command may edit a file and commit it, and git may convert what it commits.
-		taken := func(path Path) bool {
-			_, committed := c.committed()[string(path)]
-			return committed && c.new.Snapshot.tree(trees[i].Path).Head != ""
-		}
-		trees[i].Files = slices.DeleteFunc(trees[i].Files, func(f File) bool { return taken(f.Path) })
-		trees[i].Skipped = slices.DeleteFunc(trees[i].Skipped, func(s Skipped) bool { return taken(s.Path) })
+	for i, tree := range trees {
+		taken := c.takenFrom(c.last.Snapshot.tree(tree.Path))
+		trees[i].Files = slices.DeleteFunc(tree.Files, taken)
+		trees[i].Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool { return taken(File{Path: s.Path}) })
 	}
 	return withoutBlobs(trees, c.inGit(ctx, slices.Collect(maps.Keys(blobsOf(trees)))))
+}
+
+// takenFrom returns a test of whether a file of the last look has gone into a commit or a stash. It cannot go by content
+// alone: a command may edit a file and commit it, and git may convert what it commits.
+func (c comparison) takenFrom(last Tree) func(File) bool {
+	committed := c.saved
+	if last.Branch == "" || last.Merged != "" {
+		committed = c.made // A rebase or an am that goes on commits what has been resolved.
+	}
+	known := map[Path]map[Path]versions{}
+	for _, tree := range c.last.Snapshot.Trees {
+		known[tree.Path] = versionsOf(tree)
+	}
+	stays := c.new.Snapshot.tree(last.Path).Head != ""
+	return func(file File) bool {
+		blob := committed()[string(file.Path)]
+		for top, files := range known {
+			// It is then another version that went in.
+			if v := files[file.Path]; top != last.Path && v.disk.Blob == blob || (top != last.Path || file.Unstaged) && v.staged.Blob == blob {
+				return false
+			}
+		}
+		return stays && blob != ""
+	}
 }
 
 // leftBehind returns the versions of the paths that are now missing, empty or clean.
@@ -107,37 +133,6 @@ func versionsOf(tree Tree) map[Path]versions {
 		byPath[file.Path] = v
 	}
 	return byPath
-}
-
-// committedSince goes by the reflogs. A commit that was only fetched and checked out has taken in nothing of the user's.
-func (l *look) committedSince(ctx context.Context) map[string]proof.ID {
-	if l.tips == nil {
-		return nil
-	}
-	repo, err := l.repo()
-	if err != nil {
-		return nil
-	}
-	var made []proof.ID
-	var moved []proof.RefName
-	for _, t := range without(l.tips.new.Tips, l.tips.last.Tips) {
-		if t.name() == git.Stash {
-			made = append(made, t.ID)
-		} else if t.name().Kind() != proof.Tag {
-			moved = append(moved, t.name())
-		}
-	}
-	before := idsOf(l.tips.last.Tips)
-	logs, _ := repo.Reflogs(ctx, moved)
-	for _, log := range logs {
-		since := len(log)
-		for since > 0 && !slices.Contains(before, log[since-1].New) {
-			since--
-		}
-		made = append(made, log[since:].Made()...)
-	}
-	changed, _ := repo.Changed(ctx, made, before, searchDepth)
-	return changed
 }
 
 // inGit returns those of the blobs that a HEAD, a branch or a stash has, or had a little earlier.

@@ -1,0 +1,65 @@
+package snapshot
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+)
+
+// activity is what has been committed and stashed between two looks. It goes by the reflogs: a commit that was only
+// fetched and checked out has taken in nothing of the user's.
+type activity struct {
+	git git.Git
+	// before are the tips at the last look.
+	before, stashes, commits []proof.ID
+	// committed are those of the commits that git commit has made.
+	committed []git.Step
+}
+
+func (l *look) activity(ctx context.Context) (a activity) {
+	if l.tips == nil {
+		return a
+	}
+	repo, err := l.repo()
+	if err != nil {
+		return a
+	}
+	a.git, a.before = repo.Git, idsOf(l.tips.last.Tips)
+	var moved []proof.RefName
+	for _, t := range without(l.tips.new.Tips, l.tips.last.Tips) {
+		if t.name() == git.Stash {
+			a.stashes = append(a.stashes, t.ID)
+		} else if t.name().Kind() != proof.Tag {
+			moved = append(moved, t.name())
+		}
+	}
+	logs, _ := repo.Reflogs(ctx, moved)
+	for _, name := range moved {
+		log := logs[name]
+		since := len(log)
+		for since > 0 && !slices.Contains(a.before, log[since-1].New) {
+			since--
+		}
+		a.commits, a.committed = append(a.commits, log[since:].Made()...), append(a.committed, log.Committed(since)...)
+	}
+	return a
+}
+
+func (a activity) made(ctx context.Context) map[string]proof.ID {
+	changed, _ := a.git.Changed(ctx, slices.Concat(a.stashes, a.commits), a.before, searchDepth)
+	return changed
+}
+
+func (a activity) saved(ctx context.Context) map[string]proof.ID {
+	var bases []proof.ID
+	for _, stash := range a.stashes {
+		bases = append(bases, stash+"^1")
+	}
+	changed, _ := a.git.ChangedIn(ctx, a.committed[:min(len(a.committed), searchDepth)])
+	stashed, _ := a.git.Changed(ctx, a.stashes, bases, searchDepth)
+	maps.Copy(changed, stashed)
+	return changed
+}
