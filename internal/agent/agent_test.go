@@ -57,6 +57,9 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"quoted", `echo WORK_quoted >'$(touch x) "it'\''s"'`, "git clean -fd"},
 		{"ignored", "", "git clean -fdx"},
 		{"ignored", "", "rm .env"},
+		{"ignored", "", "cd build && git clean -fdx :/"},
+		{"ignored", "cp /usr/bin/find tool", "./tool -name '*env' -delete"},
+		{"local", linked + "; echo WORK_local >../linked/.env", "git worktree remove --force linked"},
 		{"stash", clean + "git stash drop -q", "git stash clear"},
 		{"second", "echo WORK_second >d; git stash push -q d; echo third >d; git stash push -q d", "git stash drop stash@{1}"},
 		{"linked", linked, "git worktree remove --force ../linked"},
@@ -108,6 +111,7 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{conflict, "git merge --abort"},
 		{branch, "git branch -m t u | git push origin u | git branch -D u | git tag light | git tag -d light"},
 		{linked + "; git worktree add -q ../tidy", "git worktree move ../linked ../moved | git worktree remove --force ../tidy"},
+		{"mkdir -p ../all/broken/.git; touch ../all/broken/.git/HEAD", "cp a ../all | cd ../all; rm -rf a"},
 		{other, "mv ../other ../renamed | mv notes.txt ../renamed/"},
 		{"", "git switch --detach | git commit -qam detached | git switch -c named | git switch main"},
 	} {

@@ -31,6 +31,7 @@ func (h hook) callKey() string {
 
 func (h hook) openCall(ctx context.Context, r reach) {
 	r.Paths = r.Paths[max(len(r.Paths)-maxCallPaths, 0):] // The shortest cover most.
+	r.Swept = r.Swept[:min(len(r.Swept), maxCallPaths)]
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		calls = append(slices.DeleteFunc(calls, h.isThis()), openCall{h.callKey(), r})
 		return calls[max(len(calls)-maxOpenCalls, 0):]
@@ -43,7 +44,7 @@ func (h hook) closeCall(ctx context.Context, now reach) reach {
 		if i := slices.IndexFunc(calls, h.isThis()); i >= 0 {
 			then := calls[i].Reach
 			then.add(append(now.Others, now.Own)...)
-			then.Paths, then.Wide = append(then.Paths, now.Paths...), then.Wide || now.Wide
+			then.Paths, then.Swept = append(then.Paths, now.Paths...), append(then.Swept, now.Swept...)
 			now = then
 		}
 		return slices.DeleteFunc(calls, h.isThis())

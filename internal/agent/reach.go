@@ -36,15 +36,16 @@ func (h hook) reach(script shell.Script) reach {
 	}
 	r.Own, _ = git.Locate(h.dir())
 	if h.Tool == leaveWorkTreeTool && r.Own.Top != "" {
-		r.Paths, r.Wide = append(r.Paths, r.Own.Top), true
+		r.Paths, r.Swept = append(r.Paths, r.Own.Top), append(r.Swept, r.Own.Top)
 	}
 	slices.SortStableFunc(r.Paths, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, path := range r.Paths {
-		at, inClone := git.Locate(path)
-		if inClone {
+		if at, inClone := git.Locate(path); inClone {
 			r.add(at)
 		}
-		if r.Wide && at.Top != path { // Under the top of a work tree, git knows where the clones are.
+	}
+	for _, path := range r.Swept {
+		if _, isTop := git.LocateAt(path); !isTop { // Under the top of a work tree, git knows where the clones are.
 			r.add(snapshot.ClonesUnder(path)...)
 		}
 	}
@@ -76,7 +77,7 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 	}
 	var taken []snapshot.Snapshot
 	take := func(at git.Location, request snapshot.Request) {
-		request.Paths, request.Wide, request.Listener = r.Paths, r.Wide, listener
+		request.Paths, request.Swept, request.Listener = r.Paths, r.Swept, listener
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)
 		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)

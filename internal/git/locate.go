@@ -44,6 +44,21 @@ func LocateAt(top string) (Location, bool) {
 	return Location{top, common}, err == nil
 }
 
+// LinkedTrees returns the tops of the repository's linked work trees.
+func (at Location) LinkedTrees() (tops []string) {
+	if at.CommonDir == "" {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Join(at.CommonDir, "worktrees")) // Most have none.
+	for _, entry := range entries {
+		dir := filepath.Join(at.CommonDir, "worktrees", entry.Name())
+		if link := readLine(filepath.Join(dir, "gitdir")); link != "" {
+			tops = append(tops, filepath.Dir(resolve(dir, link)))
+		}
+	}
+	return tops
+}
+
 // readLine returns the line in one of git's small files, or "" if there is no such file.
 func readLine(path string) string {
 	const longest = 1 << 14

@@ -18,7 +18,10 @@ func (r *reader) follow(s *scope, c Call, path string) {
 		texts := append([]string{s.stdin.text()}, c.Args...)
 		options, operands, _ := leadingOptions(c.Args, "-c= -e= -m=")
 		if len(operands) > 0 {
-			texts = append(texts, r.file(c.Path(operands[0])).text())
+			script := r.file(c.Path(operands[0])).text()
+			if texts = append(texts, script); script != unknown && len(options.Values("-c", "-e", "-m")) == 0 {
+				r.script.opaque = append(r.script.opaque, c.Dir) // What it imports is not read.
+			}
 		}
 		for _, code := range options.Values("-c", "-e") {
 			r.inline(s, code)
@@ -50,15 +53,17 @@ func (r *reader) executable(s *scope, c Call, path string) bool {
 	text := r.file(c.Path(path)).text()
 	first, _, _ := strings.Cut(text, "\n")
 	isShell := func(word string) bool { return oneOf(filepath.Base(word), shells) }
-	switch {
-	case text == unknown:
-		return false
-	case strings.HasPrefix(first, "#!") && !slices.ContainsFunc(strings.Fields(first), isShell):
-		r.script.passages = append(r.script.passages, passage{text, c.Dir})
-	default:
+	if text != unknown && (!strings.HasPrefix(first, "#!") || slices.ContainsFunc(strings.Fields(first), isShell)) {
 		r.shell(s, append([]string{"--", path}, c.Args...))
+		return true
 	}
-	return true
+	if !filepath.IsAbs(path) || topAround(path) != "" {
+		r.script.opaque = append(r.script.opaque, c.Dir)
+	}
+	if text != unknown {
+		r.script.passages = append(r.script.passages, passage{text, c.Dir})
+	}
+	return text != unknown
 }
 
 // makeTargets reads the recipes of the targets and of their prerequisites. It knows only rules that are written out.

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
@@ -82,6 +83,25 @@ func (g GitCall) onlyReads() bool {
 	options, _ := ParseOptions(g.Args, "")
 	return g.Command == "" || oneOf(g.Command, gitReaders) && !options.Has("--output") ||
 		oneOf(g.Command, "stash worktree") && len(g.Args) > 0 && oneOf(g.Args[0], "list show")
+}
+
+// sweeps returns what git may reach as a whole. From any directory, that is all of its work tree.
+func (g GitCall) sweeps() []string {
+	if !g.wide() {
+		return nil
+	}
+	if g.Command != "worktree" {
+		return append(g.places(), topAround(g.Dir))
+	}
+	at, _ := git.Locate(g.Dir)
+	words := slices.Clone(g.Args)
+	for _, tree := range at.LinkedTrees() {
+		// The end of its path is enough to name a work tree.
+		if slices.ContainsFunc(g.Args, func(word string) bool { return !Known(word) || strings.HasSuffix(tree, "/"+word) }) {
+			words = append(words, tree)
+		}
+	}
+	return words
 }
 
 // wide reports whether git may remove or overwrite ignored files, or work in nested repositories.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"guard.example/guard/internal/git"
 )
 
 // Reach is what a command may destroy. It errs on the side of more.
@@ -15,39 +17,63 @@ type Reach struct {
 	// Paths are the directories that calls run in, and the paths that they may change or remove. All are absolute and exist.
 	// A call that is known only to read adds none.
 	Paths []string
-	// Wide says that the command may remove or overwrite ignored files, or work in nested repositories, without naming them.
-	Wide bool
+	// Swept are those of the paths under which it may remove or overwrite ignored files, or work in nested repositories,
+	// without naming them.
+	Swept []string
 }
 
 // Reach returns what the command may destroy.
 func (s Script) Reach() Reach {
-	found := pathSet{paths: map[string]bool{}, tried: map[passage]bool{}, deadline: time.Now().Add(maxTime)}
-	wide := s.partial || slices.Contains(s.written, "")
-	found.add("/", s.written...)
+	deadline := time.Now().Add(maxTime)
+	named, swept := newPathSet(deadline), newPathSet(deadline)
+	vague := s.partial || slices.Contains(s.written, "")
+	named.add("/", s.written...)
 	for _, c := range s.Calls {
 		if c.OnlyReads() {
 			continue
 		}
-		wide = wide || c.wide()
+		dir, places, sweeps := c.Dir, append([]string{"."}, c.Args...), c.sweeps()
 		if g, isGit := c.Git(); isGit {
-			found.add(g.Dir, g.places()...)
-		} else {
-			found.add(c.Dir, ".")
-			found.add(c.Dir, c.Args...)
+			dir, places = g.Dir, g.places()
 		}
+		named.add(dir, places...)
+		swept.add(dir, sweeps...)
+		vague = vague || !Known(c.Program) || len(sweeps) > 0 && !Known(dir) || slices.ContainsFunc(sweeps, func(word string) bool { return !Known(word) })
 	}
 	for _, p := range s.passages {
-		wide = wide || p.wide()
-		found.add(p.dir, ".")
-		found.add(p.dir, p.words()...)
+		words := append(p.words(), ".")
+		if named.add(p.dir, words...); p.wide() {
+			swept.add(p.dir, words...)
+		}
 	}
-	return Reach{Paths: slices.Sorted(maps.Keys(found.paths)), Wide: wide || time.Now().After(found.deadline)}
+	for _, dir := range s.opaque {
+		swept.addPath(topAround(dir))
+	}
+	if vague || time.Now().After(deadline) {
+		swept.addPath(topAround(s.dir))
+		maps.Copy(swept.paths, named.paths)
+	}
+	maps.Copy(named.paths, swept.paths)
+	return Reach{Paths: slices.Sorted(maps.Keys(named.paths)), Swept: slices.Sorted(maps.Keys(swept.paths))}
+}
+
+// topAround returns the top of the work tree that a directory is in, or "".
+func topAround(dir string) string {
+	if !Known(dir) {
+		return ""
+	}
+	at, _ := git.Locate(dir)
+	return at.Top
 }
 
 type pathSet struct {
 	paths    map[string]bool
 	tried    map[passage]bool
 	deadline time.Time
+}
+
+func newPathSet(deadline time.Time) pathSet {
+	return pathSet{paths: map[string]bool{}, tried: map[passage]bool{}, deadline: deadline}
 }
 
 // maxPath is Linux's PATH_MAX.
@@ -102,21 +128,48 @@ func (c Call) OnlyReads() bool {
 	return oneOf(c.Program, readers)
 }
 
-func (c Call) wide() bool {
+// sweeps returns the words that name what the call may reach as a whole.
+func (c Call) sweeps() []string {
 	if g, isGit := c.Git(); isGit {
-		return g.wide()
+		return g.sweeps()
 	}
-	// A program that is given a whole directory, or a path that is not known, may reach any file.
-	vague := func(word string) bool { return !Known(word) || c.Path(word) == "" && word != "" || isDir(c.Path(word)) }
 	switch {
-	case c.Program == "rm":
-		options, operands := ParseOptions(c.Args, "--recursive")
-		return options.Has("-r", "-R", "--recursive") || slices.ContainsFunc(operands, vague)
-	case oneOf(c.Program, "mv cp ln install shred truncate unlink tee sed dd"):
-		return slices.ContainsFunc(c.Args, vague)
+	case oneOf(c.Program, "mv cp ln install"):
+		return c.copyTargets()
+	case oneOf(c.Program, "rm shred truncate unlink tee sed dd find rsync rimraf trash trash-put"):
+		return c.wholes(c.Args)
+	case oneOf(c.Program, "tar unzip cpio 7z ditto patch"),
+		slices.ContainsFunc(c.Args, func(word string) bool { return oneOf(word, "clean distclean --clean --delete") }):
+		return append([]string{"."}, c.Args...)
 	}
-	return !Known(c.Program) || oneOf(c.Program, "find rsync rimraf trash trash-put tar unzip cpio 7z ditto patch") ||
-		slices.ContainsFunc(c.Args, func(word string) bool { return oneOf(word, "clean distclean --clean --delete") })
+	return nil
+}
+
+// wholes returns the words that name a directory, or that may.
+func (c Call) wholes(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return word == "" || Known(word) && c.Path(word) != "" && !isDir(c.Path(word))
+	})
+}
+
+// copyTargets leaves out the directory that files are put into, which may be /tmp or the home directory.
+func (c Call) copyTargets() (words []string) {
+	options, operands := ParseOptions(c.Args, "-t= --target-directory= --no-target-directory --parents")
+	operands = append(operands, options.Values("-t", "--target-directory")...)
+	if len(operands) < 2 || options.Has("-T", "--no-target-directory", "--parents") || !Known(strings.Join(c.Args, "")+c.Dir) {
+		return c.wholes(c.Args)
+	}
+	sources, into := operands[:len(operands)-1], operands[len(operands)-1]
+	for _, source := range sources {
+		words = append(words, into+"/"+filepath.Base(source))
+		if c.Program == "cp" && strings.HasSuffix(source, "/") {
+			words = append(words, into) // BSD's cp then copies what is in the directory.
+		}
+	}
+	if c.Program == "cp" {
+		return words
+	}
+	return append(words, c.wholes(sources)...) // A later call may remove them under their new names.
 }
 
 func (p passage) words() []string {

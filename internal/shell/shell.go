@@ -32,10 +32,14 @@ type Script struct {
 	// Calls are in the order in which they would start. A wrapper such as env or sh -c is replaced by what it runs.
 	Calls []Call
 
+	// dir is where it starts.
+	dir string
 	// written are the targets of redirections.
 	written []string
 	// passages are code in another language, and shell that could not be read.
 	passages []passage
+	// opaque are the directories in which a project's own programs run, which may do anything to their work tree.
+	opaque []string
 	// partial says that some of the shell code could not be read.
 	partial bool
 }
@@ -61,7 +65,7 @@ type Call struct {
 
 // Read reads a command that would start in the absolute directory dir.
 func Read(text, dir string, env git.Env) Script {
-	r := &reader{deadline: time.Now().Add(maxTime), files: map[string]output{}}
+	r := &reader{script: Script{dir: dir}, deadline: time.Now().Add(maxTime), files: map[string]output{}}
 	r.code(newScope(dir, env), text)
 	return r.script
 }

@@ -126,25 +126,42 @@ func TestReach(t *testing.T) {
 		`x link/../other --out=a.txt`:             "other src src/a.txt",
 		`python3 -c "open('b c.txt', 'w')"`:       "src src/b c.txt",
 		"node <<EOF\nwrite(\".env\", 1 / 2)\nEOF": "src src/.env",
-		`git -C ../other clean -fdx`:              "other WIDE",
-		`git --git-dir=../other/.git stash -a`:    "other other/.git src WIDE",
-		`git wipe`:                                "src WIDE",
-		`rm -rf lib`:                              "src src/lib WIDE",
-		`rm ../other/$X`:                          "other src WIDE",
-		`mv lib old`:                              "src src/lib WIDE",
-		`find ../other -mtime 1 -delete`:          "other src WIDE",
-		`rsync -a --delete lib/ link/`:            "other src src/lib WIDE",
-		`uv run python wipe.py`:                   "other src src/wipe.py WIDE",
-		`sh wipe.sh`:                              "src/lib WIDE",
-		`make fresh`:                              "src src/lib WIDE",
-		`npm run reset`:                           "src WIDE",
-		`rm ../other/notes; if ((`:                "other/notes src WIDE",
-		`f() { f; }; f`:                           "WIDE",
+		`git -C ../other clean -fdx`:              "other/**",
+		`git --git-dir=../other/.git stash -a`:    "other/** other/.git/** src/**",
+		`git wipe`:                                "src/**",
+		`cd lib; git stash -a`:                    "src/** src/lib/**",
+		`cd "$(x)"; git clean -fdx`:               "src/**",
+		`rm -rf lib`:                              "src src/lib/**",
+		`cd ..; x; rm -rf src/lib`:                "~ src/lib/**",
+		`rm ../other/$X`:                          "other/** src/**",
+		`mv lib old`:                              "src src/lib/**",
+		`cp a.txt ~; mv .env ..`:                  "~ src src/.env src/a.txt",
+		`cp -r /nowhere/other ~`:                  "~ other/** src",
+		`cp -t ../other lib/notes`:                "other other/notes/** src",
+		`cp -r lib/. ../other`:                    "other/** src src/lib",
+		`find ../other -mtime 1 -delete`:          "other/** src/**",
+		`rsync -a --delete lib/ link/`:            "other/** src src/lib/**",
+		`uv run python wipe.py`:                   "other/** src/** src/wipe.py/**",
+		`cd lib; ./tool`:                          "src/** src/lib",
+		`cd ..; ./tool`:                           "~",
+		`python3 a.txt`:                           "src/** src/a.txt",
+		`python3 -m pytest a.txt`:                 "src src/a.txt",
+		`sh wipe.sh`:                              "src/** src/lib/**",
+		`make fresh`:                              "src src/lib/**",
+		`npm run reset`:                           "src/**",
+		`rm ../other/notes; if ((`:                "other/notes/** src/**",
+		`f() { f; }; f`:                           "src/**",
 	} {
 		reach := read(text).Reach()
-		got := slices.Clone(reach.Paths)
-		if reach.Wide {
-			got = append(got, "WIDE")
+		var got []string
+		for _, path := range reach.Paths {
+			switch {
+			case slices.Contains(reach.Swept, path):
+				path += "/**"
+			case path == home:
+				path = "~"
+			}
+			got = append(got, path)
 		}
 		if got := strings.ReplaceAll(strings.Join(got, " "), home+"/", ""); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
@@ -160,8 +177,8 @@ func TestLimits(t *testing.T) {
 		"calls":  strings.Repeat("x;", maxCalls+1),
 		"braces": "x {1..1000}{1..1000}; y",
 	} {
-		if script := read(text); !script.Reach().Wide || len(script.Calls) > maxCalls {
-			t.Errorf("%s: %d calls, and wide is %v", name, len(script.Calls), script.Reach().Wide)
+		if script := read(text); len(script.Reach().Swept) == 0 || len(script.Calls) > maxCalls {
+			t.Errorf("%s: %d calls, which sweep %v", name, len(script.Calls), script.Reach().Swept)
 		}
 	}
 	if calls := read(strings.Repeat("x && ", 200) + "y").Calls; len(calls) != 201 {

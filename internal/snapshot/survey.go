@@ -73,11 +73,15 @@ func (l *look) isHome(top string) bool {
 
 // sweeps reports whether the command may reach files of a work tree that it does not name.
 func (l *look) sweeps(top string) bool {
-	return l.Wide && slices.ContainsFunc(l.Paths, func(path string) bool { return within(path, top) || within(top, path) })
+	return slices.ContainsFunc(l.Swept, func(path string) bool { return within(path, top) || within(top, path) })
 }
 
 func (l *look) reaches(absolute string) bool {
-	return slices.ContainsFunc(l.Paths, func(path string) bool { return path == absolute || l.Wide && within(absolute, path) })
+	return slices.Contains(l.Paths, absolute) || l.isSwept(absolute)
+}
+
+func (l *look) isSwept(absolute string) bool {
+	return slices.ContainsFunc(l.Swept, func(path string) bool { return within(absolute, path) })
 }
 
 // namedIgnored returns the ignored files outside ignored directories that the command names. That is far quicker to
@@ -110,7 +114,7 @@ func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.S
 func (l *look) nested(found []surveyed) (locations []git.Location) {
 	for _, s := range found {
 		for _, path := range slices.Concat(s.Nested, s.Submodules, s.IgnoredDirs) {
-			if dir := filepath.Join(s.tree.Path, path); l.Wide && l.reaches(dir) {
+			if dir := filepath.Join(s.tree.Path, path); l.isSwept(dir) {
 				locations = append(locations, ClonesUnder(dir)...)
 			}
 		}

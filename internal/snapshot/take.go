@@ -20,8 +20,8 @@ import (
 type Request struct {
 	// Paths are what a command may change, and are absolute. The small ignored files among them are kept.
 	Paths []string
-	// Wide says that it may reach anything under them. Their ignored files are then kept too, and their repositories listed.
-	Wide bool
+	// Swept are those under which it may reach anything. Their ignored files are kept too, and their repositories listed.
+	Swept []string
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
 	// Reached are the other clones that the command may reach. Their snapshots are listed with this one's.
@@ -95,7 +95,7 @@ func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	result, err := s.Take(ctx, at, Request{Paths: []string{at.Top}, Wide: true, filesOnly: true, dry: dry})
+	result, err := s.Take(ctx, at, Request{Swept: []string{at.Top}, filesOnly: true, dry: dry})
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 
