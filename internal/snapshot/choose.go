@@ -111,7 +111,7 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 		return slices.ContainsFunc(paths, func(path string) bool { return best[path] == Version{} })
 	})
 	if unknown := unmatched(paths, known, "no snapshot has that path"); unknown != nil {
-		return nil, errors.Join(unknown, err)
+		return nil, cmp.Or(err, unknown) // What could not be read may have it.
 	}
 	maps.Copy(staged, best)
 	chosen := slices.SortedFunc(maps.Values(staged), func(a, b Version) int { return cmp.Compare(a.absolute(), b.absolute()) })
@@ -125,8 +125,8 @@ func (s Scope) lastVanished(ctx context.Context) ([]Version, error) {
 		result, _ := s.store.Take(ctx, *s.here, Request{filesOnly: true, dry: true}) // The stored losses do not depend on it.
 		losses = result.Losses
 	}
-	var err error
-	for _, one := range s.newestFirst(lossesExt) {
+	all, err := s.newestFirst(lossesExt)
+	for _, one := range all {
 		stored, readErr := one.dir.losses(one.id)
 		losses, err = append(losses, stored...), errors.Join(err, readErr)
 	}

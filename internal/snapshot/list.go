@@ -53,14 +53,22 @@ func (s *Store) Around(dir string) (Scope, error) {
 }
 
 // ids returns the snapshots that have a file of that kind.
-func (d cloneDir) ids(ext string) (ids []ID) {
-	entries, _ := os.ReadDir(string(d.Dir)) // A clone that has never been looked at has no directory.
+func (d cloneDir) ids(ext string) (ids []ID, _ error) {
+	entries, err := os.ReadDir(string(d.Dir))
 	for _, entry := range entries {
 		if id, found := strings.CutSuffix(entry.Name(), ext); found {
 			ids = append(ids, ID(id))
 		}
 	}
-	return ids
+	return ids, unreadable(err)
+}
+
+// unreadable words an error in listing the store. A directory that has never been made has no snapshots.
+func unreadable(err error) error {
+	if unlessAbsent(err) == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot read the snapshots: %w", err)
 }
 
 type stored struct {
@@ -68,14 +76,16 @@ type stored struct {
 	id  ID
 }
 
-func (s Scope) newestFirst(ext string) (all []stored) {
+func (s Scope) newestFirst(ext string) (all []stored, err error) {
 	for _, dir := range s.dirs {
-		for _, id := range dir.ids(ext) {
+		ids, listErr := dir.ids(ext)
+		for _, id := range ids {
 			all = append(all, stored{dir, id})
 		}
+		err = cmp.Or(err, listErr)
 	}
 	slices.SortFunc(all, func(a, b stored) int { return cmp.Compare(b.id, a.id) })
-	return all
+	return all, err
 }
 
 func (s stored) read() (Entry, error) {
@@ -92,8 +102,9 @@ func (s stored) read() (Entry, error) {
 
 // Each calls a function with every snapshot that has something to show, the newest first, until it returns false.
 // It goes on after one that cannot be read.
-func (s Scope) Each(visit func(Entry) bool) (err error) {
-	for _, one := range s.newestFirst(snapshotExt) {
+func (s Scope) Each(visit func(Entry) bool) error {
+	all, err := s.newestFirst(snapshotExt)
+	for _, one := range all {
 		entry, readErr := one.read()
 		err = errors.Join(err, unlessAbsent(readErr))
 		blank := len(entry.Losses) == 0 && !slices.ContainsFunc(entry.Trees, func(t Tree) bool { return !t.empty() })
@@ -109,11 +120,12 @@ var ErrUnknown = errors.New("cannot recover")
 
 // find looks a snapshot of any clone up.
 func (s *Store) find(id ID) (Entry, error) {
-	all, err := s.All()
-	for _, one := range all.newestFirst(snapshotExt) {
+	scope, err := s.All()
+	all, listErr := scope.newestFirst(snapshotExt)
+	for _, one := range all {
 		if one.id == id {
 			return one.read()
 		}
 	}
-	return Entry{}, cmp.Or(err, fmt.Errorf("%w from %s: no snapshot has that id; see guard snapshots --all", ErrUnknown, Path(id)))
+	return Entry{}, cmp.Or(err, listErr, fmt.Errorf("%w from %s: no snapshot has that id; see guard snapshots --all", ErrUnknown, Path(id)))
 }

@@ -133,3 +133,15 @@ func TestADamagedCopyIsNotWritten(t *testing.T) {
 	}
 	dev.Sh("test ! -e dir/notes")
 }
+
+func TestAStoreThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	dev := afterLoss(t)
+	dev.Sh(`cd "$HOME/.local/state/guard"; rm -r snapshots; touch snapshots`)
+	for _, command := range []string{"snapshots", "snapshots --all", "recover --dry-run", "recover --dry-run dir", "recover --dry-run --from x"} {
+		if result := dev.Exits(3, "guard", strings.Fields(command)...); !strings.Contains(result.Stderr, "cannot read the snapshots") {
+			t.Errorf("%s: %+v", command, result)
+		}
+	}
+}

@@ -98,7 +98,7 @@ func (s *Store) allDirs() (dirs []cloneDir, _ error) {
 			dirs = append(dirs, cloneDir{state.Dir(s.dir.Path(entry.Name()))})
 		}
 	}
-	return dirs, unlessAbsent(err)
+	return dirs, unreadable(err)
 }
 
 func (d cloneDir) lock(ctx context.Context) (*os.File, error) { return d.Lock(ctx, lockFile) }

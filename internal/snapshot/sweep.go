@@ -140,7 +140,8 @@ func (d cloneDir) worths() map[string]worth {
 			worths[blobName(blob)] = w
 		}
 	}
-	for _, id := range d.ids(lossesExt) {
+	ids, _ := d.ids(lossesExt) // What cannot be listed is not swept either.
+	for _, id := range ids {
 		losses, _ := d.losses(id) // What is damaged is worth nothing.
 		for _, loss := range losses {
 			mark(id, blobsOf(loss.Trees), vanished)
