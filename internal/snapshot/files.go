@@ -134,7 +134,8 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
 	}
 	stamp := git.StampFrom(info)
 	file.Mode, file.Size = keptMode(info.Mode()), stamp.Size
-	if known := k.last.Stamps[Path(absolute)]; known.Stamp == stamp {
+	// A crash may have torn the copy, since nothing waits for the disk.
+	if known := k.last.Stamps[Path(absolute)]; known.Stamp == stamp && k.dir.has(File{Blob: known.Blob, Size: file.Size}) {
 		file.Blob = known.Blob
 	}
 	why := k.room(file)

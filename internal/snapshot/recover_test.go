@@ -145,3 +145,14 @@ func TestAStoreThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyThatACrashHasTornIsMadeAgain(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	dev := testrepos.New(t).Init("dev")
+	dev.Sh("echo untracked >a; echo staged >b; git add b; rm b; sleep 0.1")
+	agent := dev.Agent()
+	agent.Runs("true")
+	dev.Sh(`truncate -s 0 "$HOME"/.local/state/guard/snapshots/*/blobs/*`)
+	dev.Sh(agent.Runs("git reset --hard; git clean -f").Commands() + "grep -qx untracked a; grep -qx staged b")
+}

@@ -3,7 +3,7 @@ package snapshot
 import (
 	"context"
 	"io/fs"
-	"os"
+	"slices"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -14,14 +14,18 @@ func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) {
 	var files []File
 	var unknown []proof.ID
 	conflicts := false
+	sizeOf := map[proof.ID]int64{}
+	for _, file := range slices.Concat(k.last.Snapshot.tree(tree.Path).Files, tree.Files) {
+		sizeOf[file.Blob] = file.Size
+	}
 	for _, change := range s.Changes {
 		for _, entry := range change.Staged {
 			if entry.Mode == git.Gitlink {
 				continue
 			}
 			file := File{Path: Path(change.Path), Place: stages[entry.Stage], Mode: stagedMode(entry.Mode), Blob: entry.ID, Size: -1}
-			if info, err := os.Lstat(k.dir.Path(blobName(entry.ID))); err == nil {
-				file.Size = info.Size()
+			if size, isKnown := sizeOf[entry.ID]; isKnown && k.dir.has(File{Blob: entry.ID, Size: size}) {
+				file.Size = size
 			} else {
 				unknown = append(unknown, entry.ID)
 			}
@@ -60,6 +64,9 @@ func (k *keeper) keepBlob(ctx context.Context, file *File, blobs *stagedBlobs) W
 	}
 	if why := k.room(*file); why != "" || k.dry {
 		return why
+	}
+	if k.dir.has(*file) {
+		return ""
 	}
 	content, err := blobs.read(ctx, *file)
 	if err != nil {
