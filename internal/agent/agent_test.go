@@ -112,6 +112,8 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{branch, "git branch -m t u | git push origin u | git branch -D u | git tag light | git tag -d light"},
 		{linked + "; git worktree add -q ../tidy", "git worktree move ../linked ../moved | git worktree remove --force ../tidy"},
 		{"mkdir -p ../all/broken/.git; touch ../all/broken/.git/HEAD", "cp a ../all | cd ../all; rm -rf a"},
+		{"mkdir -p dir/sub; echo WORK_deep >dir/sub/f", "mv notes.txt build | mv .env ../saved | mv dir ../aside | cp a ../a.mine; git checkout a"},
+		{"truncate -s 33M large", "mv large larger | mv larger build"},
 		{other, "mv ../other ../renamed | mv notes.txt ../renamed/"},
 		{"", "git switch --detach | git commit -qam detached | git switch -c named | git switch main"},
 	} {

@@ -18,7 +18,7 @@ import (
 	"guard.example/guard/proof"
 )
 
-// stamped is a file's content for as long as it has that stamp.
+// stamped is a file's content for as long as it has that stamp. One that is too large has no blob.
 type stamped struct {
 	Stamp git.Stamp `json:"stamp"`
 	Blob  proof.ID  `json:"blob"`
@@ -141,6 +141,9 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
 	why := k.room(file)
 	if why == "" && file.Blob == "" {
 		why = k.read(ctx, absolute, &file)
+	}
+	if why == TooLarge {
+		k.new.Stamps[Path(absolute)] = stamped{Stamp: stamp}
 	}
 	if why != "" {
 		tree.skip(file.Path, file.Place, why)

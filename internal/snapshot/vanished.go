@@ -51,10 +51,15 @@ func (c comparison) vanishedFiles(ctx context.Context) []Tree {
 		trees = append(trees, c.leftBehind(last, c.new.Snapshot.tree(last.Path)))
 	}
 	trees = withoutBlobs(trees, blobsOf(c.new.Snapshot.Trees))
+	if len(trees) == 0 {
+		return nil
+	}
+	named := destinationsAmong(c.Paths)
 	for i, tree := range trees {
 		taken := c.takenFrom(c.last.Snapshot.tree(tree.Path))
 		trees[i].Files = slices.DeleteFunc(tree.Files, taken)
 		trees[i].Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool { return taken(File{Path: s.Path}) })
+		trees[i] = c.withoutMoved(trees[i], named)
 	}
 	return withoutBlobs(trees, c.inGit(ctx, slices.Collect(maps.Keys(blobsOf(trees)))))
 }
