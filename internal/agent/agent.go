@@ -108,12 +108,13 @@ func (h hook) run(ctx context.Context) answer {
 		return answer{}
 	}
 	script := shell.Read(h.command(), h.dir(), h.git.Env)
+	var verdict refuse.Verdict
 	if h.before() {
 		ctx, cancel := context.WithTimeout(ctx, refusalTime)
 		defer cancel()
 		// What cannot be checked is let through, and the snapshot has its own say.
-		if refusal, _ := refuse.Check(ctx, h.git, script); len(refusal) > 0 {
-			return answer{refusal: refusal}
+		if verdict, _ = refuse.Check(ctx, h.git, script); len(verdict.Refusal) > 0 {
+			return answer{refusal: verdict.Refusal}
 		}
 	}
 	dir, err := harness.StateDir(h.git.Env)
@@ -122,8 +123,12 @@ func (h hook) run(ctx context.Context) answer {
 	}
 	h.state = state.Dir(dir)
 	_ = h.harness.NoteCall(dir) // Only verify reads it.
-	losses, err := h.keep(ctx, h.reach(script))
-	return answer{notice: slices.Concat(describe(losses, h.Cwd), h.stoppedHooks(ctx)), failure: err}
+	r := h.reach(script)
+	if r.Spare = verdict.Spare; !h.before() {
+		r = h.closeCall(ctx, r)
+	}
+	losses, err := h.keep(ctx, r)
+	return answer{notice: slices.Concat(describeRemoval(r, script), describe(losses, h.Cwd), h.stoppedHooks(ctx)), failure: err}
 }
 
 func (h hook) before() bool { return slices.Contains(h.harness.Before, h.Event) }

@@ -114,6 +114,7 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{"mkdir -p ../all/broken/.git; touch ../all/broken/.git/HEAD", "cp a ../all | cd ../all; rm -rf a"},
 		{"mkdir -p dir/sub; echo WORK_deep >dir/sub/f", "mv notes.txt build | mv .env ../saved | mv dir ../aside | cp a ../a.mine; git checkout a"},
 		{"truncate -s 33M large", "mv large larger | mv larger build"},
+		{"git clone -q ../origin.git ../tmp; git init -q ../new; (cd ../new; add n n)", "git -C ../tmp pull | rm -rf ../tmp; git clone ../new ../tmp | rm -rf ../tmp | git clone ../origin.git ../tmp"},
 		{other, "mv ../other ../renamed | mv notes.txt ../renamed/"},
 		{"", "git switch --detach | git commit -qam detached | git switch -c named | git switch main"},
 	} {
@@ -210,6 +211,9 @@ func TestARemovedCloneIsRecoveredFromOutside(t *testing.T) {
 	agent := busy(t, "")
 	// The hook cannot tell what this removes, and so does not refuse.
 	notice := agent.Runs(`cd ..; echo dev | tr -d x | xargs rm -rf`)
+	if !strings.Contains(string(notice), "/dev/.git is gone") {
+		t.Errorf("the notice is %q", notice)
+	}
 	outside := &testrepos.Repo{T: t, Dir: agent.Path(".."), Env: agent.Env}
 	outside.Sh(notice.Commands() + "cat dev-recovered/a dev-recovered/notes.txt | grep -c WORK | grep -qx 2; guard snapshots | grep -q .env")
 }

@@ -31,7 +31,7 @@ func (h hook) callKey() string {
 
 func (h hook) openCall(ctx context.Context, r reach) {
 	r.Paths = r.Paths[max(len(r.Paths)-maxCallPaths, 0):] // The shortest cover most.
-	r.Swept = r.Swept[:min(len(r.Swept), maxCallPaths)]
+	r.Swept, r.Spare = r.Swept[:min(len(r.Swept), maxCallPaths)], r.Spare[:min(len(r.Spare), maxCallPaths)]
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		calls = append(slices.DeleteFunc(calls, h.isThis()), openCall{h.callKey(), r})
 		return calls[max(len(calls)-maxOpenCalls, 0):]

@@ -1,13 +1,16 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shell"
 	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -31,6 +34,15 @@ func describe(losses []snapshot.Loss, cwd string) (lines []string) {
 		parts = append(parts[:maxLosses], []string{"more has vanished, which guard snapshots lists"})
 	}
 	return slices.Concat(parts...)
+}
+
+// describeRemoval tells of the tool's own git directory, if it has gone in a way that the hook could not read beforehand.
+func describeRemoval(r reach, script shell.Script) []string {
+	moves := slices.ContainsFunc(script.Calls, func(c shell.Call) bool { return c.Program == "mv" })
+	if _, err := os.Lstat(r.Own.CommonDir); r.Own.Top == "" || !errors.Is(err, fs.ErrNotExist) || moves || slices.Contains(r.Spare, r.Own.CommonDir) {
+		return nil
+	}
+	return []string{"the git directory " + text.Escape(r.Own.CommonDir) + " is gone. guard has no copy of the commits and stashes that only it had"}
 }
 
 func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {

@@ -23,7 +23,9 @@ type reach struct {
 	// Own is the clone that the tool runs in, if any.
 	Own    git.Location
 	Others []git.Location
-	Began  time.Time
+	// Spare are the git directories that it was found to remove without loss.
+	Spare []string
+	Began time.Time
 }
 
 func (h hook) reach(script shell.Script) reach {
@@ -72,12 +74,12 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 		listener.Session = h.harness.Name + " " + h.Session
 	}
 	if !h.before() {
-		r = h.closeCall(ctx, r)
 		listener.Since = r.Began
 	}
 	var taken []snapshot.Snapshot
 	take := func(at git.Location, request snapshot.Request) {
 		request.Paths, request.Swept, request.Listener = r.Paths, r.Swept, listener
+		request.Spare = slices.Contains(r.Spare, at.CommonDir)
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)
 		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)

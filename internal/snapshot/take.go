@@ -24,6 +24,8 @@ type Request struct {
 	Swept []string
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
+	// Spare marks one that had no work of its own, and that the command removes. Another may have taken its place.
+	Spare bool
 	// Reached are the other clones that the command may reach. Their snapshots are listed with this one's.
 	Reached []git.Location
 	// Listener, if set, is who will be told what has vanished.
@@ -157,6 +159,9 @@ func (l *look) save(found []Loss) ([]Loss, error) {
 		if _, err := putJSON(l.dir, tipsFile, l.tips.new); err != nil {
 			return losses, err
 		}
+	}
+	if l.gone() {
+		_ = os.Remove(l.dir.Path(tipsFile)) // The next clone in its place has lost none of them.
 	}
 	if l.new.Snapshot.ID == l.last.Snapshot.ID && !told && len(found) == 0 && l.sameNotes() {
 		l.dir.touch(latestFile, l.now)

@@ -15,20 +15,29 @@ import (
 	"guard.example/guard/internal/text"
 )
 
-// Check returns the lines of a refusal, or none if the tool may run. It returns an error only without lines.
+// Verdict is what is found of a command.
+type Verdict struct {
+	// Refusal has no lines if the tool may run.
+	Refusal []string
+	// Spare are the git directories that it removes, and that have no work of their own.
+	Spare []string
+}
+
+// Check returns an error only without a refusal.
 // It starts git only for a push, an alias, a forced git clean, and the removal of a git directory.
-func Check(ctx context.Context, g git.Git, script shell.Script) (lines []string, err error) {
+func Check(ctx context.Context, g git.Git, script shell.Script) (Verdict, error) {
 	c := checker{git: g.Offline()}
-	if lines = c.calls(ctx, script.Calls, nil, 0); len(lines) == 0 {
+	lines := c.calls(ctx, script.Calls, nil, 0)
+	if len(lines) == 0 {
 		lines = c.removedWork(ctx)
 	}
 	if len(lines) == 0 {
-		return nil, c.failure
+		return Verdict{Spare: c.spare}, c.failure
 	}
 	for i, line := range lines {
 		lines[i] = text.Escape(line)
 	}
-	return lines, nil
+	return Verdict{Refusal: lines}, nil
 }
 
 // checker goes through a command's calls in order.
@@ -37,6 +46,7 @@ type checker struct {
 	// earlier are the calls before the present one, with aliases expanded.
 	earlier []call
 	removal
+	spare []string
 	// failure holds what went wrong with some calls. The others are still checked.
 	failure error
 }

@@ -18,7 +18,8 @@ var wayRound = regexp.MustCompile(`--no-verify|hooksPath|uninstall|--force`)
 // check returns the refusal of a command, or "".
 func check(t *testing.T, in *testrepos.Repo, command string) string {
 	t.Helper()
-	lines, err := refuse.Check(t.Context(), git.Git{Env: in.Env}, shell.Read(command, in.Dir, in.Env))
+	verdict, err := refuse.Check(t.Context(), git.Git{Env: in.Env}, shell.Read(command, in.Dir, in.Env))
+	lines := verdict.Refusal
 	said := strings.Join(lines, "\n")
 	if err != nil || said != "" && !strings.HasPrefix(said, "refused ") || wayRound.MatchString(said) {
 		t.Errorf("%s: %v\n%s", command, err, said)
@@ -206,10 +207,10 @@ func TestNoGitStartsWithoutACandidate(t *testing.T) {
 	dev.Sh("mkdir build")
 	noGit := git.Git{Path: dev.Path("no-git")}
 	script := shell.Read("git status && git commit -am x && git reset --hard; rm -rf build; go test ./...", dev.Dir, dev.Env)
-	if lines, err := refuse.Check(t.Context(), noGit, script); lines != nil || err != nil {
-		t.Error(lines, err)
+	if verdict, err := refuse.Check(t.Context(), noGit, script); verdict.Refusal != nil || err != nil {
+		t.Error(verdict, err)
 	}
-	if lines, err := refuse.Check(t.Context(), noGit, shell.Read("git push", dev.Dir, dev.Env)); lines != nil || err == nil {
-		t.Error("a git that cannot start is no failure:", lines)
+	if verdict, err := refuse.Check(t.Context(), noGit, shell.Read("git push", dev.Dir, dev.Env)); verdict.Refusal != nil || err == nil {
+		t.Error("a git that cannot start is no failure:", verdict)
 	}
 }

@@ -178,7 +178,9 @@ func (c *checker) removedWork(ctx context.Context) []string {
 		}
 		seen[gitDir] = true
 		items, err := onlyhere.In(ctx, c.git, gitDir)
-		c.note(err)
+		if c.note(err); err == nil && len(items) == 0 {
+			c.spare = append(c.spare, gitDir)
+		}
 		return removalLines(gitDir, items)
 	}
 	for _, gitDir := range c.emptied() {
