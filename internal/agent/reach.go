@@ -25,11 +25,13 @@ type reach struct {
 	Others []git.Location
 	// Spare are the git directories that it was found to remove without loss.
 	Spare []string
-	Began time.Time
+	// Discards says that it throws a stash or commits away.
+	Discards bool
+	Began    time.Time
 }
 
 func (h hook) reach(script shell.Script) reach {
-	r := reach{Reach: script.Reach(), Began: time.Now()}
+	r := reach{Reach: script.Reach(), Discards: script.Discards(), Began: time.Now()}
 	for _, path := range h.files() {
 		// Such a tool writes through a symbolic link.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -79,7 +81,7 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 	var taken []snapshot.Snapshot
 	take := func(at git.Location, request snapshot.Request) {
 		request.Paths, request.Swept, request.Listener = r.Paths, r.Swept, listener
-		request.Spare = slices.Contains(r.Spare, at.CommonDir)
+		request.Spare, request.Discards = slices.Contains(r.Spare, at.CommonDir), r.Discards && !h.before()
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)
 		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)

@@ -85,6 +85,21 @@ func (g GitCall) onlyReads() bool {
 		oneOf(g.Command, "stash worktree") && len(g.Args) > 0 && oneOf(g.Args[0], "list show")
 }
 
+// Discards reports whether the command throws a stash or commits away, and runs nothing that could carry their changes on.
+func (s Script) Discards() (discards bool) {
+	for _, c := range s.Calls {
+		g, _ := c.Git()
+		switch options, operands := ParseOptions(g.Args, "--hard"); {
+		case g.Command == "stash" && len(operands) > 0 && oneOf(operands[0], "drop clear"), g.Command == "reset" && options.Has("--hard"):
+			discards = true
+		case g.Command == "stash" && len(operands) > 0 && oneOf(operands[0], "pop apply branch"), g.Command == "commit" && options.Has("--amend"),
+			oneOf(g.Command, "cherry-pick rebase merge pull am apply"), g.MayBeAlias():
+			return false
+		}
+	}
+	return discards
+}
+
 // sweeps returns what git may reach as a whole. From any directory, that is all of its work tree.
 func (g GitCall) sweeps() []string {
 	if !g.wide() {

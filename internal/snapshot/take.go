@@ -22,6 +22,8 @@ type Request struct {
 	Paths []string
 	// Swept are those under which it may reach anything. Their ignored files are kept too, and their repositories listed.
 	Swept []string
+	// Discards says that it throws tips away. An edit of one of their files is then no sign that their work has gone on.
+	Discards bool
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
 	// Spare marks one that had no work of its own, and that the command removes. Another may have taken its place.

@@ -92,7 +92,7 @@ func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []
 	edited, dirty := c.edited(), blobsOf(c.new.Snapshot.Trees)
 	maps.DeleteFunc(changed, func(path string, blob proof.ID) bool {
 		_, committed := c.made()[path]
-		return blob == "" || dirty[blob] || edited[Path(path)] || committed
+		return blob == "" || dirty[blob] || !c.Discards && (edited[Path(path)] || committed)
 	})
 	held := c.inCurrentGit(ctx, slices.Collect(maps.Values(changed)))
 	maps.DeleteFunc(changed, func(_ string, blob proof.ID) bool { return held[blob] })
