@@ -59,7 +59,7 @@ func (r *reader) code(s *scope, text string) result {
 
 // parse tries zsh as well, which is the shell that agents get on macOS.
 func parse(text string) (*syntax.File, bool) {
-	if len(text) > maxText {
+	if len(text) > maxCode || mostOpen(text) > maxOpen {
 		return nil, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
@@ -67,6 +67,21 @@ func parse(text string) (*syntax.File, bool) {
 		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
 	}
 	return file, err == nil
+}
+
+// mostOpen returns the most parentheses that are open at once. In arithmetic, each takes the parser kilobytes of stack.
+func mostOpen(text string) (most int) {
+	open := 0
+	for _, c := range []byte(text) {
+		switch c {
+		case '(':
+			open++
+			most = max(most, open)
+		case ')':
+			open = max(open-1, 0)
+		}
+	}
+	return most
 }
 
 func (r *reader) list(s *scope, statements []*syntax.Stmt) result {

@@ -15,6 +15,8 @@ import (
 // Past one of these limits the rest of a command stays unread.
 const (
 	maxText  = 1 << 20
+	maxCode  = 256 << 10 // A syntax tree can take 250 times the size of its code.
+	maxOpen  = 2000
 	maxDepth = 64
 	maxCalls = 2000
 	maxWords = 50_000

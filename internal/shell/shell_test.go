@@ -172,8 +172,9 @@ func TestReach(t *testing.T) {
 func TestLimits(t *testing.T) {
 	_, read := scene(t)
 	for name, text := range map[string]string{
-		"long":   strings.Repeat("x", maxText+1),
+		"long":   strings.Repeat("x", maxCode+1),
 		"deep":   strings.Repeat("( ", 200) + "x" + strings.Repeat(" )", 200),
+		"sums":   "x $((" + strings.Repeat("(", maxOpen) + "1" + strings.Repeat(")", maxOpen) + "))",
 		"calls":  strings.Repeat("x;", maxCalls+1),
 		"braces": "x {1..1000}{1..1000}; y",
 	} {
