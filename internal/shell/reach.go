@@ -15,7 +15,7 @@ import (
 // Reach is what a command may destroy. It errs on the side of more.
 type Reach struct {
 	// Paths are the directories that calls run in, and the paths that they may change or remove. All are absolute and exist.
-	// A call that is known only to read adds none.
+	// A call that is known only to read adds none, unless another may be given its output.
 	Paths []string
 	// Swept are those of the paths under which it may remove or overwrite ignored files, or work in nested repositories,
 	// without naming them.
@@ -44,6 +44,8 @@ func (s Script) Reach() Reach {
 		words := append(p.words(), ".")
 		if named.add(p.dir, words...); p.wide() {
 			swept.add(p.dir, words...)
+		} else if p.lists() {
+			swept.addPath(topAround(p.dir))
 		}
 	}
 	for _, dir := range s.opaque {
@@ -52,6 +54,10 @@ func (s Script) Reach() Reach {
 	if vague || time.Now().After(deadline) {
 		swept.addPath(topAround(s.dir))
 		maps.Copy(swept.paths, named.paths)
+		// What is not known may be what one of the readers prints.
+		for _, c := range s.Calls {
+			named.add(c.Dir, c.Args...)
+		}
 	}
 	maps.Copy(named.paths, swept.paths)
 	return Reach{Paths: slices.Sorted(maps.Keys(named.paths)), Swept: slices.Sorted(maps.Keys(swept.paths))}
@@ -184,7 +190,13 @@ func (p passage) words() []string {
 
 // wide looks for the names under which other languages remove files or start programs.
 func (p passage) wide() bool {
-	const names = `rmtree remove unlink rmSync rmdir rm_r rm( rimraf rename replace( copytree move( truncate system subprocess popen exec spawn`
+	return p.mentions(`rmtree remove unlink rmSync rmdir rm_r rm( rimraf rename replace( copytree move( truncate system subprocess popen exec spawn`)
+}
+
+// lists looks for the names under which they come upon files that they do not name.
+func (p passage) lists() bool { return p.mentions(`glob walk listdir scandir iterdir readdir`) }
+
+func (p passage) mentions(names string) bool {
 	for name := range strings.FieldsSeq(names) {
 		if strings.Contains(p.text, name) {
 			return true
