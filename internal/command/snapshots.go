@@ -50,6 +50,9 @@ func (r *snapshotsRequest) Report(context.Context) (action.Report, error) {
 		report.Snapshots = append(report.Snapshots, newSnapshotEntry(entry))
 		return true
 	})
+	if err != nil && len(report.Snapshots) == 0 {
+		return nil, err
+	}
 	return report, err
 }
 

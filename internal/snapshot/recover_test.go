@@ -140,7 +140,7 @@ func TestAStoreThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
 	dev := afterLoss(t)
 	dev.Sh(`cd "$HOME/.local/state/guard"; rm -r snapshots; touch snapshots`)
 	for _, command := range []string{"snapshots", "snapshots --all", "recover --dry-run", "recover --dry-run dir", "recover --dry-run --from x"} {
-		if result := dev.Exits(3, "guard", strings.Fields(command)...); !strings.Contains(result.Stderr, "cannot read the snapshots") {
+		if result := dev.Exits(3, "guard", strings.Fields(command)...); !strings.Contains(result.Stderr, "cannot read the snapshots") || result.Stdout != "" {
 			t.Errorf("%s: %+v", command, result)
 		}
 	}
