@@ -17,7 +17,7 @@ import (
 )
 
 // A notice stays short whatever has vanished: a harness cuts a long one, and a model pays for every word.
-const maxNames, maxLosses, nameWidth = 6, 4, 80
+const maxNames, maxLosses = 6, 4
 
 // describe says what has vanished, and how to get it back.
 func describe(losses []snapshot.Loss, cwd string) (lines []string) {
@@ -55,13 +55,13 @@ func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {
 	}
 	if paths = slices.Compact(paths); len(paths) > 0 {
 		lines = []string{
-			fmt.Sprintf("uncommitted work has vanished from %s: %s", tree.Path, few(paths)),
+			fmt.Sprintf("uncommitted work has vanished from %s: %s", tree.Path, text.Few(paths, maxNames)),
 			"guard has kept it. If it was not meant to go, bring it back with:",
 			"  " + recoverCommand(from, tree, paths),
 		}
 	}
 	if len(unkept) > 0 {
-		lines = append(lines, fmt.Sprintf("gone from %s, and not kept: %s", tree.Path, few(unkept)))
+		lines = append(lines, fmt.Sprintf("gone from %s, and not kept: %s", tree.Path, text.Few(unkept, maxNames)))
 	}
 	return lines
 }
@@ -122,16 +122,4 @@ func describeTip(tip snapshot.LostTip) (what, command string) {
 		return fmt.Sprintf("%s has left %s behind, whose work is nowhere else", tip.Ref, short), restore + text.Quote(string(ref)+"-"+short)
 	}
 	return fmt.Sprintf("%s has vanished, and the work of %s is nowhere else", tip.Ref, short), restore + text.Quote(string(ref))
-}
-
-// few names the first few, and counts the rest.
-func few(names []string) string {
-	var shown []string
-	for _, name := range names[:min(len(names), maxNames)] {
-		shown = append(shown, text.Clip(text.Escape(name), nameWidth))
-	}
-	if more := len(names) - maxNames; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
-	}
-	return strings.Join(shown, ", ")
 }

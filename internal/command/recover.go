@@ -134,19 +134,27 @@ func leftBehind(left []snapshot.Left) error {
 		return nil
 	}
 	code, cure := action.Refused, fmt.Sprintf("; guard recover --from %s --to DIR writes into a new directory", left[0].From)
-	if reasonCode(left[0].Why) == string(action.Failed) {
+	if reasonCode(left[0].Why) == skipFailed {
 		code, cure = action.Failed, ""
 	}
 	return code.Fail(text.Count(len(left), "file was", "files were") + " not recovered" + cure)
 }
 
-func reasonCode(why error) string {
-	for code, cause := range map[string]error{"no_work_tree": snapshot.ErrNoWorkTree, "in_the_way": snapshot.ErrInTheWay, "not_kept": snapshot.ErrNotKept} {
-		if errors.Is(why, cause) {
-			return code
-		}
+// skipCode is the code in JSON of a file that is not written.
+type skipCode string
+
+const skipFailed skipCode = "failed"
+
+func reasonCode(why error) skipCode {
+	switch {
+	case errors.Is(why, snapshot.ErrNoWorkTree):
+		return "no_work_tree"
+	case errors.Is(why, snapshot.ErrInTheWay):
+		return "in_the_way"
+	case errors.Is(why, snapshot.ErrNotKept):
+		return "not_kept"
 	}
-	return string(action.Failed)
+	return skipFailed
 }
 
 type recoverReport struct {
@@ -166,7 +174,7 @@ type recoveredFile struct {
 
 type skippedFile struct {
 	Path   snapshot.Path `json:"path"`
-	Code   string        `json:"code"`
+	Code   skipCode      `json:"code"`
 	Reason string        `json:"reason"`
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"guard.example/guard/internal/action"
-	"guard.example/guard/internal/onlyhere"
 	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 )
@@ -151,7 +150,7 @@ func (e snapshotEntry) vanished() string {
 	for _, tip := range e.VanishedTips {
 		names = append(names, string(tip.Ref)+" at "+tip.ID.Short())
 	}
-	return onlyhere.Few(names)
+	return text.Few(names, 3)
 }
 
 func (e snapshotEntry) notKept() string {
@@ -159,7 +158,7 @@ func (e snapshotEntry) notKept() string {
 	for _, file := range e.NotKept {
 		names = append(names, e.short(file.Path)+" ("+file.Reason+")")
 	}
-	return onlyhere.Few(append(names, make([]string, e.MoreNotKept)...))
+	return text.Few(append(names, make([]string, e.MoreNotKept)...), 3)
 }
 
 func (r snapshotsReport) Describe(page *action.Page) {

@@ -15,7 +15,6 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/onlyhere"
 	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/internal/worktree"
@@ -209,7 +208,7 @@ func (e treeEntry) keptLines() (lines []string) {
 		paths[kept.Snapshot] = append(paths[kept.Snapshot], kept.Path)
 	}
 	for _, id := range slices.Sorted(maps.Keys(paths)) {
-		line := onlyhere.Few(paths[id])
+		line := text.Few(paths[id], 3)
 		if id != "" {
 			line += fmt.Sprintf("; to get back: guard recover --from %s --to DIR", id)
 		}

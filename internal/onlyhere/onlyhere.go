@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
@@ -50,7 +49,7 @@ func (i Item) String() string {
 	words := text.Escape(cmp.Or(string(i.Ref), i.Tip.Short()))
 	switch {
 	case i.Kind == Uncommitted:
-		words = fmt.Sprintf("uncommitted in %s: %s", i.WorkTree, Few(i.Paths))
+		words = fmt.Sprintf("uncommitted in %s: %s", i.WorkTree, text.Few(i.Paths, 3))
 	case i.Commits > 0:
 		words += ": " + text.Count(i.Commits, "commit", "commits")
 	case i.Subject != "":
@@ -62,19 +61,7 @@ func (i Item) String() string {
 	return words
 }
 
-const shown, width = 3, 60
-
-// Few names the first few paths, and counts the rest.
-func Few(paths []string) string {
-	var names []string
-	for _, path := range paths[:min(len(paths), shown)] {
-		names = append(names, text.Clip(text.Escape(path), width))
-	}
-	if more := len(paths) - shown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
+const width = 60
 
 // List returns the work of a repository, and then that of the submodules whose git directories are inside its own.
 // With an error, it also returns what it has found.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 )
 
@@ -53,7 +54,7 @@ func (e Entry) versions() (all []Version) {
 }
 
 func under(paths []string, v Version) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(v.absolute(), path) })
+	return fsplan.Within(v.absolute(), paths...)
 }
 
 // choose returns the versions that a selection means. Of several for one path, the best comes first.
@@ -74,7 +75,7 @@ func (s Scope) choose(ctx context.Context, sel Selection) (chosen []Version, err
 
 func unmatched(paths []string, found []Version, problem string) error {
 	for _, path := range paths {
-		if !slices.ContainsFunc(found, func(v Version) bool { return within(v.absolute(), path) }) {
+		if !slices.ContainsFunc(found, func(v Version) bool { return fsplan.Within(v.absolute(), path) }) {
 			return fmt.Errorf("%w %s: %s", ErrUnknown, Path(path), problem)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -124,7 +125,7 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
 	absolute := tree.Absolute(file.Path)
 	info, err := os.Lstat(absolute)
 	switch {
-	case isAbsent(err), within(absolute, filepath.Dir(k.Dir())):
+	case isAbsent(err), fsplan.Within(absolute, filepath.Dir(k.Dir())):
 		return
 	case err != nil:
 		tree.skip(file.Path, file.Place, Unreadable)

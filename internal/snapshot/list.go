@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 )
 
@@ -47,7 +48,7 @@ func (s *Store) Around(dir string) (Scope, error) {
 	scope.dirs = slices.DeleteFunc(scope.dirs, func(d cloneDir) bool {
 		last, _ := readJSON[latest](d, latestFile)
 		clone := strings.TrimSuffix(string(last.Snapshot.Clone), "/.git")
-		return clone == "" || !within(clone, dir) && !within(dir, clone)
+		return clone == "" || !fsplan.Within(clone, dir) && !fsplan.Within(dir, clone)
 	})
 	return scope, err
 }

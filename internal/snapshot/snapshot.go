@@ -164,8 +164,3 @@ func (p *Path) UnmarshalText(encoded []byte) (err error) {
 
 // String returns the path in a form that is safe to print.
 func (p Path) String() string { return text.Escape(string(p)) }
-
-// within reports whether a path is a directory or lies under it.
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-}

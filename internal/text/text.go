@@ -61,3 +61,16 @@ func Size(bytes int64) string {
 	}
 	return fmt.Sprintf("%s %ciB", strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0"), units[0])
 }
+
+// Few names the first few, escaped and clipped, and counts the rest.
+func Few(names []string, most int) string {
+	const width = 80
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, Clip(Escape(name), width))
+	}
+	if more := len(names) - most; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
+	}
+	return strings.Join(shown, ", ")
+}

@@ -9,6 +9,7 @@ import (
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/onlyhere"
+	"guard.example/guard/internal/text"
 )
 
 // readFiles finds the ignored paths, or the work that keeps the work tree from going.
@@ -39,7 +40,7 @@ func (r *Removal) readCheckout(ctx context.Context, g git.Git, tree git.WorkTree
 		for i, path := range paths {
 			paths[i] = r.relative(tree.Path + "/" + path)
 		}
-		return stays(Uncommitted, "it has uncommitted work: %s", onlyhere.Few(paths))
+		return stays(Uncommitted, "it has uncommitted work: %s", text.Few(paths, 3))
 	}
 	if len(status.Ignored) > 0 {
 		r.withIgnoredFiles = append(r.withIgnoredFiles, tree.Path)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shell"
 	"guard.example/guard/internal/text"
@@ -128,7 +129,7 @@ func (c *checker) alias(ctx context.Context, this call, depth int) ([]string, er
 	return c.gitCall(ctx, this, depth), nil
 }
 
-// within reports whether a path is a directory or lies under it.
+// within is false for a directory that is not known.
 func within(path, dir string) bool {
-	return dir != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+	return dir != "" && fsplan.Within(path, dir)
 }
