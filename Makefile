@@ -66,8 +66,9 @@ gemini: $(GEMINI)
 bin/gemini/node_modules/.bin/gemini:
 	npm install --prefix bin/gemini --ignore-scripts --no-audit --no-fund @google/gemini-cli@0.72.0
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist: build
-	VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist
+	PLATFORMS="$(PLATFORMS)" VERSION="$(VERSION)" BUILD="$(BUILD)" packaging/dist
 
 clean:
 	rm -rf bin dist
