@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shell"
 	"guard.example/guard/internal/text"
@@ -129,7 +128,7 @@ func (c *checker) alias(ctx context.Context, this call, depth int) ([]string, er
 	return c.gitCall(ctx, this, depth), nil
 }
 
-// within is false for a directory that is not known.
+// within reports whether a path is a directory or lies under it.
 func within(path, dir string) bool {
-	return dir != "" && fsplan.Within(path, dir)
+	return dir != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
