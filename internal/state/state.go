@@ -129,11 +129,11 @@ func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
 			return nil, err
 		}
 		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
+		if err == nil && isAt(file, d.Path(name)) {
 			return file, nil
 		}
 		_ = file.Close() // Nothing was written.
-		if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
+		if err == nil || errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
 			select {
 			case <-time.After(lockInterval):
 				continue
@@ -143,4 +143,11 @@ func (d Dir) Lock(ctx context.Context, name string) (*os.File, error) {
 		}
 		return nil, fmt.Errorf("cannot lock %s: %w", d.Path(name), err)
 	}
+}
+
+// isAt reports whether an open file still has its path.
+func isAt(file *os.File, path string) bool {
+	opened, openedErr := file.Stat()
+	named, err := os.Stat(path)
+	return openedErr == nil && err == nil && os.SameFile(opened, named)
 }
