@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
@@ -81,13 +82,15 @@ func (i *Instance) asStarted(g Git) Git {
 	return g
 }
 
-var configOption = regexp.MustCompile(`--config[= ]["']?(.+?)["']? post-receive`)
+var configOption = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`--config[= ]["']?(.+?)["']? post-receive`)
+})
 
 // checkPostReceive fails if the forge's own hook would report to another forge.
 func (g Git) checkPostReceive(r Repository) error {
 	path := filepath.Join(fsplan.Abs(r.Dir, cmp.Or(g.Config.Value(hooksPathKey), "hooks")), "post-receive.d", "gitea")
 	hook, _ := os.ReadFile(path) // Running it will say what is wrong.
-	if match := configOption.FindSubmatch(hook); match != nil && fsplan.Distinct(string(match[1]), g.appINI) {
+	if match := configOption().FindSubmatch(hook); match != nil && fsplan.Distinct(string(match[1]), g.appINI) {
 		return fmt.Errorf("%s reports to the forge of %s until this one has started", path, match[1])
 	}
 	return nil

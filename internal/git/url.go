@@ -5,13 +5,14 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // IsURL reports whether a word that is no remote's name looks like a URL or a path, and not like a mistyped name.
 func IsURL(word string) bool { return strings.ContainsAny(word, ":/") }
 
 // passwordWithoutScheme matches USER:PASSWORD@HOST, which git would take for a path on a host named USER.
-var passwordWithoutScheme = regexp.MustCompile(`^[^/@\[]*:[^/]*@`)
+var passwordWithoutScheme = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^/@\[]*:[^/]*@`) })
 
 // CheckURL fails for a URL in which Redact could miss a secret. Its errors do not quote the URL.
 func CheckURL(raw string) error {
@@ -19,7 +20,7 @@ func CheckURL(raw string) error {
 		if parsed, err := url.Parse(raw); err != nil || parsed.RawQuery+parsed.Fragment != "" || parsed.User == nil && parsed.Port() != "" && strings.Contains(parsed.Path, "@") {
 			return errors.New("the URL is malformed or has a query; a password in it must be percent-encoded")
 		}
-	} else if scheme == raw && passwordWithoutScheme.MatchString(raw) {
+	} else if scheme == raw && passwordWithoutScheme().MatchString(raw) {
 		return errors.New("the URL has a password and no scheme, such as https://")
 	}
 	return nil

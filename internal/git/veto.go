@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
@@ -23,12 +24,14 @@ type Attempt struct {
 const prePushVeto, preReceiveVeto = "failed to push some refs", "pre-receive hook declined"
 
 // transactionVeto matches words that have changed between git's releases.
-var transactionVeto = regexp.MustCompile(`aborted by (the reference-transaction )?hook`)
+var transactionVeto = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`aborted by (the reference-transaction )?hook`)
+})
 
 // TryTransactionHook deletes a ref, unless the reference-transaction hook vetoes that.
 func (g Git) TryTransactionHook(ctx context.Context, ref proof.RefName) (Attempt, error) {
 	out, err := g.Feed(ctx, nil, "update-ref", "-d", string(ref))
-	return attempt(out, err, err != nil && transactionVeto.Match(out.Stderr))
+	return attempt(out, err, err != nil && transactionVeto().Match(out.Stderr))
 }
 
 // TryPrePushHook has the pre-push hook judge the deletion of a ref. A dry run calls the hook and sends nothing, so
@@ -49,7 +52,7 @@ func (r *Repo) TryPreReceiveHook(ctx context.Context, ref proof.RefName) (Attemp
 		return Attempt{}, err
 	}
 	out, err := r.Configured("receive.autogc=false", "receive.updateServerInfo=false").Feed(ctx, request.Bytes(), "receive-pack", "--stateless-rpc", ".")
-	if transactionVeto.Match(out.Stderr) {
+	if transactionVeto().Match(out.Stderr) {
 		err = nil // The deletion got past this hook, and receive-pack died when the next one refused it.
 	}
 	return attempt(out, err, bytes.Contains(out.Stdout, []byte(preReceiveVeto)))
@@ -60,7 +63,7 @@ func (g Git) TryRemotePreReceiveHook(ctx context.Context, remote string, urls in
 	// The clone's own pre-push would answer in the server's place, and a mirror takes no refspec.
 	out, reported, err := g.withSetting("remote."+remote+".mirror", "false").pushDeletion(ctx, ref, "--no-verify", remote)
 	// A server whose reference-transaction hook vetoes hangs up without a report.
-	if reported+len(transactionVeto.FindAll(out.Stderr, -1)) >= urls {
+	if reported+len(transactionVeto().FindAll(out.Stderr, -1)) >= urls {
 		err = nil
 	}
 	return Attempt{out, bytes.Count(out.Stdout, []byte(preReceiveVeto))}, err

@@ -138,7 +138,7 @@ func usersLines(lines []configLine) []string {
 		switch {
 		case line.opens:
 			header := strings.Replace(line.text, mark, "", 1)
-			if alone := headerPattern.FindString(header) == strings.TrimRight(header, " \t\r"); users || !alone || !guards && !line.marked() {
+			if alone := headerPattern().FindString(header) == strings.TrimRight(header, " \t\r"); users || !alone || !guards && !line.marked() {
 				kept = append(kept, header)
 			}
 			guards, users = false, false

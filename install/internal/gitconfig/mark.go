@@ -3,6 +3,7 @@ package gitconfig
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -23,8 +24,10 @@ func (l configLine) joined() bool {
 }
 
 var (
-	joinedSetting = regexp.MustCompile(`(\t| {2,})[A-Za-z][\w-]* ?=`)
-	joinedHeader  = regexp.MustCompile(`\[[A-Za-z][\w.-]*( "[^"]*")?\](` + mark + `)?$`)
+	joinedSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\t| {2,})[A-Za-z][\w-]* ?=`) })
+	joinedHeader  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\[[A-Za-z][\w.-]*( "[^"]*")?\](` + mark + `)?$`)
+	})
 )
 
 // separateJoined gives each of the lines that GitPython has run together a line of its own again.
@@ -41,7 +44,7 @@ func separateJoined(content string) string {
 			value = line.value
 		}
 		name, _, _ := strings.Cut(line.text, "=")
-		rest := joinedSetting.ReplaceAllString(fromLatin1(value), "\x00$0")
+		rest := joinedSetting().ReplaceAllString(fromLatin1(value), "\x00$0")
 		for piece := range strings.SplitSeq(name+`= "`+rest, "\x00") {
 			lines = append(lines, separateHeaders(piece)...)
 		}
@@ -51,7 +54,7 @@ func separateJoined(content string) string {
 
 // separateHeaders splits a setting from the headers that follow it, and puts back the escapes that GitPython undid.
 func separateHeaders(piece string) []string {
-	if at := joinedHeader.FindStringIndex(piece); at != nil {
+	if at := joinedHeader().FindStringIndex(piece); at != nil {
 		return append(separateHeaders(piece[:at[0]]), piece[at[0]:])
 	}
 	name, value, _ := strings.Cut(piece, "=")

@@ -3,6 +3,7 @@ package gitconfig
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // configLine is a line of a git config file, with the lines that continue it.
@@ -15,9 +16,11 @@ type configLine struct {
 }
 
 var (
-	headerPattern  = regexp.MustCompile(`^\s*\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]`)
-	settingPattern = regexp.MustCompile(`(?s)^\s*([A-Za-z][\w-]*)\s*(?:=(.*))?`)
-	escapePattern  = regexp.MustCompile(`\\(.)`)
+	headerPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]`)
+	})
+	settingPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\s*([A-Za-z][\w-]*)\s*(?:=(.*))?`) })
+	escapePattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\(.)`) })
 )
 
 // splitLines takes a config apart so that joining the texts with newlines gives it back. Libraries that read git's
@@ -27,12 +30,12 @@ func splitLines(content string) []configLine {
 	section := ""
 	for rest := strings.Split(content, "\n"); len(rest) > 0; rest = rest[1:] {
 		line := configLine{text: rest[0]}
-		if header := headerPattern.FindStringSubmatch(line.text); header != nil {
+		if header := headerPattern().FindStringSubmatch(line.text); header != nil {
 			line.opens, section = true, strings.ToLower(header[1])+"."
 			if header[2] != "" {
-				section += escapePattern.ReplaceAllString(header[2], "$1") + "."
+				section += escapePattern().ReplaceAllString(header[2], "$1") + "."
 			}
-		} else if match := settingPattern.FindStringSubmatch(line.text); match != nil {
+		} else if match := settingPattern().FindStringSubmatch(line.text); match != nil {
 			value, continued := unquote(match[2])
 			for continued && len(rest) > 1 {
 				rest = rest[1:]

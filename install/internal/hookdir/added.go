@@ -21,7 +21,7 @@ const maxShimLines = 100
 // addedLines returns the lines of a shim that guard did not write. It fails if they cannot be told from guard's.
 // The checksum tells them apart, whichever release wrote the shim.
 func addedLines(f fsplan.File) (added string, ok bool) {
-	at := headerLine.FindStringSubmatchIndex(f.Data)
+	at := headerLine().FindStringSubmatchIndex(f.Data)
 	above, hasShebang := strings.CutPrefix(f.Data[:at[0]], shebangLine)
 	sum, _ := strconv.ParseUint(f.Data[at[2]:at[3]], 16, 32) // The pattern admits only what parses.
 	lines := slices.Collect(strings.Lines(f.Data[at[1]:]))

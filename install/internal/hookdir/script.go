@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/shim"
@@ -25,14 +26,16 @@ const (
 	endLine = "# Lines below this one are not guard's. They run after it, and guard install keeps them.\n"
 )
 
-var headerLine = regexp.MustCompile(`(?m)^# Written by guard install, checksum ([0-9a-f]{8})\..*\n`)
+var headerLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^# Written by guard install, checksum ([0-9a-f]{8})\..*\n`)
+})
 
 func withHeader(body string) string {
 	return fmt.Sprintf(header, crc32.ChecksumIEEE([]byte(body))) + body
 }
 
 // IsShim reports whether guard wrote the file, in any release.
-func IsShim(f fsplan.File) bool { return f.IsRegular() && headerLine.MatchString(f.Data) }
+func IsShim(f fsplan.File) bool { return f.IsRegular() && headerLine().MatchString(f.Data) }
 
 // IsEditedShim reports whether the file is a shim whose own part has changed since guard wrote it.
 func IsEditedShim(f fsplan.File) bool {
@@ -40,7 +43,7 @@ func IsEditedShim(f fsplan.File) bool {
 	if hasEnd {
 		own += endLine
 	}
-	at := headerLine.FindStringIndex(own)
+	at := headerLine().FindStringIndex(own)
 	return IsShim(f) && (at == nil || own != withHeader(own[at[1]:]))
 }
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -122,23 +123,25 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 }
 
 // missingBinary matches what a shim says when it cannot start guard.
-var missingBinary = regexp.MustCompile(`guard: .*cannot run (.*); `)
+var missingBinary = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`guard: .*cannot run (.*); `) })
 
 // missingScript matches what shells say of a config hook's script that is missing or empty.
-var missingScript = regexp.MustCompile(`guard[-/]hooks/[a-z-]+: (No such file|Permission denied|not found)|guard_hook: (command )?not found`)
+var missingScript = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`guard[-/]hooks/[a-z-]+: (No such file|Permission denied|not found)|guard_hook: (command )?not found`)
+})
 
 // diagnose explains why a hook did not stop a probe. path is where git looks for the hook's file.
 func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair string) (*Gap, error) {
 	gap := &Gap{Repair: repair}
 	configured := gitconfig.HasHook(repo.Config, hook)
 	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", gitconfig.HookKey(hook, "enabled")
-	switch missing := missingBinary.FindStringSubmatch(o.stderr); {
+	switch missing := missingBinary().FindStringSubmatch(o.stderr); {
 	case o.answered:
 		gap.Problem = "guard refuses, but the hook that calls it drops its exit status"
 		if forge.Dispatches(path) {
 			gap.Repair = regenerate
 		}
-	case configured && missingScript.MatchString(o.stderr):
+	case configured && missingScript().MatchString(o.stderr):
 		gap.Problem = "the config hook cannot read its script, so git changes no ref"
 	case missing != nil:
 		gap.Problem = "the hook cannot run " + missing[1]
@@ -193,12 +196,12 @@ func diagnoseFile(gap *Gap, path string) error {
 	return err
 }
 
-var shebang = regexp.MustCompile(`^#![ \t]*(/[^ \t\n]*)`)
+var shebang = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#![ \t]*(/[^ \t\n]*)`) })
 
 // missingInterpreter returns the program that a runnable script names, if there is no such program.
 func missingInterpreter(path string) string {
 	f, _ := fsplan.Read(fsplan.Resolve(path)) // What cannot be read is left to the probe.
-	if match := shebang.FindStringSubmatch(f.Data); match != nil && f.Runnable() && !fsplan.Exists(match[1]) {
+	if match := shebang().FindStringSubmatch(f.Data); match != nil && f.Runnable() && !fsplan.Exists(match[1]) {
 		return match[1]
 	}
 	return ""
