@@ -30,8 +30,36 @@ var ErrDamaged = errors.New("damaged line")
 // Newest yields the records from the end of the log, and reads no further than it is asked to. Given words, it spares
 // itself the parsing of lines that hold none of them.
 func Newest(dir state.Dir, words ...string) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
+	return parseLines(dir, linesFromEnd(Path(dir)), words)
+}
+
+// NewestOf is Newest for the records of some wrappers. A wrapper's records are written together, so reading ends after
+// the last wrapper's.
+func NewestOf(dir state.Dir, wrappers []proof.ID, words ...string) iter.Seq2[Record, error] {
+	return parseLines(dir, func(yield func([]byte, error) bool) {
+		seen := map[string]bool{}
+		for _, id := range wrappers {
+			seen[string(id)] = false
+		}
+		unseen := len(seen)
 		for line, err := range linesFromEnd(Path(dir)) {
+			// logrus sorts the fields, so the wrapper is the last.
+			last := bytes.TrimSuffix(line, []byte(`"}`))
+			last = last[bytes.LastIndexByte(last, '"')+1:]
+			before, isWanted := seen[string(last)]
+			if isWanted && !before {
+				seen[string(last)], unseen = true, unseen-1
+			}
+			if (isWanted || err != nil) && !yield(line, err) || !isWanted && unseen == 0 {
+				return
+			}
+		}
+	}, words)
+}
+
+func parseLines(dir state.Dir, lines iter.Seq2[[]byte, error], words []string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for line, err := range lines {
 			var record Record
 			if err == nil {
 				if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {

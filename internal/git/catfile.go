@@ -49,6 +49,27 @@ func (g Git) ReadObjects(ctx context.Context, ids ...proof.ID) ([]Object, error)
 	return catFile(ctx, g, "--batch", ids, func(answers *bufio.Reader) (Object, error) { return ReadBatched(answers, math.MaxInt, nil) })
 }
 
+// VisitObjects is ReadObjects for more than should be in memory at once. visit must not keep the content.
+func (g Git) VisitObjects(ctx context.Context, ids []proof.ID, visit func(proof.ID, Object)) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	process, err := g.Start(ctx, "cat-file", "--batch", "--buffer")
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	process.SendLast(Lines("", ids))
+	var object Object
+	for _, id := range ids {
+		if object, err = ReadBatched(process.Stdout, math.MaxInt, object.Content); err != nil {
+			return process.Explain(err)
+		}
+		visit(id, object)
+	}
+	return process.Wait()
+}
+
 // catFile asks one git about all the names, and reads an answer for each.
 func catFile[Name ~string, T any](ctx context.Context, g Git, mode string, names []Name, read func(*bufio.Reader) (T, error)) ([]T, error) {
 	if len(names) == 0 {

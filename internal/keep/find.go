@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,9 +22,21 @@ type match struct {
 	related []Source
 }
 
-// find looks a ref or an id up. The log may be long, so it is read only for what the wrappers cannot say.
+// find looks a ref or an id up.
 func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
-	wrappers, err := listWrappers(ctx, repo)
+	f := filterFor(refOrID)
+	m, err := findAmong(ctx, repo, refOrID, f)
+	if err != nil || m.choices[0].Ref == "" || f.passesName(m.choices[0].Ref) {
+		return m, err
+	}
+	// Only now is it known whose other tips are wanted.
+	f.bases = append(f.bases, path.Base(string(m.choices[0].Ref)))
+	return findAmong(ctx, repo, refOrID, f)
+}
+
+// findAmong returns at least one choice, or an error. The log may be long, so it is read only for what the wrappers cannot say.
+func findAmong(ctx context.Context, repo *git.Repo, refOrID string, f filter) (match, error) {
+	wrappers, err := listWrappers(ctx, repo, f.passes)
 	if err != nil {
 		return match{}, err
 	}
@@ -31,14 +44,14 @@ func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 	if err != nil {
 		return match{}, err
 	}
-	if !slices.ContainsFunc(wrappers, wrapper.nameless) {
+	if len(namelessIDs(wrappers)) == 0 {
 		if m, err := search(sources(wrappers, nil), archives, refOrID); err != nil || len(m.choices) > 0 {
 			return m, err
 		}
 	}
 	// A log that cannot be read matters only if nothing is found without it.
 	dir := state.In(repo.CommonDir)
-	records, logErr := recordsOfNameless(dir, wrappers)
+	records, logErr := recordsOfNameless(dir, wrappers, f)
 	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
@@ -47,7 +60,7 @@ func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
-	nameless, err := namelessSources(ctx, offline(repo.Common()), wrappers)
+	nameless, err := namelessSources(ctx, offline(repo.Common()), namelessIDs(wrappers), f)
 	if err != nil {
 		return match{}, err
 	}

@@ -15,16 +15,17 @@ import (
 
 // wrapper is a wrapper as it is read back.
 type wrapper struct {
-	id      proof.ID
-	time    time.Time
-	parents []proof.ID
-	// tips is empty in a wrapper of the first release.
+	id   proof.ID
+	time time.Time
+	// tips holds those that its reader wanted.
 	tips []Tip
+	// nameless says that it names none, as in the first release.
+	nameless bool
 }
 
 // Names returns the names of the refs that have kept tips, each once. It does not read the log.
 func Names(ctx context.Context, repo *git.Repo) ([]proof.RefName, error) {
-	wrappers, err := listWrappers(ctx, repo)
+	wrappers, err := listWrappers(ctx, repo, everyTip)
 	var names []proof.RefName
 	for _, source := range sources(wrappers, nil) {
 		names = append(names, source.Ref)
@@ -40,7 +41,7 @@ func Holds(ctx context.Context, repo *git.Repo, wrapper proof.ID) (bool, error) 
 }
 
 // listWrappers returns the wrappers in the journal and in the reflog, the newest first.
-func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
+func listWrappers(ctx context.Context, repo *git.Repo, wants func(Tip) bool) ([]wrapper, error) {
 	journal, err := readJournal(state.In(repo.CommonDir))
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func listWrappers(ctx context.Context, repo *git.Repo) ([]wrapper, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readWrappers(ctx, offline(repo.Common()), append(ids, logged...))
+	return readWrappers(ctx, offline(repo.Common()), append(ids, logged...), wants)
 }
 
 // Wrappers returns the wrappers in the reflog, the newest first.
@@ -70,7 +71,7 @@ func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
 
 // Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.
 func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, error) {
-	read, err := readWrappers(ctx, offline(g), wrappers)
+	read, err := readWrappers(ctx, offline(g), wrappers, everyTip)
 	roots := slices.Clone(wrappers)
 	for _, source := range sources(read, nil) {
 		roots = append(roots, source.ID)
@@ -79,29 +80,41 @@ func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, err
 }
 
 // readWrappers passes over the ids that are no wrappers.
-func readWrappers(ctx context.Context, g git.Git, ids []proof.ID) ([]wrapper, error) {
-	objects, err := g.ReadObjects(ctx, ids...)
-	var wrappers []wrapper
-	for i, object := range objects {
-		if w, isWrapper := parseWrapper(ids[i], string(object.Content)); isWrapper {
+func readWrappers(ctx context.Context, g git.Git, ids []proof.ID, wants func(Tip) bool) (wrappers []wrapper, _ error) {
+	err := g.VisitObjects(ctx, ids, func(id proof.ID, object git.Object) {
+		if w, isWrapper := parseWrapper(id, string(object.Content), wants); isWrapper {
 			wrappers = append(wrappers, w)
 		}
-	}
+	})
 	return wrappers, err
 }
 
-func parseWrapper(id proof.ID, content string) (wrapper, bool) {
+func parseWrapper(id proof.ID, content string, wants func(Tip) bool) (wrapper, bool) {
 	header, message, _ := strings.Cut(content, "\n\n")
 	_, date, byGuard := strings.Cut(header, "\ncommitter "+name+" <"+email+"> ")
 	seconds, err := strconv.ParseInt(strings.TrimSuffix(date, " +0000"), 10, 64)
 	if !byGuard || err != nil || !strings.HasPrefix(message, subject) {
 		return wrapper{}, false
 	}
-	_, afterTree, _ := strings.Cut(header, "\n")
-	return wrapper{id: id, time: time.Unix(seconds, 0).UTC(), parents: parseIDs(afterTree), tips: parseMessage(message)}, true
+	w := wrapper{id: id, time: time.Unix(seconds, 0).UTC(), nameless: true}
+	for line := range strings.SplitSeq(message, "\n") {
+		tip, isTip := parseTip(line)
+		if w.nameless = w.nameless && !isTip; isTip && wants(tip) {
+			tip, _ = parseTip(strings.Clone(line)) // It would otherwise hold the whole message in memory.
+			w.tips = append(w.tips, tip)
+		}
+	}
+	return w, true
 }
 
-func (w wrapper) nameless() bool { return len(w.tips) == 0 }
+func namelessIDs(wrappers []wrapper) (ids []proof.ID) {
+	for _, w := range wrappers {
+		if w.nameless {
+			ids = append(ids, w.id)
+		}
+	}
+	return ids
+}
 
 // sources lists the tips of the wrappers, in their order. The records of the log name the tips of nameless wrappers,
 // and add those whose wrappers have expired.
@@ -122,7 +135,7 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 		}
 	}
 	for _, w := range wrappers {
-		if w.nameless() {
+		if w.nameless {
 			all = append(all, logged[w.id]...)
 		}
 		for _, tip := range w.tips {
@@ -132,34 +145,38 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 	return append(all, expired...)
 }
 
-// namelessSources lists what the nameless wrappers hold, without the log.
-func namelessSources(ctx context.Context, g git.Git, wrappers []wrapper) ([]Source, error) {
-	var all []Source
-	var trees, parents []proof.ID
-	wrappers = slices.DeleteFunc(slices.Clone(wrappers), func(w wrapper) bool { return !w.nameless() })
-	if len(wrappers) == 0 {
+// namelessSources lists the tips of nameless wrappers whose ids pass the filter, without the log.
+func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filter) ([]Source, error) {
+	if len(wrappers) == 0 || f.prefix == "" {
 		return nil, nil
 	}
-	for _, w := range wrappers {
-		trees, parents = append(trees, w.id+"^{tree}"), append(parents, w.parents...)
+	var trees, parents []proof.ID
+	for _, id := range wrappers {
+		trees = append(trees, id+"^{tree}")
 	}
-	objects, err := g.ReadObjects(ctx, trees...)
+	objects, err := g.ReadObjects(ctx, slices.Concat(wrappers, trees)...)
 	if err != nil {
 		return nil, err
 	}
-	inner, err := readWrappers(ctx, g, parents)
-	if err != nil {
-		return nil, err
-	}
-	for i, w := range wrappers {
-		for _, id := range append(entryNames(objects[i].Content, len(w.id)), w.parents...) {
-			if !slices.ContainsFunc(inner, func(w wrapper) bool { return w.id == id }) {
-				all = append(all, Source{Tip: Tip{ID: id}, Wrapper: w.id, Time: w.time})
+	var all []Source
+	for i, id := range wrappers {
+		commit, tree := objects[i], objects[len(wrappers)+i]
+		_, afterTree, _ := strings.Cut(string(commit.Content), "\n")
+		own := parseIDs(afterTree)
+		parents = append(parents, own...)
+		for _, tip := range append(entryNames(tree.Content, len(id)), own...) {
+			if f.passesID(tip) {
+				all = append(all, Source{Tip: Tip{ID: tip}, Wrapper: id, Time: dateOf(commit)})
 			}
 		}
 	}
-	nested, err := namelessSources(ctx, g, inner)
-	return append(all, nested...), err
+	read, err := readWrappers(ctx, g, parents, f.passes)
+	if err != nil {
+		return nil, err
+	}
+	inner := namelessIDs(read)
+	nested, err := namelessSources(ctx, g, inner, f)
+	return append(slices.DeleteFunc(all, func(s Source) bool { return slices.Contains(inner, s.ID) }), nested...), err
 }
 
 // entryNames returns the ids that name the entries of a wrapper's tree. An entry is "MODE NAME\0" and a binary id.

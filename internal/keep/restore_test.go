@@ -127,3 +127,34 @@ func TestAPackStopsAtItsLimit(t *testing.T) {
 		t.Errorf("within the limit: %d bytes, %v", len(pack), err)
 	}
 }
+
+func TestOtherTipsOfTheRefAreNamedHoweverItIsFound(t *testing.T) {
+	t.Parallel()
+	for kind, nameless := range map[string]bool{"named": false, "as the first release kept them": true} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := testrepos.New(t).Init("dev")
+			const ref = "refs/heads/team/caf\u00e9"
+			var tips []proof.ID
+			var log string
+			for i, name := range []string{ref, "refs/heads/caf\u00e9", ref} {
+				tip := proof.ID(r.Git("commit-tree", "-p", "main", "-m", fmt.Sprint(i), "main:"))
+				message := "Kept by guard\n"
+				if !nameless {
+					message += fmt.Sprintf("\n%s\tlast\t%s\n", tip, name)
+				}
+				wrapper := r.With("GIT_COMMITTER_NAME=guard", "GIT_COMMITTER_EMAIL=guard@localhost", "TZ=UTC").Git("commit-tree", "-p", string(tip), "-m", message, "main:")
+				r.Git("update-ref", "--create-reflog", string(keep.Ref), wrapper)
+				log += fmt.Sprintf(`{"version":1,"ref":%q,"old":%q,"kept":[%[2]q],"wrapper":%q}`+"\n", name, tip, wrapper)
+				tips = append(tips, tip)
+			}
+			r.Write(".git/guard/log.jsonl", log)
+			for i, typed := range []string{ref, "team/caf\u00e9", strings.ToUpper(tips[2].Short())} {
+				as := fmt.Sprint("back", i)
+				if others := restores(r, proof.Branch.Ref(as), tips[2], typed, "--as", as).Others; len(others) != 1 || others[0].Tip != tips[0] {
+					t.Errorf("%s: the others are %+v", typed, others)
+				}
+			}
+		})
+	}
+}

@@ -53,13 +53,12 @@ func message(tips []Tip) []byte {
 	return lines
 }
 
-func parseMessage(message string) []Tip {
-	var tips []Tip
-	for line := range strings.SplitSeq(message, "\n") {
-		fields := append(strings.Split(line, "\t"), "")
-		if id, _ := proof.ParseID(fields[0]); id != "" && len(fields) > 3 {
-			tips = append(tips, Tip{ID: id, Earlier: fields[1] == earlierTip, Ref: proof.RefName(fields[2]), Remote: fields[3]})
-		}
-	}
-	return tips
+// parseTip reads one line of a message.
+func parseTip(line string) (Tip, bool) {
+	value, rest, _ := strings.Cut(line, "\t")
+	which, rest, hasRef := strings.Cut(rest, "\t")
+	ref, rest, _ := strings.Cut(rest, "\t")
+	remote, _, _ := strings.Cut(rest, "\t")
+	id, _ := proof.ParseID(value)
+	return Tip{ID: id, Earlier: which == earlierTip, Ref: proof.RefName(ref), Remote: remote}, id != "" && hasRef
 }
