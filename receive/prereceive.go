@@ -33,8 +33,13 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
-	precheck := gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
 	namespace := namespaceOf(call.Git.Env)
+	store := lease.Store{Dir: state.In(call.Git.CommonDirOfHook()), Namespace: namespace}
+	if leased := lease.ParseNotices(claimed); leased != nil {
+		// The push is declined, so that no other hook takes it for a change.
+		return cmp.Or[error](store.Note(leased), &explain.Refusal{Lines: []string{"lease noted"}})
+	}
+	precheck := gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
 	updates, err := resolve(ctx, call.Git, namespace, claimed)
 	if err == nil {
 		if asked, err := answer(ctx, call, updates); asked {
@@ -60,11 +65,6 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	g.Namespace = namespace
 	if isMismatch {
 		return g.Refuse(ctx, claimed, mismatch)
-	}
-	store := lease.Store{Dir: state.In(g.Repo.CommonDir), Namespace: namespace}
-	if leased := lease.ParseNotices(claimed); leased != nil {
-		// The push is declined, so that no other hook takes it for a change.
-		return cmp.Or[error](store.Note(leased), &explain.Refusal{Lines: []string{"lease noted"}})
 	}
 	found, err := leases(call.Git.Env, store, claimed, updates)
 	if err != nil {

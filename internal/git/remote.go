@@ -20,6 +20,17 @@ type Remote struct {
 // String names the remote without credentials.
 func (m Remote) String() string { return Redact(m.Name) }
 
+// HidingRefs returns the destination for a push that needs none of its refs. To list them is nearly all that such a push
+// costs a large repository. Only on this machine is the other end ours to choose: a server may run none but its own.
+func (r *Repo) HidingRefs(m Remote) Remote {
+	first, _, _ := strings.Cut(m.URL, "/")
+	isLocal := !strings.Contains(first, ":") || strings.HasPrefix(m.URL, "file://")
+	if key := "remote." + m.Name; isLocal && m.ReceivePack+r.Config.Value(key+".receivepack")+r.Config.Value(key+".vcs") == "" {
+		m.ReceivePack = "git -c receive.hideRefs=refs receive-pack"
+	}
+	return m
+}
+
 // Destinations returns where a push to a remote's name, or to a URL, goes.
 func (r *Repo) Destinations(ctx context.Context, name string) ([]Remote, error) {
 	// git rewrites a URL on the command line as it does that of a remote.

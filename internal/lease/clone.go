@@ -37,7 +37,7 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 		for i, u := range part {
 			notices[i] = notice(u)
 		}
-		pushed, err := quiet.Push(ctx, remote, notices, "--no-verify", "--no-signed", "--recurse-submodules=no")
+		pushed, err := quiet.Push(ctx, repo.HidingRefs(remote), notices, "--no-verify", "--no-signed", "--recurse-submodules=no")
 		if err != nil {
 			return err
 		}

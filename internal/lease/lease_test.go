@@ -152,3 +152,27 @@ func serve(t *testing.T, r *testrepos.Repo) string {
 	t.Cleanup(server.Close)
 	return server.URL + "/" + filepath.Base(r.Dir)
 }
+
+func TestANoticeOnThisMachineAsksForNoRefs(t *testing.T) {
+	for name, c := range map[string]struct {
+		script   string
+		listings int
+	}{
+		"a path":                 {``, 1},
+		"a file URL":             {`git remote set-url origin "file://$(git remote get-url origin)"`, 1},
+		"the user's own program": {`git config remote.origin.receivepack git-receive-pack`, 2},
+		"ssh": {`printf '#!/bin/sh\ncase $2 in git-receive-pack*) eval "$2" ;; *) exit 1 ;; esac\n' >../shell; chmod +x ../shell
+			git config core.sshCommand "$PWD/../shell"; git config ssh.variant simple; git remote set-url origin "host:$(git remote get-url origin)"`, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clone, server := amended(t)
+			server.Guarded().Git("branch", "listed", "main")
+			clone.Sh(c.script)
+			clone.With("GIT_TRACE_PACKET="+clone.Path(".git/trace")).Allows(server, "git push -f")
+			server.Logged("refs/heads/t", proof.Leased)
+			if got := strings.Count(clone.Read(".git/trace"), "push< "+string(server.Tip("main"))+" refs/heads/listed"); got != c.listings {
+				t.Errorf("the refs were listed %d times, want %d", got, c.listings)
+			}
+		})
+	}
+}
