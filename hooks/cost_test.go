@@ -3,6 +3,10 @@ package hooks_test
 import (
 	"strings"
 	"testing"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
+	"guard.example/guard/testrepos"
 )
 
 func TestPrePushReadsTheConfigOnceAndRepeatsNoWalk(t *testing.T) {
@@ -21,6 +25,67 @@ func TestPrePushReadsTheConfigOnceAndRepeatsNoWalk(t *testing.T) {
 			if reads != 1 || walks != 1 {
 				t.Errorf("%d reads of the config and %d walks, want one of each:\n%s", reads, walks, trace)
 			}
+		})
+	}
+}
+
+func TestALargeCloneListsItsRefsOnlyForAProofThatNeedsThem(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh("topic line; add l l; unmerged; on line; seq -f 'create refs/tags/many/%g main' 1001 | git update-ref --stdin")
+	r := w.Clone(w.Publish(src, "remote.git"), "dev")
+	r.Sh(`git remote set-head origin line; git switch -q --detach origin/main; git branch -f line; git branch -f main
+		git branch merged origin/line; git branch copy origin/t; topic only; add only only; on main`)
+	r.Guarded()
+	for branch, want := range map[string]proof.Proof{"merged": proof.Ancestor, "copy": proof.Retained} {
+		trace := ".git/trace-" + branch
+		r.With("GIT_TRACE="+r.Path(trace)).Allows(r, "git branch -D "+branch)
+		if listed := strings.Contains(r.Read(trace), "refs/heads/ refs/tags/"); listed != (want == proof.Retained) {
+			t.Errorf("%s: listed is %t", branch, listed)
+		}
+		r.Logged(proof.Branch.Ref(branch), want)
+	}
+	r.Refuses(r, "git branch -D only")
+}
+
+func TestOneCommandProvesItsDeletionsOnce(t *testing.T) {
+	for layout, script := range map[string]string{"loose": ``, "packed": `git pack-refs --all`, "both": `git pack-refs --all --no-prune`} {
+		t.Run(layout, func(t *testing.T) {
+			r := newClone(t)
+			r.Sh("git branch a; git branch b t; git branch c;" + script)
+			r.With("GIT_TRACE="+r.Path(".git/trace")).Allows(r, "git branch -D a b c")
+			if proofs := strings.Count(r.Read(".git/trace"), "refs/heads/ refs/tags/"); proofs != 1 {
+				t.Errorf("the refs were listed %d times", proofs)
+			}
+			r.Logged("refs/heads/b", proof.Retained)
+			r.Applied("refs/heads/b", "yes")
+		})
+	}
+}
+
+func TestAProofFallsWithItsWitness(t *testing.T) {
+	for name, meanwhile := range map[string]string{
+		"the witness goes":             `rm -f .git/refs/heads/t`,
+		"the witness is rewound":       `git rev-parse main >.git/refs/heads/t`,
+		"the witness leads to the ref": `echo ref: refs/heads/b >.git/refs/heads/t`,
+		"the ref moves on":             `git commit-tree -m more -p t t: >.git/more; mv .git/more .git/refs/heads/b`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			r := w.Init("dev")
+			if w.GitAtLeast(git.Version{Major: 2, Minor: 40}) {
+				t.Skip("newer git deletes all refs in one transaction")
+			}
+			r.Sh("unmerged; git branch a; git branch b t")
+			r.Write(".git/hooks/reference-transaction", "#!/bin/sh\n[ $1 = committed ] && [ ! -e .git/refs/heads/a ] || exit 0\n"+meanwhile)
+			// The environment names no proof.
+			said := r.Guarded().With("GUARD_OPERATION=one").Attempt("git branch -D a b")
+			if !strings.Contains(said.Stderr, "refused to delete refs/heads/b") || r.Tip("a") != "" || r.Tip("b") == "" {
+				t.Errorf("%+v", said)
+			}
+			r.With("GUARD_OPERATION=one").Refuses(r, "git branch -D b")
 		})
 	}
 }

@@ -72,6 +72,9 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck.Ordinary(ctx, r.Updates) || g.hasSpared(r.Updates) {
 		return Decision{}, nil
 	}
+	if d, proven := g.decideByDefaults(ctx, r); proven {
+		return d, nil
+	}
 	side, err := g.OwnSide(ctx, r.Place)
 	if err == nil {
 		side, err = g.withSettings(side)
@@ -82,6 +85,15 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
+	d := g.judgeOwn(ctx, side, r)
+	if r.Forge {
+		d = g.lookInForge(ctx, d)
+	}
+	return d, nil
+}
+
+// judgeOwn adds to the repository's refs and settings the rest of the evidence, and judges.
+func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision {
 	if g.Instead == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
@@ -89,11 +101,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(namesOf(r.Updates))))
 	}
-	d := g.judge(ctx, side, r.Updates)
-	if r.Forge {
-		d = g.lookInForge(ctx, d)
-	}
-	return d, nil
+	return g.judge(ctx, side, r.Updates)
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {

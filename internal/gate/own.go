@@ -19,15 +19,20 @@ func (g Gate) OwnPlace() proof.Place {
 
 // OwnSide reads the repository's own refs, as the given place sees them.
 func (g Gate) OwnSide(ctx context.Context, place proof.Place) (proof.Side, error) {
-	side := proof.Side{Place: place}
 	if place == proof.KeepOnly {
-		return side, nil // Such a change is never vetoed, so it needs no witness.
+		return proof.Side{Place: place}, nil // Such a change is never vetoed, so it needs no witness.
 	}
 	var prefixes []string
 	for _, kind := range [...]proof.Kind{proof.Branch, proof.Tag, proof.Archive, proof.Tracking} {
 		prefixes = append(prefixes, g.Namespace+string(kind))
 	}
-	refs, err := g.Repo.Refs(ctx, prefixes...)
+	return g.sideOf(ctx, place, prefixes)
+}
+
+// sideOf reads the refs that have one of the names, or are under one.
+func (g Gate) sideOf(ctx context.Context, place proof.Place, names []string) (proof.Side, error) {
+	side := proof.Side{Place: place}
+	refs, err := g.Repo.Refs(ctx, names...)
 	if err != nil {
 		return side, err
 	}

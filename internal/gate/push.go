@@ -66,7 +66,7 @@ func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update
 	if side.Leases, err = g.leases(ctx, r, updates, updates); err != nil {
 		return Decision{}, false
 	}
-	d := g.judge(ctx, side, updates)
+	d := g.judge(ctx, withoutRetained(side), updates)
 	return d, d.Allowed()
 }
 

@@ -74,18 +74,20 @@ func (g Git) CommonDirOfHook() string {
 	return dir
 }
 
-// ResolveInHook is Resolve for a hook that older git runs once for each ref. It starts no git for a single ref that is
-// loose or gone.
+// ResolveInHook is Resolve for a hook that older git runs once for each ref. It starts no git for a single ref that
+// the files show.
 func (g Git) ResolveInHook(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.Ref, error) {
 	if len(names) == 1 {
-		if id, known := valueInFiles(g.CommonDirOfHook(), names[0]); known {
+		if id, known := g.ValueInFiles(names[0]); known {
 			return ByName([]proof.Ref{{Name: names[0], ID: id}}), nil
 		}
 	}
 	return g.Resolve(ctx, names...)
 }
 
-func valueInFiles(commonDir string, name proof.RefName) (_ proof.ID, known bool) {
+// ValueInFiles returns, in a hook, the value of a ref, or zero if it is gone. That of a symbolic ref is not known.
+func (g Git) ValueInFiles(name proof.RefName) (_ proof.ID, known bool) {
+	commonDir := g.CommonDirOfHook()
 	// Where refs are not files of the git directory, refs/heads is a stub.
 	if heads, err := os.Stat(filepath.Join(commonDir, string(proof.Branch))); err != nil || !heads.IsDir() {
 		return "", false
@@ -95,5 +97,10 @@ func valueInFiles(commonDir string, name proof.RefName) (_ proof.ID, known bool)
 		return id, err == nil
 	}
 	packed, err := os.ReadFile(filepath.Join(commonDir, "packed-refs"))
-	return "", (err == nil || errors.Is(err, fs.ErrNotExist)) && !bytes.Contains(packed, []byte(" "+name+"\n"))
+	before, _, isPacked := bytes.Cut(packed, []byte(" "+name+"\n"))
+	if !isPacked {
+		return "", err == nil || errors.Is(err, fs.ErrNotExist)
+	}
+	id, err := proof.ParseID(string(before[bytes.LastIndexByte(before, '\n')+1:]))
+	return id, err == nil
 }

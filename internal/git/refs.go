@@ -38,6 +38,17 @@ func parseRefs(out string) ([]proof.Ref, error) {
 	return refs, nil
 }
 
+// HasMoreRefs reports whether git is seen to have more than so many branches, tags and tracking refs.
+func (g Git) HasMoreRefs(ctx context.Context, than int) bool {
+	// for-each-ref would read them all before it printed one.
+	process, err := g.Start(ctx, "rev-parse", "--branches", "--tags", "--remotes")
+	defer process.Close()
+	for read := 0; read <= than && err == nil; read++ {
+		_, err = process.Stdout.ReadSlice('\n')
+	}
+	return err == nil
+}
+
 // maxPatterns is how many names are worth passing to git, which matches every ref against each of them.
 const maxPatterns = 32
 

@@ -35,7 +35,7 @@ func (c Call) prepared(ctx context.Context) error {
 		return err
 	}
 	caller := c.Git.FindCaller(c.Parent)
-	if c.keptByPreReceive(caller, lines) {
+	if c.keptByPreReceive(caller, lines) || len(lines) == 1 && lines[0].Deletes() && gate.StillProven(c.Git, caller, lines[0].Ref) {
 		return nil
 	}
 	g, err := c.Open(ctx, caller, nil)
@@ -72,6 +72,7 @@ func (c Call) judge(ctx context.Context, g gate.Gate, caller git.Caller, tx reft
 	}
 	d, err := g.Run(ctx, request)
 	if err == nil {
+		g.NoteWitnesses(caller, d)
 		c.Say(explain.Spared(d, g.Instead))
 	}
 	return err
