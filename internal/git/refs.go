@@ -42,6 +42,9 @@ func parseRefs(out string) ([]proof.Ref, error) {
 func (g Git) HasMoreRefs(ctx context.Context, than int) bool {
 	// for-each-ref would read them all before it printed one.
 	process, err := g.Start(ctx, "rev-parse", "--branches", "--tags", "--remotes")
+	if err != nil {
+		return false
+	}
 	defer process.Close()
 	for read := 0; read <= than && err == nil; read++ {
 		_, err = process.Stdout.ReadSlice('\n')

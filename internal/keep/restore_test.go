@@ -136,7 +136,7 @@ func TestOtherTipsOfTheRefAreNamedHoweverItIsFound(t *testing.T) {
 			r := testrepos.New(t).Init("dev")
 			const ref = "refs/heads/team/caf\u00e9"
 			var tips []proof.ID
-			var log string
+			var log strings.Builder
 			for i, name := range []string{ref, "refs/heads/caf\u00e9", ref} {
 				tip := proof.ID(r.Git("commit-tree", "-p", "main", "-m", fmt.Sprint(i), "main:"))
 				message := "Kept by guard\n"
@@ -145,10 +145,10 @@ func TestOtherTipsOfTheRefAreNamedHoweverItIsFound(t *testing.T) {
 				}
 				wrapper := r.With("GIT_COMMITTER_NAME=guard", "GIT_COMMITTER_EMAIL=guard@localhost", "TZ=UTC").Git("commit-tree", "-p", string(tip), "-m", message, "main:")
 				r.Git("update-ref", "--create-reflog", string(keep.Ref), wrapper)
-				log += fmt.Sprintf(`{"version":1,"ref":%q,"old":%q,"kept":[%[2]q],"wrapper":%q}`+"\n", name, tip, wrapper)
+				fmt.Fprintf(&log, `{"version":1,"ref":%q,"old":%q,"kept":[%[2]q],"wrapper":%q}`+"\n", name, tip, wrapper)
 				tips = append(tips, tip)
 			}
-			r.Write(".git/guard/log.jsonl", log)
+			r.Write(".git/guard/log.jsonl", log.String())
 			for i, typed := range []string{ref, "team/caf\u00e9", strings.ToUpper(tips[2].Short())} {
 				as := fmt.Sprint("back", i)
 				if others := restores(r, proof.Branch.Ref(as), tips[2], typed, "--as", as).Others; len(others) != 1 || others[0].Tip != tips[0] {
