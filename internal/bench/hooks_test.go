@@ -62,28 +62,30 @@ func BenchmarkLocal(b *testing.B) {
 
 // BenchmarkManyRefs compares an amend and its forced push to a server of 50,000 refs, with guard at both ends and with no hooks.
 func BenchmarkManyRefs(b *testing.B) {
-	const refs, commits = 50_000, 5000
+	const refs, commits = 50_000, 2000
 	const amend = `echo $$ >t.txt; git commit -qam amended --amend; git push -qf`
 	// This stands in for ssh, over which the notice of a lease has to take the server's whole list of refs.
 	const overShell = `git config core.sshCommand 'eval "$2" #'; git config ssh.variant simple; git remote set-url origin "host:$(git remote get-url origin)"`
+	w := testrepos.New(b)
+	src := generate(w, "src", commits, 0)
+	// Each ref has a commit of its own, and they fork all along main.
+	forks := strings.Fields(src.Git("rev-list", "main"))
 	var stream strings.Builder
 	for i := range refs {
-		fmt.Fprintf(&stream, "commit refs/heads/scratch\nmark :%d\ncommitter Dev <dev@example.com> %d +0000\ndata 0\nfrom main~%d\n", i+1, 1_600_000_000+i, i%50)
+		fmt.Fprintf(&stream, "commit refs/scratch\nmark :%d\ncommitter Dev <dev@example.com> %d +0000\ndata 0\nfrom %s\n", i+1, 1_600_010_000+i, forks[i*commits/refs])
 	}
-	for _, kind := range []string{"pull/%g/head", "heads/b%g", "tags/v%g"} {
-		b.Run(strings.Split(kind, "/")[0], func(b *testing.B) {
-			w := testrepos.New(b)
-			src := generate(w, "src", commits, 0)
+	if result := src.Feed(stream.String(), "git", "fast-import", "--quiet", "--export-marks=../marks"); result.Status != 0 {
+		b.Fatal(result.Output())
+	}
+	for kind, format := range map[string]string{"pulls": "refs/pull/%d/head", "branches": "refs/heads/b%d", "tags": "refs/tags/v%d"} {
+		b.Run(kind, func(b *testing.B) {
 			side := func(name string) (clone, server *testrepos.Repo) {
-				server = w.Publish(src, name+".git")
-				clone = w.Clone(server, name)
-				if result := server.Feed(stream.String(), "git", "fast-import", "--quiet", "--export-marks=marks"); result.Status != 0 {
-					b.Fatal(result.Output())
-				}
-				// Written one by one, so many refs would take minutes.
-				server.Sh(fmt.Sprintf(`git branch -qD scratch; git pack-refs --all; git config receive.autoGC false
-					{ sed 1d packed-refs; awk '{ printf "%%s refs/%s\n", $2, NR }' marks; } >unsorted; mv unsorted packed-refs; git pack-refs --all`, kind))
-				clone.Sh("topic; add t.txt draft; git push -qu origin t")
+				server = w.Publish(src, kind+name+".git")
+				clone = w.Clone(server, kind+name)
+				// Written one by one, so many refs would take minutes. git sorts the file when it packs it again.
+				server.Sh(`{ sed 1d packed-refs; awk '{ printf "%s ` + format + `\n", $2, NR }' ../marks; } >unsorted; mv unsorted packed-refs
+					git pack-refs --all; git config receive.autoGC false`)
+				clone.Sh("git config gc.auto 0; topic; add t.txt draft; git push -qu origin t")
 				return clone, server
 			}
 			none, _ := side("none")
