@@ -44,6 +44,7 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 			return err
 		}
 		for p, b := range branches {
+			e.search.Forget(b.Target)
 			if b.Landing() != nil {
 				p.grant(Carried, e.carriers.refs[carrier])
 				p.Landing = b.Landing().ID

@@ -39,8 +39,8 @@ func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Pa
 		return nil, err
 	}
 	diffs := make([][]proof.Change, len(pairs))
-	read := func(ctx context.Context, ask askFunc, start, end int) error {
-		return askDiffs(ctx, ask, lines[start:end], func(pair int, change proof.Change, _ proof.Path) {
+	read := func(ctx context.Context, ask askFunc, parser diffParser, start, end int) error {
+		return parser.askDiffs(ctx, ask, lines[start:end], func(pair int, change proof.Change, _ proof.Path) {
 			diffs[start+pair] = append(diffs[start+pair], change)
 		})
 	}
@@ -50,14 +50,19 @@ func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Pa
 	}
 	switch {
 	case len(pairs) >= manyPairs:
-		err = inParallel(ctx, len(pairs), func(ctx context.Context, start, end int) error { return read(ctx, limited.askOnce, start, end) })
+		err = inParallel(ctx, len(pairs), func(ctx context.Context, start, end int) error {
+			return read(ctx, limited.askOnce, newDiffParser(), start, end)
+		})
 	case len(pairs) >= somePairs && len(paths) > 0:
-		err = read(ctx, limited.askOnce, 0, len(pairs))
+		err = read(ctx, limited.askOnce, r.parser, 0, len(pairs))
 	default:
-		err = read(ctx, r.changes.ask, 0, len(pairs))
+		err = read(ctx, r.changes.ask, r.parser, 0, len(pairs))
 	}
 	if err != nil {
 		return nil, err
+	}
+	for i, diff := range diffs {
+		diffs[i] = slices.Clone(diff) // The caller keeps them, and growing has left up to as much again unused.
 	}
 	return diffs, nil
 }
@@ -69,7 +74,7 @@ func (r *Repo) Renames(ctx context.Context, pair proof.Pair) (map[proof.Path]pro
 		return nil, err
 	}
 	renames := map[proof.Path]proof.Path{}
-	return renames, askDiffs(ctx, r.renames.ask, lines, func(_ int, change proof.Change, to proof.Path) { renames[change.Path] = to })
+	return renames, r.parser.askDiffs(ctx, r.renames.ask, lines, func(_ int, change proof.Change, to proof.Path) { renames[change.Path] = to })
 }
 
 // requestLines writes each pair as a commit and a parent for it. Given trees, git would hash each and never free it,
@@ -96,21 +101,29 @@ const endOfRequest = "-\n"
 // changeVisitor is given each change of the pair with the given position. to is the new path of a renamed file.
 type changeVisitor func(pair int, change proof.Change, to proof.Path)
 
-func askDiffs(ctx context.Context, ask askFunc, lines []string, visit changeVisitor) error {
+// diffParser reads git's diffs. The same paths and ids come up in many of them, and it keeps one copy of each.
+type diffParser struct {
+	paths map[string]proof.Path
+	ids   map[string]proof.ID
+}
+
+func newDiffParser() diffParser { return diffParser{map[string]proof.Path{}, map[string]proof.ID{}} }
+
+func (p diffParser) askDiffs(ctx context.Context, ask askFunc, lines []string, visit changeVisitor) error {
 	return ask(ctx, append(git.Lines("", lines), endOfRequest...), func(answers *bufio.Reader) error {
-		return readDiffs(answers, len(lines), visit)
+		return p.readDiffs(answers, len(lines), visit)
 	})
 }
 
 // readDiffs reads the answer to a request: for each pair a heading, and then its changes.
-func readDiffs(answers *bufio.Reader, pairs int, visit changeVisitor) error {
+func (p diffParser) readDiffs(answers *bufio.Reader, pairs int, visit changeVisitor) error {
 	for pair := -1; ; {
 		next, err := answers.Peek(1)
 		if err != nil {
 			return err
 		}
 		if next[0] == ':' && pair >= 0 && pair < pairs {
-			change, to, err := readChange(answers)
+			change, to, err := p.readChange(answers)
 			if err != nil {
 				return err
 			}
@@ -140,32 +153,46 @@ func readHeading(answers *bufio.Reader) (string, error) {
 }
 
 // readChange reads ":OLDMODE NEWMODE OLD NEW STATUS\0PATH\0", with a second path after a rename.
-func readChange(answers *bufio.Reader) (change proof.Change, to proof.Path, err error) {
+func (p diffParser) readChange(answers *bufio.Reader) (change proof.Change, to proof.Path, err error) {
 	record, err := answers.ReadSlice(0)
 	if err != nil {
 		return change, "", err
 	}
-	fields := bytes.Fields(record[1 : len(record)-1])
-	if len(fields) != 5 {
-		return change, "", fmt.Errorf("%.80q describes no change", record)
+	var fields [5][]byte
+	rest := record[1 : len(record)-1]
+	for i := range fields {
+		if fields[i], rest, _ = bytes.Cut(rest, []byte(" ")); len(fields[i]) == 0 {
+			return change, "", fmt.Errorf("%.80q describes no change", record)
+		}
 	}
 	var oldErr, newErr error
-	change.Old, oldErr = parseFile(fields[0], fields[2])
-	change.New, newErr = parseFile(fields[1], fields[3])
+	change.Old, oldErr = p.parseFile(fields[0], fields[2])
+	change.New, newErr = p.parseFile(fields[1], fields[3])
 	isRename := fields[4][0] == 'R'
-	if change.Path, err = readPath(answers); isRename && err == nil {
-		to, err = readPath(answers)
+	if change.Path, err = p.readPath(answers); isRename && err == nil {
+		to, err = p.readPath(answers)
 	}
 	return change, to, cmp.Or(oldErr, newErr, err)
 }
 
-func parseFile(octal, hex []byte) (proof.File, error) {
-	mode, modeErr := parseMode(octal)
-	id, idErr := proof.ParseID(string(hex))
-	return proof.File{Mode: mode, ID: id}, cmp.Or(modeErr, idErr)
+func (p diffParser) parseFile(octal, hex []byte) (proof.File, error) {
+	id, known := p.ids[string(hex)]
+	if !known {
+		var err error
+		text := string(hex)
+		if id, err = proof.ParseID(text); err != nil {
+			return proof.File{}, err
+		}
+		p.ids[text] = id
+	}
+	mode, err := parseMode(octal)
+	return proof.File{Mode: mode, ID: id}, err
 }
 
-func readPath(answers *bufio.Reader) (proof.Path, error) {
-	path, err := answers.ReadString(0)
-	return proof.Path(strings.TrimSuffix(path, "\x00")), err
+func (p diffParser) readPath(answers *bufio.Reader) (proof.Path, error) {
+	text, err := answers.ReadString(0)
+	if text = strings.TrimSuffix(text, "\x00"); p.paths[text] == "" {
+		p.paths[text] = proof.Path(text)
+	}
+	return p.paths[text], err
 }

@@ -17,6 +17,7 @@ type Repo struct {
 	config git.Config
 
 	contents, changes, renames batchProcess
+	parser                     diffParser
 	trees                      treeCache
 }
 
@@ -30,7 +31,7 @@ func Open(dir string, env []string) *Repo { return Using(git.Git{Dir: dir, Env: 
 // read git's config already.
 func Using(g git.Git, config git.Config) *Repo {
 	g.Env = g.Env.Without("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH")
-	r := &Repo{git: g, config: config}
+	r := &Repo{git: g, config: config, parser: newDiffParser()}
 	r.contents = batchProcess{git: g, args: []string{"cat-file", "--batch"}}
 	r.changes = diffTree(g, "--no-renames")
 	r.renames = diffTree(g, "--find-renames", "-l0", "--diff-filter=R")

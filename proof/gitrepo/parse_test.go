@@ -19,7 +19,7 @@ func FuzzOutput(f *testing.F) {
 		if commit, err := parseCommit(out); err == nil && !strings.Contains(out, string(commit.ID)) {
 			t.Fatalf("%+v", commit)
 		}
-		err := readDiffs(bufio.NewReader(strings.NewReader(out)), 1, func(pair int, change proof.Change, to proof.Path) {
+		err := newDiffParser().readDiffs(bufio.NewReader(strings.NewReader(out)), 1, func(pair int, change proof.Change, to proof.Path) {
 			if pair != 0 || !strings.Contains(out, string(change.Path)+"\x00"+string(to)) {
 				t.Fatalf("pair %d: %+v", pair, change)
 			}

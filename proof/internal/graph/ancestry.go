@@ -127,6 +127,19 @@ func (g *Graph) Ancestors(of ...*Node) Set {
 	return set
 }
 
+// CommonAncestors returns the commits that each of the given ones is known to reach. Given none, it returns none.
+func (g *Graph) CommonAncestors(of []*Node) Set {
+	var common Set
+	for _, n := range of {
+		reached := g.Ancestors(n)
+		for i, byTheOthers := range common {
+			reached[i] = reached[i] && byTheOthers
+		}
+		common = reached
+	}
+	return common
+}
+
 // Descendants returns the commits of the subjects' history that are known to reach the given one, itself included.
 func (g *Graph) Descendants(n *Node) Set {
 	set := make(Set, len(g.nodes))

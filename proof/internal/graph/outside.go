@@ -17,25 +17,25 @@ func (g *Graph) Include(tips ...*Node) {
 // Outside is the loaded history of many tips, without that of some subjects. It reads nothing, so it may miss.
 type Outside struct {
 	// Commits leaves out those whose parents are cut off.
-	Commits  []*Node
-	children map[*Node][]*Node
-	// positions holds the place of each tip in the list that was given.
-	positions map[*Node][]int
+	Commits []*Node
+	// children and positions go by a node's index. positions holds the places of a tip in the list that was given.
+	children  [][]*Node
+	positions [][]int
 }
 
 // Outside returns what the tips reach and the subjects in without do not.
 func (g *Graph) Outside(tips, without []*Node) *Outside {
-	o := &Outside{children: map[*Node][]*Node{}, positions: map[*Node][]int{}}
+	o := &Outside{children: make([][]*Node, len(g.nodes)), positions: make([][]int, len(g.nodes))}
 	seen := g.Ancestors(without...)
 	for i, tip := range tips {
-		o.positions[tip] = append(o.positions[tip], i)
+		o.positions[tip.index] = append(o.positions[tip.index], i)
 		Walk(tip, func(n *Node) bool {
 			if seen[n.index] || !n.loaded || n.Shallow {
 				return false
 			}
 			seen[n.index], o.Commits = true, append(o.Commits, n)
 			for _, parent := range n.Parents {
-				o.children[parent] = append(o.children[parent], n)
+				o.children[parent.index] = append(o.children[parent.index], n)
 			}
 			return true
 		})
@@ -45,10 +45,10 @@ func (g *Graph) Outside(tips, without []*Node) *Outside {
 
 // Tips returns the positions of the tips that reach any of the commits, the nearest first.
 func (o *Outside) Tips(commits ...*Node) (positions []int) {
-	seen := map[*Node]bool{}
-	for queue := slices.Clone(commits); len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !seen[n] {
-			seen[n], positions, queue = true, append(positions, o.positions[n]...), append(queue, o.children[n]...)
+	seen, queue := make(Set, len(o.children)), slices.Clone(commits)
+	for next := 0; next < len(queue); next++ {
+		if i := queue[next].index; i < len(seen) && !seen[i] {
+			seen[i], positions, queue = true, append(positions, o.positions[i]...), append(queue, o.children[i]...)
 		}
 	}
 	return positions

@@ -25,16 +25,23 @@ type comparison struct {
 	files []replayed
 }
 
-// holds is the definition of "landed".
-func (c *comparison) holds(ctx context.Context) (bool, error) {
-	conditions := []func(context.Context) (bool, error){
+type condition func(context.Context) (bool, error)
+
+// conditions is the definition of "landed".
+func (c *comparison) conditions() []condition {
+	return []condition{
 		c.outOfReach,
 		c.changesATouchedPath,
 		c.holdsTheReplay,
 		c.lacksUndoneWork,
 		c.comesInOrder,
 	}
-	return list.All(conditions, func(condition func(context.Context) (bool, error)) (bool, error) { return condition(ctx) })
+}
+
+func (c *comparison) holds(ctx context.Context) (bool, error) { return allHold(ctx, c.conditions()) }
+
+func allHold(ctx context.Context, conditions []condition) (bool, error) {
+	return list.All(conditions, func(holds condition) (bool, error) { return holds(ctx) })
 }
 
 // outOfReach is the first condition: the run cannot reach the commit. What a run was built on is not its landing, even

@@ -93,11 +93,23 @@ func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, e
 			maps.Copy(b.made.chunks, delta)
 		}
 	}
-	diff, err := b.trees.Diff(ctx, tree.Own(commit))
-	if err != nil {
-		return false, err
+	chunks, err := b.changedChunks(ctx, commit)
+	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool { return b.made.chunks[chunk] == 0 }), err
+}
+
+// changedChunks returns the chunks that a commit adds or removes.
+func (t *Target) changedChunks(ctx context.Context, commit *graph.Node) ([]lines.Chunk, error) {
+	if chunks, known := t.chunks[commit]; known {
+		return chunks, nil
 	}
-	deltas, err := b.trees.Deltas(ctx, diff)
+	diff, err := t.trees.Diff(ctx, tree.Own(commit))
+	if err != nil {
+		return nil, err
+	}
+	deltas, err := t.trees.Deltas(ctx, diff)
+	if err != nil {
+		return nil, err
+	}
 	// Summed over the whole commit, so that a line which it only moves to another file is no change.
 	sum := lines.Delta{}
 	for _, delta := range deltas {
@@ -105,10 +117,7 @@ func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, e
 			sum[chunk] += count
 		}
 	}
-	for chunk, count := range sum {
-		if count != 0 && b.made.chunks[chunk] == 0 {
-			return false, nil
-		}
-	}
-	return err == nil, err
+	maps.DeleteFunc(sum, func(_ lines.Chunk, count int) bool { return count == 0 })
+	t.chunks[commit] = slices.Collect(maps.Keys(sum))
+	return t.chunks[commit], nil
 }

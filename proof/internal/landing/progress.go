@@ -38,15 +38,8 @@ func (b *Branch) Landing() *graph.Node {
 
 // Land reports whether the run from the next step up to end has landed in the commit. If so, end is the next step.
 func (b *Branch) Land(ctx context.Context, end int, commit *graph.Node) (bool, error) {
-	if ctx.Err() != nil || !b.holdsCommit[commit] {
-		return false, context.Cause(ctx)
-	}
-	r, err := b.newRun(ctx, b.Next(), end)
-	if err != nil {
-		return false, err
-	}
-	c := &comparison{Branch: b, run: r, commit: commit}
-	if c.files, err = b.replay(ctx, r.net, r.touched, tree.Own(commit)); err != nil {
+	c, err := b.compare(ctx, b.Next(), end, commit)
+	if c == nil {
 		return false, err
 	}
 	if holds, err := c.holds(ctx); !holds {
@@ -62,8 +55,26 @@ func (b *Branch) Land(ctx context.Context, end int, commit *graph.Node) (bool, e
 			landed.replaced[name], b.lastLanding[name] = b.lastLanding[name], commit
 		}
 	}
-	b.landed = append(b.landed, landed)
+	if b.landed = append(b.landed, landed); b.Landing() != nil {
+		b.made = nil // It is large, and thousands of branches may be open.
+	}
 	return true, nil
+}
+
+// compare lines up the run from start up to end with a commit. It returns nil if that is not the target's, or with an error.
+func (b *Branch) compare(ctx context.Context, start, end int, commit *graph.Node) (*comparison, error) {
+	if ctx.Err() != nil || !b.holdsCommit[commit] {
+		return nil, context.Cause(ctx)
+	}
+	r, err := b.newRun(ctx, start, end)
+	if err != nil {
+		return nil, err
+	}
+	files, err := b.replay(ctx, r.net, r.touched, tree.Own(commit))
+	if err != nil {
+		return nil, err
+	}
+	return &comparison{Branch: b, run: r, commit: commit, files: files}, nil
 }
 
 // Skip reports whether the next step need not land. If so, the one after it is the next.

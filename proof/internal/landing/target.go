@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -30,6 +31,8 @@ type Target struct {
 	movedTo map[object.Path][]object.Path
 	// merged holds the results of mergeAll.
 	merged map[string]tree.Tree
+	// chunks holds the results of changedChunks.
+	chunks map[*graph.Node][]lines.Chunk
 	// descendants are those of the merge base that was last asked about.
 	ancestor    *graph.Node
 	descendants graph.Set
@@ -53,18 +56,29 @@ func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips [
 		}
 	}
 	// To learn that the target lacks a commit, the graph has read on until that commit reaches all that is unread.
-	var below graph.Set
-	if len(branches) == 1 && len(branches[0].steps) > 0 {
-		below = g.Ancestors(branches[0].steps[0].commit)
-	}
-	t.hold(slices.DeleteFunc(g.Since(target, below), func(n *graph.Node) bool { return n.Shallow }))
+	t.hold(slices.DeleteFunc(g.Since(target, belowAll(g, branches)), func(n *graph.Node) bool { return n.Shallow }))
 	return t, branches, nil
+}
+
+// belowAll returns commits that every run of every branch reaches. Many branches have too few in common to look for them.
+func belowAll(g *graph.Graph, branches []*Branch) graph.Set {
+	const fewBranches = 16
+	if len(branches) > fewBranches {
+		return nil
+	}
+	var firsts []*graph.Node
+	for _, b := range branches {
+		if len(b.steps) > 0 {
+			firsts = append(firsts, b.steps[0].commit)
+		}
+	}
+	return g.CommonAncestors(firsts)
 }
 
 // Among returns a target that only tells what some commits do. It has no tip, and no branch can land in it.
 func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
 	t := &Target{
-		graph: g, trees: trees, holdsCommit: map[*graph.Node]bool{},
+		graph: g, trees: trees, holdsCommit: map[*graph.Node]bool{}, chunks: map[*graph.Node][]lines.Chunk{},
 		changes: map[object.Path][]Change{}, movedTo: map[object.Path][]object.Path{}, merged: map[string]tree.Tree{},
 	}
 	t.hold(commits)

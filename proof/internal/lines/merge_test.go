@@ -79,13 +79,13 @@ func TestMergeAgreesWithGit(t *testing.T) {
 
 // Cutting off what two contents share must leave their delta as it is.
 func FuzzDelta(f *testing.F) {
-	f.Add([]byte("a\nb\nc\n"), []byte("a\nx\nb\nc\n"))
-	f.Add([]byte("a\nab"), []byte("a\nb"))
-	f.Add([]byte("a\nb\n"), []byte("a\nab\n"))
-	f.Add([]byte("a"), []byte("ab\n"))
-	f.Fuzz(func(t *testing.T, old, new []byte) {
-		want := lines.DeltaOf(nil, new)
-		for chunk, count := range lines.DeltaOf(nil, old) {
+	f.Add("a\nb\nc\n", "a\nx\nb\nc\n")
+	f.Add("a\nab", "a\nb")
+	f.Add("a\nb\n", "a\nab\n")
+	f.Add("a", "ab\n")
+	f.Fuzz(func(t *testing.T, old, new string) {
+		want := lines.DeltaOf("", new)
+		for chunk, count := range lines.DeltaOf("", old) {
 			if want[chunk] -= count; want[chunk] == 0 {
 				delete(want, chunk)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/crc32"
 	"slices"
+	"strings"
 )
 
 // Profile is what a blob holds, without the order: its chunks, sorted. It serves text and binary content alike.
@@ -23,8 +24,10 @@ func ProfileOf(content []byte) Profile {
 	for line := range bytes.Lines(content) {
 		for chunk := range slices.Chunk(line, longestChunk) {
 			// Without its line end, so that a file is known again after a conversion to CRLF.
-			hash := crc32.Checksum(bytes.TrimRight(chunk, "\r\n"), table)
-			size := len(chunk) - bytes.Count(chunk, []byte("\r\n"))
+			hash, size := crc32.Checksum(bytes.TrimRight(chunk, "\r\n"), table), len(chunk)
+			if bytes.HasSuffix(chunk, []byte("\r\n")) {
+				size--
+			}
 			profile = append(profile, Chunk(hash*longestChunk+uint32(size-1)))
 		}
 	}
@@ -36,26 +39,26 @@ func ProfileOf(content []byte) Profile {
 type Delta map[Chunk]int
 
 // DeltaOf returns the delta between two contents.
-func DeltaOf(old, new []byte) Delta {
+func DeltaOf(old, new string) Delta {
 	// Most edits are a small part of their file, so the lines that both start and end with are cut off first.
 	head := 0
-	for line := range bytes.Lines(old) {
-		if !bytes.HasPrefix(new[head:], line) || line[len(line)-1] != '\n' {
+	for line := range strings.Lines(old) {
+		if !strings.HasPrefix(new[head:], line) || line[len(line)-1] != '\n' {
 			break
 		}
 		head += len(line)
 	}
 	old, new = old[head:], new[head:]
 	for len(old) > 0 {
-		line := old[bytes.LastIndexByte(old[:len(old)-1], '\n')+1:]
-		rest, same := bytes.CutSuffix(new, line)
+		line := old[strings.LastIndexByte(old[:len(old)-1], '\n')+1:]
+		rest, same := strings.CutSuffix(new, line)
 		if !same || len(rest) > 0 && rest[len(rest)-1] != '\n' {
 			break
 		}
 		old, new = old[:len(old)-len(line)], rest
 	}
 	delta := Delta{}
-	for before, after := ProfileOf(old), ProfileOf(new); len(before)+len(after) > 0; {
+	for before, after := ProfileOf([]byte(old)), ProfileOf([]byte(new)); len(before)+len(after) > 0; {
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
 			delta[before[0]]--
@@ -86,19 +89,26 @@ func (p Profile) counts(yield func(Chunk, int) bool) {
 
 // Catalog compares a profile with many others at once, in a time that depends on what they share.
 type Catalog struct {
-	sizes   []int
-	holders map[Chunk][]holder
+	sizes []int
+	// last leads to the holders of each chunk, which are chained. The first of all is none, and ends every chain.
+	last    map[Chunk]int32
+	holders []holder
 }
 
-type holder struct{ position, count int }
+type holder struct{ position, count, previous int32 }
 
 // NewCatalog returns a catalog of the profiles.
 func NewCatalog(profiles []Profile) Catalog {
-	c := Catalog{make([]int, len(profiles)), map[Chunk][]holder{}}
+	chunks := 0
+	for _, profile := range profiles {
+		chunks += len(profile)
+	}
+	c := Catalog{make([]int, len(profiles)), make(map[Chunk]int32, chunks/2), make([]holder, 1, chunks+1)}
 	for i, profile := range profiles {
 		for chunk, count := range profile.counts {
 			c.sizes[i] += count * chunk.size()
-			c.holders[chunk] = append(c.holders[chunk], holder{i, count})
+			c.holders = append(c.holders, holder{int32(i), int32(count), c.last[chunk]})
+			c.last[chunk] = int32(len(c.holders) - 1)
 		}
 	}
 	return c
@@ -110,8 +120,8 @@ func (c Catalog) Like(profile Profile, least int) map[int]int {
 	shared, size := make([]int, len(c.sizes)), 0
 	for chunk, count := range profile.counts {
 		size += count * chunk.size()
-		for _, h := range c.holders[chunk] {
-			shared[h.position] += min(count, h.count) * chunk.size()
+		for h := c.holders[c.last[chunk]]; h.count > 0; h = c.holders[h.previous] {
+			shared[h.position] += min(count, int(h.count)) * chunk.size()
 		}
 	}
 	like := map[int]int{}

@@ -39,6 +39,6 @@ func RulesOut(seed maphash.Seed, base, ours, theirs, want string) bool {
 const sniffed = 8000
 
 // IsText reports whether git would merge the content by lines.
-func IsText(content []byte) bool {
-	return bytes.IndexByte(content[:min(len(content), sniffed)], 0) < 0
+func IsText(content string) bool {
+	return strings.IndexByte(content[:min(len(content), sniffed)], 0) < 0
 }

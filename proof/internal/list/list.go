@@ -25,7 +25,17 @@ func All[T any](items []T, test func(T) (bool, error)) (bool, error) {
 
 // Distinct returns the items that are not zero, each once, in their first order.
 func Distinct[T comparable](items []T) []T {
+	const few = 16 // So many are compared with each other sooner than a map is made.
 	var zero T
+	if len(items) <= few {
+		distinct := make([]T, 0, len(items))
+		for _, item := range items {
+			if item != zero && !slices.Contains(distinct, item) {
+				distinct = append(distinct, item)
+			}
+		}
+		return distinct
+	}
 	seen := map[T]bool{zero: true}
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		repeated := seen[item]

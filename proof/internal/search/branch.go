@@ -8,7 +8,6 @@ import (
 	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
-	"guard.example/guard/proof/internal/tree"
 )
 
 // branch is the search of one branch.
@@ -18,7 +17,17 @@ type branch struct {
 	// stuck marks the steps from which the rest of the branch is known not to land.
 	stuck []bool
 	// tried holds the commits with which the whole branch has been compared.
-	tried []*graph.Node
+	tried map[*graph.Node]bool
+	// lacked is the path that last ruled a commit out. What one commit lacks, the next mostly lacks too.
+	lacked object.Path
+}
+
+// cut holds the runs that have landed so far. It is the branch itself, or a draft of it.
+type cut interface {
+	Next() int
+	Land(ctx context.Context, end int, commit *graph.Node) (bool, error)
+	Skip(ctx context.Context) (bool, error)
+	Retract()
 }
 
 // whole returns the branch as a single run.
@@ -52,8 +61,8 @@ func (b *branch) land(ctx context.Context) error {
 	}
 	_, err = list.Any([]func() (bool, error){
 		func() (bool, error) { return b.landWhole(ctx, r, b.index.sameEdit) },
-		func() (bool, error) { return b.landRest(ctx) },
-		func() (bool, error) { return b.landWhole(ctx, r, b.singleEdits(r)) },
+		func() (bool, error) { return b.landInRuns(ctx) },
+		func() (bool, error) { return b.landByPicks(ctx, r) },
 		func() (bool, error) { return b.landByGuess(ctx, r) },
 	}, func(way func() (bool, error)) (bool, error) { return way() })
 	return err
@@ -68,9 +77,11 @@ func (b *branch) landWhole(ctx context.Context, r *run, find lookup) (bool, erro
 }
 
 func (b *branch) landWholeIn(ctx context.Context, r *run, candidates []*graph.Node) (bool, error) {
-	candidates = slices.DeleteFunc(candidates, func(commit *graph.Node) bool { return slices.Contains(b.tried, commit) })
-	b.tried = append(b.tried, candidates...)
-	return b.landIn(ctx, r, candidates)
+	candidates = slices.DeleteFunc(candidates, func(commit *graph.Node) bool { return b.tried[commit] })
+	for _, commit := range candidates {
+		b.tried[commit] = true
+	}
+	return b.landIn(ctx, b.Branch, r, candidates)
 }
 
 // candidates returns the commits that find offers for some changes of a run, the oldest first.
@@ -97,27 +108,13 @@ func (b *branch) candidates(ctx context.Context, r *run, changes []object.Change
 }
 
 // landIn lands the run in the first of the candidates that the comparison accepts.
-func (b *branch) landIn(ctx context.Context, r *run, candidates []*graph.Node) (bool, error) {
-	samples := r.samples()
+func (b *branch) landIn(ctx context.Context, c cut, r *run, candidates []*graph.Node) (bool, error) {
 	return list.Any(candidates, func(commit *graph.Node) (bool, error) {
-		lacks, err := list.Any(samples, func(change object.Change) (bool, error) { return b.plainlyLacks(ctx, r, commit, change) })
-		if lacks || err != nil {
+		if lacks, err := b.plainlyLacks(ctx, r, commit); lacks || err != nil {
 			return false, err
 		}
-		return b.Land(ctx, r.end, commit)
+		return c.Land(ctx, r.end, commit)
 	})
-}
-
-// plainlyLacks reports whether ids alone show that a commit is not the landing of a change. Most candidates end here.
-func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node, change object.Change) (bool, error) {
-	before, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
-	if !object.Exists(change.Old) && !object.Exists(after) {
-		// A new file may be in a renamed directory. For a part of a branch, that is too dear to find out.
-		return object.Exists(change.New) && len(r.net) > probes && r.end-b.Next() < b.Len(), err
-	}
-	renamed := !object.Exists(before) || !object.Exists(after) || !object.Exists(change.Old) || !object.Exists(change.New)
-	merge := tree.FileMerge{Base: change.Old, Ours: before, Theirs: change.New}
-	return change.Old != change.New && after == change.Old || !renamed && !merge.MayGive(after), err
 }
 
 // probes is how many of a partial run's paths are looked up. A landing changes nearly all of them.
@@ -127,13 +124,24 @@ const probes = 4
 // Without a bound, refusing a long rebase takes time in the square of its length.
 const longerRuns = 128
 
-// landRest looks for a cut of the steps from the next one on, in which every run lands.
-func (b *branch) landRest(ctx context.Context) (bool, error) {
-	start := b.Next()
+// landInRuns looks for a cut in which every run lands. Most branches have none, although their first runs may land, and
+// a draft finds that out without the dear conditions. In a long branch it would give up on longer runs too soon.
+func (b *branch) landInRuns(ctx context.Context) (bool, error) {
+	if b.Len() <= longerRuns {
+		if may, err := b.landRest(ctx, b.Draft()); !may {
+			return false, err
+		}
+	}
+	return b.landRest(ctx, b.Branch)
+}
+
+// landRest looks for a cut of the steps from the next one on.
+func (b *branch) landRest(ctx context.Context, c cut) (bool, error) {
+	start := c.Next()
 	if start == b.Len() || b.stuck[start] {
 		return start == b.Len(), nil
 	}
-	if done, err := b.thenRest(ctx)(b.Skip(ctx)); done || err != nil {
+	if done, err := b.thenRest(ctx, c)(c.Skip(ctx)); done || err != nil {
 		return done, err
 	}
 	for r, limit := newRun(start), b.Len(); r.end < limit; {
@@ -147,7 +155,7 @@ func (b *branch) landRest(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if done, err := b.thenRest(ctx)(b.landIn(ctx, r, candidates)); done || err != nil {
+		if done, err := b.thenRest(ctx, c)(b.landIn(ctx, c, r, candidates)); done || err != nil {
 			return done, err
 		}
 		if b.stuck[r.end] {
@@ -159,14 +167,14 @@ func (b *branch) landRest(ctx context.Context) (bool, error) {
 }
 
 // thenRest returns a function that goes on after a run has landed, and takes that landing back if it leads nowhere.
-func (b *branch) thenRest(ctx context.Context) func(landed bool, err error) (bool, error) {
+func (b *branch) thenRest(ctx context.Context, c cut) func(landed bool, err error) (bool, error) {
 	return func(landed bool, err error) (bool, error) {
 		if !landed {
 			return false, err
 		}
-		done, err := b.landRest(ctx)
+		done, err := b.landRest(ctx, c)
 		if !done {
-			b.Retract()
+			c.Retract()
 		}
 		return done, err
 	}

@@ -29,15 +29,21 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 	if err != nil {
 		return nil, err
 	}
+	edits, err := b.singleChanges(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// made counts the edits that each tip makes, and needed those of them that the target lacks.
 	made, needed, lacking := map[int]int{}, map[int]int{}, 0
 	changes := r.all()
 	moves := slices.ContainsFunc(changes, func(c object.Change) bool { return !object.Exists(c.New) })
 	for _, change := range changes {
-		if others.elsewhere[change.Path], err = b.Names(ctx, change.Path); err != nil {
+		names, err := b.Names(ctx, change.Path)
+		if err != nil {
 			return nil, err
 		}
-		elsewhere, err := others.sameEditOrLast(ctx, r, change)
+		others.alsoLookAt(change.Path, names)
+		elsewhere, err := others.sameEditOrLast(ctx, change, edits[change.Path])
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +53,7 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 				elsewhere = append(elsewhere, other.Commit)
 			}
 		}
-		inTarget, err := b.index.sameEditOrLast(ctx, r, change)
+		inTarget, err := b.index.sameEditOrLast(ctx, change, edits[change.Path])
 		if err != nil {
 			return nil, err
 		}
@@ -66,13 +72,12 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 	return slices.SortedFunc(maps.Keys(made), func(a, b int) int { return cmp.Or(made[b]-made[a], a-b) }), nil
 }
 
-// sameEditOrLast offers the commits that make a run's net change of a file, as a squash does, or its last one, as a rebase does.
-func (ix *index) sameEditOrLast(ctx context.Context, r *run, net object.Change) ([]*graph.Node, error) {
+// sameEditOrLast offers the commits that make a branch's net change of a file, as a squash does, or its last one, as a rebase does.
+func (ix *index) sameEditOrLast(ctx context.Context, net object.Change, edits []object.Change) ([]*graph.Node, error) {
 	squashes, err := ix.sameEdit(ctx, net)
 	if err != nil {
 		return nil, err
 	}
-	edits := r.commits[net.Path]
 	picks, err := ix.sameEdit(ctx, edits[len(edits)-1])
 	return slices.Concat(squashes, picks), err
 }

@@ -9,11 +9,15 @@ import (
 	"guard.example/guard/proof/internal/object"
 )
 
-// singleEdits offers the picks of the run's single commits. Where they were picked out of order, the last is the landing.
-func (b *branch) singleEdits(r *run) lookup {
-	return func(ctx context.Context, change object.Change) ([]*graph.Node, error) {
+// landByPicks tries the picks of the branch's single commits. Where they were picked out of order, the last is the landing.
+func (b *branch) landByPicks(ctx context.Context, r *run) (bool, error) {
+	edits, err := b.singleChanges(ctx)
+	if err != nil {
+		return false, err
+	}
+	return b.landWhole(ctx, r, func(ctx context.Context, change object.Change) ([]*graph.Node, error) {
 		var found []*graph.Node
-		for _, edit := range r.commits[change.Path] {
+		for _, edit := range edits[change.Path] {
 			picks, err := b.index.sameEdit(ctx, edit)
 			if err != nil {
 				return nil, err
@@ -21,7 +25,7 @@ func (b *branch) singleEdits(r *run) lookup {
 			found = append(found, picks...)
 		}
 		return found, nil
-	}
+	})
 }
 
 // Of the first few commits since a run's base to change one of its files, some are tried with no sign that they hold it.

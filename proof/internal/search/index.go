@@ -22,12 +22,15 @@ type index struct {
 	byEdit   map[object.Path]map[uint64][]*graph.Node
 	// elsewhere holds, for a file that a branch adds, paths in other directories at which the target may have put it.
 	elsewhere map[object.Path][]object.Path
+	// knownNames holds the results of names.
+	knownNames map[object.Path][]object.Path
 }
 
 func newIndex(s *Search, target *landing.Target) *index {
 	return &index{
 		Search: s, target: target, byResult: map[object.Path]map[object.File][]*graph.Node{},
 		byEdit: map[object.Path]map[uint64][]*graph.Node{}, elsewhere: map[object.Path][]object.Path{},
+		knownNames: map[object.Path][]object.Path{},
 	}
 }
 
@@ -36,8 +39,23 @@ type lookup func(context.Context, object.Change) ([]*graph.Node, error)
 
 // names returns the paths under which the target changes a file.
 func (ix *index) names(ctx context.Context, file object.Path) ([]object.Path, error) {
+	if names, known := ix.knownNames[file]; known {
+		return names, nil
+	}
 	names, err := ix.target.Names(ctx, append([]object.Path{file}, ix.elsewhere[file]...)...)
-	return slices.DeleteFunc(names, func(name object.Path) bool { return len(ix.target.Changes(name)) == 0 }), err
+	if err != nil {
+		return nil, err
+	}
+	ix.knownNames[file] = slices.DeleteFunc(names, func(name object.Path) bool { return len(ix.target.Changes(name)) == 0 })
+	return ix.knownNames[file], nil
+}
+
+// alsoLookAt names the other paths at which the target may have a file.
+func (ix *index) alsoLookAt(file object.Path, others []object.Path) {
+	if !slices.Equal(ix.elsewhere[file], others) {
+		ix.elsewhere[file] = others
+		delete(ix.knownNames, file)
+	}
 }
 
 // sameResult offers the commits that leave the file exactly as the change does.
@@ -104,11 +122,15 @@ func (s *Search) readSums(ctx context.Context, files []object.File) error {
 			ids = append(ids, file.ID)
 		}
 	}
-	return s.trees.Read(ctx, ids, func(id object.ID, content []byte) {
-		if s.sums[id] = lines.Sum(s.seed, content); content == nil {
+	if err := s.trees.Read(ctx, ids, func(id object.ID, content []byte) { s.sums[id] = lines.Sum(s.seed, content) }); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if _, known := s.sums[id]; !known { // The blob is too large to read.
 			s.sums[id] = maphash.String(s.seed, string(id))
 		}
-	})
+	}
+	return nil
 }
 
 // fingerprint is the same for the same edit of a file, whatever else the file holds. Its sums must have been read.
@@ -117,18 +139,23 @@ func (s *Search) fingerprint(c object.Change) uint64 { return s.sums[c.New.ID] -
 // lookElsewhere lets the index find new files in a directory that the target has renamed since the base: it notes the
 // files of the same name that the target has gained. It reports whether there are any.
 func (ix *index) lookElsewhere(ctx context.Context, base *graph.Node, added []object.Change) (bool, error) {
-	diff, err := ix.trees.Diff(ctx, tree.Pair{From: tree.Of(base), To: tree.Of(ix.target.Tip())})
 	found := false
 	for _, change := range added {
 		dir, name := path.Split(string(change.Path))
 		if dir == "" || ix.elsewhere[change.Path] != nil {
 			continue
 		}
+		diff, err := ix.trees.Diff(ctx, tree.Pair{From: tree.Of(base), To: tree.Of(ix.target.Tip())})
+		if err != nil {
+			return false, err
+		}
+		var others []object.Path
 		for _, other := range diff {
 			if !object.Exists(other.Old) && other.Path != change.Path && path.Base(string(other.Path)) == name {
-				ix.elsewhere[change.Path], found = append(ix.elsewhere[change.Path], other.Path), true
+				others, found = append(others, other.Path), true
 			}
 		}
+		ix.alsoLookAt(change.Path, others)
 	}
-	return found, err
+	return found, nil
 }

@@ -11,19 +11,20 @@ import (
 
 // run is the search's picture of consecutive steps: enough to look them up, and cheap to make longer.
 type run struct {
-	// end is the number of the step after it.
-	end int
+	// start is the number of its first step, and end that of the step after it.
+	start, end int
+	base       tree.Tree
 	// mergeBase is the newest commit of the target that it builds on, if there is one.
 	mergeBase *graph.Node
 	// net holds the change of each path from the run's base, and order the paths as they were changed, some repeatedly.
 	net   map[object.Path]object.Change
 	order []object.Path
-	// commits holds the changes of the single commits, by path.
-	commits map[object.Path][]object.Change
+	// deletes says that it has deleted a file of its base, which it may thus have renamed.
+	deletes bool
 }
 
 func newRun(start int) *run {
-	return &run{end: start, net: map[object.Path]object.Change{}, commits: map[object.Path][]object.Change{}}
+	return &run{start: start, end: start, net: map[object.Path]object.Change{}}
 }
 
 // extend adds the next step to the run.
@@ -32,34 +33,50 @@ func (b *branch) extend(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	for _, commit := range step.Side {
-		changes, err := b.index.trees.Diff(ctx, tree.Own(commit))
-		if err != nil {
-			return err
-		}
-		for _, change := range changes {
-			r.commits[change.Path] = append(r.commits[change.Path], change)
-		}
+	if step.MergesTarget || r.end == r.start {
+		r.base, r.order, r.deletes = step.Change.From, nil, false
+		clear(r.net)
 	}
 	if r.end++; len(step.MergeBases) > 0 {
 		r.mergeBase = step.MergeBases[len(step.MergeBases)-1]
 	}
-	if step.MergesTarget {
-		r.order = nil
-		clear(r.net)
-	}
 	changes, err := b.index.trees.Diff(ctx, step.Change)
 	for _, change := range changes {
-		r.commits[change.Path], r.order = append(r.commits[change.Path], change), append(r.order, change.Path)
+		r.order = append(r.order, change.Path)
 		if earlier, found := r.net[change.Path]; found {
 			change.Old = earlier.Old
 		}
-		r.net[change.Path] = change
+		r.net[change.Path], r.deletes = change, r.deletes || object.Exists(change.Old) && !object.Exists(change.New)
 	}
 	if err != nil {
 		return err
 	}
 	return context.Cause(ctx)
+}
+
+// singleChanges returns the changes of the branch's single commits, by path.
+func (b *branch) singleChanges(ctx context.Context) (map[object.Path][]object.Change, error) {
+	byPath := map[object.Path][]object.Change{}
+	for i := range b.Len() {
+		step, err := b.Step(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		var pairs []tree.Pair
+		for _, commit := range step.Side {
+			pairs = append(pairs, tree.Own(commit))
+		}
+		for _, pair := range append(pairs, step.Change) {
+			changes, err := b.index.trees.Diff(ctx, pair)
+			if err != nil {
+				return nil, err
+			}
+			for _, change := range changes {
+				byPath[change.Path] = append(byPath[change.Path], change)
+			}
+		}
+	}
+	return byPath, nil
 }
 
 // latest returns at most so many of the net changes, the latest first.

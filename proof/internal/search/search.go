@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"time"
 
+	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -34,8 +35,11 @@ func (s *Search) index(target *landing.Target) *index {
 	return s.indexes[target]
 }
 
+// Forget frees what is known of a target that will not be searched again.
+func (s *Search) Forget(target *landing.Target) { delete(s.indexes, target) }
+
 func (s *Search) branch(b *landing.Branch) *branch {
-	return &branch{Branch: b, index: s.index(b.Target), stuck: make([]bool, b.Len()+1)}
+	return &branch{Branch: b, index: s.index(b.Target), stuck: make([]bool, b.Len()+1), tried: map[*graph.Node]bool{}}
 }
 
 const (

@@ -13,17 +13,30 @@ import (
 	"guard.example/guard/proof/internal/object"
 )
 
-// Read calls visit with the content of each blob, or with nil if that is too large to read. visit must not keep it.
-func (s *Store) Read(ctx context.Context, ids []object.ID, visit func(object.ID, []byte)) error {
-	var stored []object.ID
+// Read calls visit with the content of each blob that is not too large to read. visit must not keep it.
+func (s *Store) Read(ctx context.Context, ids []object.ID, visit func(id object.ID, content []byte)) error {
+	var unread []object.ID
 	for _, id := range list.Distinct(ids) {
-		if text, inMemory := s.merged[id]; inMemory {
+		if text, isMerged := s.merged[id]; isMerged {
 			visit(id, []byte(text))
+		} else if content, cached := s.blobs.content(id); cached {
+			visit(id, content)
 		} else {
-			stored = append(stored, id)
+			unread = append(unread, id)
 		}
 	}
-	return s.source.Blobs(ctx, stored, visit)
+	return s.source.Blobs(ctx, unread, func(id object.ID, content []byte) {
+		if content != nil {
+			s.blobs.add(id, content)
+			visit(id, content)
+		}
+	})
+}
+
+// contents returns the content of those of the files that are regular and not too large to read.
+func (s *Store) contents(ctx context.Context, files []object.File) (map[object.ID]string, error) {
+	contents := map[object.ID]string{}
+	return contents, s.Read(ctx, regularIDs(files), func(id object.ID, content []byte) { contents[id] = string(content) })
 }
 
 func regularIDs(files []object.File) []object.ID {
@@ -39,19 +52,10 @@ func regularIDs(files []object.File) []object.ID {
 // Texts returns the content of each file, and reports whether all are text that can be merged by lines.
 // An absent file is empty.
 func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string, areText bool, err error) {
-	if s.textBytes > mostTextBytes {
-		s.textBytes = 0
-		clear(s.texts)
-	}
-	unread := slices.DeleteFunc(regularIDs(files), func(id object.ID) bool { return s.texts[id] != "" })
-	err = s.Read(ctx, unread, func(id object.ID, content []byte) {
-		if content != nil && lines.IsText(content) {
-			s.texts[id], s.textBytes = string(content), s.textBytes+len(content)
-		}
-	})
+	contents, err := s.contents(ctx, files)
 	for _, file := range files {
-		text, isText := s.texts[file.ID]
-		if object.Exists(file) && (!isText || !object.Regular(file)) || err != nil {
+		text, isRead := contents[file.ID]
+		if object.Exists(file) && (!isRead || !object.Regular(file) || !lines.IsText(text)) || err != nil {
 			return nil, false, err
 		}
 		texts = append(texts, text)
@@ -59,11 +63,8 @@ func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string
 	return texts, true, nil
 }
 
-// What is remembered of blobs is bounded. A chunk takes four bytes.
-const (
-	mostTextBytes = 4 << 20
-	mostChunks    = 4 << 20
-)
+// mostChunks bounds the profiles that are remembered. A chunk takes four bytes.
+const mostChunks = 2 << 20
 
 // Profiles returns the profile of each file. That of a link, a submodule or a blob too large to read is made of its id.
 func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Profile, error) {
@@ -78,10 +79,8 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 		}
 	}
 	err := s.Read(ctx, regularIDs(unread), func(id object.ID, content []byte) {
-		if content != nil {
-			s.profiles[id] = lines.ProfileOf(content)
-			s.profiled += len(s.profiles[id])
-		}
+		s.profiles[id] = lines.ProfileOf(content)
+		s.profiled += len(s.profiles[id])
 	})
 	profiles := make([]lines.Profile, len(files))
 	for i, file := range files {
@@ -98,21 +97,18 @@ func (s *Store) Deltas(ctx context.Context, changes []object.Change) ([]lines.De
 	key := func(c object.Change) [2]object.ID { return [...]object.ID{c.Old.ID, c.New.ID} }
 	unread := slices.DeleteFunc(slices.Clone(changes), func(c object.Change) bool { return s.deltas[key(c)] != nil })
 	for changes := range slices.Chunk(unread, batch) {
-		var files []object.File
-		contents := map[object.ID][]byte{}
-		for _, c := range changes {
-			files, contents[c.Old.ID], contents[c.New.ID] = append(files, c.Old, c.New), []byte(c.Old.ID), []byte(c.New.ID)
-		}
-		err := s.Read(ctx, regularIDs(files), func(id object.ID, content []byte) {
-			if content != nil {
-				contents[id] = slices.Clone(content)
-			}
-		})
+		contents, err := s.contents(ctx, versions(changes))
 		if err != nil {
 			return nil, err
 		}
+		contentOrID := func(id object.ID) string {
+			if content, isRead := contents[id]; isRead {
+				return content
+			}
+			return string(id)
+		}
 		for _, c := range changes {
-			s.deltas[key(c)] = lines.DeltaOf(contents[c.Old.ID], contents[c.New.ID])
+			s.deltas[key(c)] = lines.DeltaOf(contentOrID(c.Old.ID), contentOrID(c.New.ID))
 		}
 	}
 	deltas := make([]lines.Delta, len(changes))
@@ -120,6 +116,14 @@ func (s *Store) Deltas(ctx context.Context, changes []object.Change) ([]lines.De
 		deltas[i] = s.deltas[key(c)]
 	}
 	return deltas, nil
+}
+
+func versions(changes []object.Change) []object.File {
+	var files []object.File
+	for _, c := range changes {
+		files = append(files, c.Old, c.New)
+	}
+	return files
 }
 
 // blobID returns the id that git would give a text. like is any id of the repository.

@@ -77,6 +77,10 @@ func (s *Store) Gives(ctx context.Context, m FileMerge, want object.File) (bool,
 // Merge merges two trees in memory. A file with a conflict comes out unlike any that a commit holds, so that whatever
 // a commit has in its place counts as a change. It is fastest if theirs is the side that has changed less.
 func (s *Store) Merge(ctx context.Context, base, ours, theirs Tree) (Tree, error) {
+	key := [...]Tree{base, ours, theirs}
+	if merged, known := s.merges[key]; known {
+		return merged, nil
+	}
 	merges, err := s.Align(ctx, base, ours, theirs)
 	if err != nil {
 		return Tree{}, err
@@ -88,7 +92,8 @@ func (s *Store) Merge(ctx context.Context, base, ours, theirs Tree) (Tree, error
 			return Tree{}, err
 		}
 	}
-	return Tree{commit: ours.commit, merged: &files}, nil
+	s.merges[key] = Tree{commit: ours.commit, merged: &files}
+	return s.merges[key], nil
 }
 
 func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error) {

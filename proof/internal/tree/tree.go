@@ -2,14 +2,11 @@
 package tree
 
 import (
-	"cmp"
 	"context"
 	"hash/maphash"
-	"slices"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
-	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 )
 
@@ -22,17 +19,19 @@ type Source interface {
 
 // Tree is the files of a commit, or of a merge that exists only in memory. The zero value is empty.
 type Tree struct {
-	commit object.ID
+	commit *graph.Node
 	// merged holds the paths at which a merge differs from the commit. Being a pointer, it leaves trees comparable.
 	merged *map[object.Path]object.File
 }
 
 // Of returns a commit's tree. That of nil is empty.
-func Of(commit *graph.Node) Tree {
-	if commit == nil {
-		return Tree{}
+func Of(commit *graph.Node) Tree { return Tree{commit: commit} }
+
+func (t Tree) id() object.ID {
+	if t.commit == nil {
+		return ""
 	}
-	return Tree{commit: commit.ID}
+	return t.commit.ID
 }
 
 func (t Tree) differences() map[object.Path]object.File {
@@ -55,7 +54,13 @@ func Own(commit *graph.Node) Pair { return Pair{Of(commit.FirstParent()), Of(com
 // Reversed returns the pair the other way round.
 func (p Pair) Reversed() Pair { return Pair{p.To, p.From, p.oneCommit} }
 
-func (p Pair) commits() object.Pair { return object.Pair{From: p.From.commit, To: p.To.commit} }
+// ends is a pair as the key of its diff.
+type ends struct{ from, to Tree }
+
+func (p Pair) ends() ends { return ends{p.From, p.To} }
+
+// commits returns the pair without what merges have made of its commits.
+func (p Pair) commits() Pair { return Pair{From: Of(p.From.commit), To: Of(p.To.commit)} }
 
 // Store reads trees and blobs. It remembers only what objects hold, which cannot change.
 type Store struct {
@@ -63,14 +68,17 @@ type Store struct {
 	seed   maphash.Seed
 
 	// diffs are sorted by path.
-	diffs       map[object.Pair][]object.Change
+	diffs map[ends][]object.Change
+	// fromParent holds, for a commit, one of the diffs that lead to it from a parent.
+	fromParent  map[*graph.Node]parentDiff
+	merges      map[[3]Tree]Tree
 	renames     map[Pair]*renames
 	directories map[directory]string
 	deltas      map[[2]object.ID]lines.Delta
 	profiles    map[object.ID]lines.Profile
-	texts       map[object.ID]string
-	// profiled counts the chunks in profiles, and textBytes the bytes in texts.
-	profiled, textBytes int
+	// profiled counts the chunks in profiles.
+	profiled int
+	blobs    blobCache
 	// merged holds the blobs that merges have made, and gives the answers of Gives.
 	merged map[object.ID]string
 	gives  map[[4]object.ID]bool
@@ -79,25 +87,39 @@ type Store struct {
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
 	return &Store{
-		source: source, seed: maphash.MakeSeed(), diffs: map[object.Pair][]object.Change{}, renames: map[Pair]*renames{},
-		directories: map[directory]string{}, deltas: map[[2]object.ID]lines.Delta{}, profiles: map[object.ID]lines.Profile{}, texts: map[object.ID]string{},
+		source: source, seed: maphash.MakeSeed(), diffs: map[ends][]object.Change{}, fromParent: map[*graph.Node]parentDiff{},
+		merges: map[[3]Tree]Tree{}, renames: map[Pair]*renames{}, directories: map[directory]string{},
+		deltas: map[[2]object.ID]lines.Delta{}, profiles: map[object.ID]lines.Profile{},
 		merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
 	}
 }
 
 // At returns what a tree holds at a path.
 func (s *Store) At(ctx context.Context, t Tree, path object.Path) (object.File, error) {
-	if file, differs := t.differences()[path]; differs || t.commit == "" {
+	if file, differs := t.differences()[path]; differs {
 		return file, nil
 	}
-	return s.source.File(ctx, t.commit, path)
+	// The diffs of a commit and of its ancestors are mostly known, and a question to the source takes far longer.
+	for commit := t.commit; commit != nil; {
+		step := s.fromParent[commit]
+		if i, found := find(step.diff, path); found {
+			return step.diff[i].New, nil
+		}
+		if step.parent == nil || endsWalks(commit) {
+			return s.source.File(ctx, commit.ID, path)
+		}
+		commit = step.parent
+	}
+	return object.File{}, nil
 }
+
+// endsWalks picks one commit in 64. That keeps walks short, and leaves the source few trees to read.
+func endsWalks(commit *graph.Node) bool { return commit.ID < "04" }
 
 // Across returns what both trees hold at a path. It reads no tree if their diff is known and has the path.
 func (s *Store) Across(ctx context.Context, pair Pair, path object.Path) (from, to object.File, err error) {
-	diff, known := s.diffs[pair.commits()]
-	known = known && pair.From.merged == nil && pair.To.merged == nil
-	if i, found := find(diff, path); known && found {
+	diff, known := s.diffs[pair.ends()]
+	if i, found := find(diff, path); found {
 		return diff[i].Old, diff[i].New, nil
 	}
 	if from, err = s.At(ctx, pair.From, path); err != nil || known {
@@ -105,93 +127,4 @@ func (s *Store) Across(ctx context.Context, pair Pair, path object.Path) (from, 
 	}
 	to, err = s.At(ctx, pair.To, path)
 	return from, to, err
-}
-
-// readDiffs reads in one batch those of the diffs that are not known yet.
-func (s *Store) readDiffs(ctx context.Context, pairs []Pair) error {
-	var unread []object.Pair
-	for _, pair := range pairs {
-		if _, known := s.diffs[pair.commits()]; !known && pair.From.commit != pair.To.commit {
-			unread = append(unread, pair.commits())
-		}
-	}
-	unread = list.Distinct(unread)
-	diffs, err := s.source.Changes(ctx, unread, nil)
-	if err != nil {
-		return err
-	}
-	for i, diff := range diffs {
-		slices.SortFunc(diff, byPath)
-		s.diffs[unread[i]] = diff
-	}
-	return nil
-}
-
-// Diffs returns the diffs of commits, in one batch. Given paths, it may leave out the others, and remembers nothing.
-func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([][]object.Change, error) {
-	if len(paths) > 0 {
-		commits := make([]object.Pair, len(pairs))
-		for i, pair := range pairs {
-			commits[i] = pair.commits()
-		}
-		return s.source.Changes(ctx, commits, paths)
-	}
-	if err := s.readDiffs(ctx, pairs); err != nil {
-		return nil, err
-	}
-	diffs := make([][]object.Change, len(pairs))
-	for i, pair := range pairs {
-		diffs[i] = s.diffs[pair.commits()]
-	}
-	return diffs, nil
-}
-
-func byPath(a, b object.Change) int { return cmp.Compare(a.Path, b.Path) }
-
-func find(diff []object.Change, path object.Path) (int, bool) {
-	return slices.BinarySearchFunc(diff, path, func(c object.Change, path object.Path) int { return cmp.Compare(c.Path, path) })
-}
-
-// Diff returns the paths at which two trees differ, in order. The caller must not change the result.
-func (s *Store) Diff(ctx context.Context, pair Pair) ([]object.Change, error) {
-	if _, known := s.diffs[pair.commits()]; !known {
-		// A source takes an empty tree only on the left.
-		if _, reverseKnown := s.diffs[pair.Reversed().commits()]; reverseKnown || pair.To.commit == "" && pair.From.commit != "" {
-			return s.reversedDiff(ctx, pair)
-		}
-		if err := s.readDiffs(ctx, []Pair{pair}); err != nil {
-			return nil, err
-		}
-	}
-	diff := s.diffs[pair.commits()]
-	if pair.From.merged == nil && pair.To.merged == nil {
-		return diff, nil
-	}
-	merged := map[object.Path]bool{}
-	for _, t := range [...]Tree{pair.From, pair.To} {
-		for path := range t.differences() {
-			merged[path] = true
-		}
-	}
-	diff = slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return merged[c.Path] })
-	for path := range merged {
-		old, new, err := s.Across(ctx, pair, path)
-		if err != nil {
-			return nil, err
-		}
-		if old != new {
-			diff = append(diff, object.Change{Path: path, Old: old, New: new})
-		}
-	}
-	slices.SortFunc(diff, byPath)
-	return diff, nil
-}
-
-func (s *Store) reversedDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
-	diff, err := s.Diff(ctx, pair.Reversed())
-	diff = slices.Clone(diff)
-	for i, c := range diff {
-		diff[i].Old, diff[i].New = c.New, c.Old
-	}
-	return diff, err
 }

@@ -1,0 +1,61 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+	"guard.example/guard/proof/internal/tree"
+)
+
+// plainlyLacks reports whether ids alone show that a commit is not the landing of a run. Most candidates end here, at
+// their first file, where the comparison would line up every file first.
+func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node) (bool, error) {
+	// A new file may be in a renamed directory. For a part of a branch, that is too dear to find out.
+	if len(r.net) > probes && r.end-r.start < b.Len() {
+		lacks, err := list.Any(r.samples(), func(change object.Change) (bool, error) {
+			if object.Exists(change.Old) || !object.Exists(change.New) {
+				return false, nil
+			}
+			_, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
+			return !object.Exists(after), err
+		})
+		if lacks || err != nil {
+			return lacks, err
+		}
+	}
+	lacks := func(path object.Path) (bool, error) {
+		b.lacked = path
+		return b.lacksChange(ctx, r, commit, r.net[path])
+	}
+	if found, err := lacks(b.lacked); found || err != nil {
+		return found, err
+	}
+	for _, path := range slices.Backward(r.order) {
+		if found, err := lacks(path); found || err != nil {
+			return found, err
+		}
+	}
+	return false, nil
+}
+
+func (b *branch) lacksChange(ctx context.Context, r *run, commit *graph.Node, change object.Change) (bool, error) {
+	if change.Old == change.New {
+		return false, nil
+	}
+	before, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
+	merge := tree.FileMerge{Base: change.Old, Ours: before, Theirs: change.New}
+	switch {
+	case object.Exists(change.Old):
+		renamed := !object.Exists(before) || !object.Exists(after) || !object.Exists(change.New)
+		return after == change.Old || !renamed && !merge.MayGive(after), err
+	case object.Exists(after):
+		return !r.deletes && !merge.MayGive(after), err
+	default:
+		// Only a directory that the base has can have been renamed since.
+		return !object.Exists(before) && (r.base == tree.Tree{} || !strings.Contains(string(change.Path), "/")), err
+	}
+}

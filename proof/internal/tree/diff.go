@@ -1,0 +1,158 @@
+package tree
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/object"
+)
+
+func byPath(a, b object.Change) int { return strings.Compare(string(a.Path), string(b.Path)) }
+
+func find(diff []object.Change, path object.Path) (int, bool) {
+	return sort.Find(len(diff), func(i int) int { return strings.Compare(string(path), string(diff[i].Path)) })
+}
+
+// Diffs returns the diffs of commits, in one batch. Given paths, it may leave out the others, and remembers nothing.
+func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([][]object.Change, error) {
+	diffs, unread := make([][]object.Change, len(pairs)), map[ends][]int{}
+	var asked []ends
+	var ids []object.Pair
+	for i, pair := range pairs {
+		key, known := pair.commits().ends(), false
+		if diffs[i], known = s.diffs[key]; known || key.from == key.to {
+			continue
+		}
+		if unread[key] = append(unread[key], i); len(unread[key]) == 1 {
+			asked, ids = append(asked, key), append(ids, object.Pair{From: key.from.id(), To: key.to.id()})
+		}
+	}
+	read, err := s.source.Changes(ctx, ids, paths)
+	if err != nil {
+		return nil, err
+	}
+	for i, diff := range read {
+		if slices.SortFunc(diff, byPath); len(paths) == 0 {
+			s.remember(asked[i], diff)
+		}
+		for _, position := range unread[asked[i]] {
+			diffs[position] = diff
+		}
+	}
+	return diffs, nil
+}
+
+// parentDiff leads to a commit from one of its parents.
+type parentDiff struct {
+	parent *graph.Node
+	diff   []object.Change
+}
+
+func (s *Store) remember(commits ends, diff []object.Change) {
+	s.diffs[commits] = diff
+	if from, to := commits.from.commit, commits.to.commit; slices.Contains(to.Parents, from) {
+		s.fromParent[to] = parentDiff{from, diff}
+	}
+}
+
+// Diff returns the paths at which two trees differ, in order. The caller must not change the result.
+func (s *Store) Diff(ctx context.Context, pair Pair) (diff []object.Change, err error) {
+	diff, known := s.diffs[pair.ends()]
+	if known || pair.From == pair.To {
+		return diff, nil
+	}
+	_, reverseKnown := s.diffs[pair.Reversed().ends()]
+	switch {
+	case reverseKnown, pair.To == Tree{}: // A source takes an empty tree only on the left.
+		return s.reversedDiff(ctx, pair)
+	case pair.From.merged != nil || pair.To.merged != nil:
+		diff, err = s.mergedDiff(ctx, pair)
+	default:
+		diff, err = s.commitDiff(ctx, pair)
+	}
+	if err == nil {
+		s.diffs[pair.ends()] = diff
+	}
+	return diff, err
+}
+
+func (s *Store) reversedDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
+	diff, err := s.Diff(ctx, pair.Reversed())
+	diff = slices.Clone(diff)
+	for i, c := range diff {
+		diff[i].Old, diff[i].New = c.New, c.Old
+	}
+	return diff, err
+}
+
+// mergedDiff is the diff of the two commits, put right where a merge differs from its commit.
+func (s *Store) mergedDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
+	diff, err := s.Diff(ctx, pair.commits())
+	if err != nil {
+		return nil, err
+	}
+	from, to := pair.From.differences(), pair.To.differences()
+	merged := list.Distinct(slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to)))
+	diff = slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool {
+		_, inFrom := from[c.Path]
+		_, inTo := to[c.Path]
+		return inFrom || inTo
+	})
+	for _, path := range merged {
+		old, new, err := s.Across(ctx, pair.commits(), path)
+		if err != nil {
+			return nil, err
+		}
+		if file, differs := from[path]; differs {
+			old = file
+		}
+		if file, differs := to[path]; differs {
+			new = file
+		}
+		if old != new {
+			diff = append(diff, object.Change{Path: path, Old: old, New: new})
+		}
+	}
+	slices.SortFunc(diff, byPath)
+	return append([]object.Change(nil), diff...), nil // This is remembered, and most merges leave little of it.
+}
+
+// longestSum is how many known diffs are added up, before it is faster to ask the source.
+const longestSum = 32
+
+// commitDiff adds up the known diffs that lead from one commit to the other, or else asks the source.
+func (s *Store) commitDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
+	var steps [][]object.Change
+	for commit := pair.To.commit; commit != nil && len(steps) < longestSum; {
+		step := s.fromParent[commit]
+		if commit, steps = step.parent, append(steps, step.diff); commit != nil && commit == pair.From.commit {
+			slices.Reverse(steps)
+			return sum(steps), nil
+		}
+	}
+	diffs, err := s.Diffs(ctx, []Pair{pair}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return diffs[0], nil
+}
+
+// sum returns the one diff that consecutive ones amount to.
+func sum(diffs [][]object.Change) []object.Change {
+	changes := slices.Concat(diffs...)
+	slices.SortStableFunc(changes, byPath)
+	var net []object.Change
+	for _, change := range changes {
+		if last := len(net) - 1; last >= 0 && net[last].Path == change.Path {
+			net[last].New = change.New
+		} else {
+			net = append(net, change)
+		}
+	}
+	return slices.DeleteFunc(net, func(c object.Change) bool { return c.Old == c.New })
+}
