@@ -1,36 +1,90 @@
 package bench
 
 import (
+	"fmt"
 	"os/exec"
+	"path"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
 	"guard.example/guard/testrepos"
 )
 
-// BenchmarkCheck judges every branch, and where git-delete-merged-branches is installed, lets that do the same.
+// BenchmarkCheck judges every branch, beside git log, which reads the diff of each commit once.
+// Where git-delete-merged-branches is installed, that judges them too, which takes minutes.
 func BenchmarkCheck(b *testing.B) {
 	b.Run("generated", func(b *testing.B) { check(b, generate(testrepos.New(b), "repo", 2000, 300)) })
-	b.Run("mirror", func(b *testing.B) {
-		r, mirror := borrowed(testrepos.New(b))
-		pulls := mirror.Git("for-each-ref", "--format=create refs/heads/pull/%(refname:lstrip=2) %(objectname)", "refs/pull/*/head")
-		r.Feed(pulls+"\n", "git", "update-ref", "--stdin")
-		r.Git("reset", "-q", "--hard")
-		check(b, r)
-	})
+	b.Run("mirror", func(b *testing.B) { check(b, requestsAsBranches(testrepos.New(b))) })
 }
 
 func check(b *testing.B, r *testrepos.Repo) {
-	table := r.Guard("check")
-	figures := map[string]float64{
-		"branches": float64(strings.Count(table, "\n")), "contained": float64(strings.Count(table, "\tcontent\t") + strings.Count(table, "\tancestor\t")),
-		"MB": measured(r, "guard check").megabytes, "seconds": median(5, func() float64 { return timed(r, 0, "guard", "check").Seconds() }),
-	}
-	if peer, err := exec.LookPath("git-dmb"); err == nil {
+	seconds := func() float64 { return timed(r, 0, "sh", "-c", "guard check >/dev/null").Seconds() }
+	b.Run("log", func(b *testing.B) {
+		table := r.Guard("check")
+		contained := func(prefix string) float64 {
+			return float64(len(regexp.MustCompile(`(?m)^`+prefix+`\S+\t(content|ancestor)\t`).FindAllString(table, -1)))
+		}
+		report(b, map[string]float64{
+			"branches": float64(strings.Count(table, "\n")), "contained": contained(""),
+			"squashed-contained": contained("squashed/"), "tampered-contained": contained("tampered/"),
+			"MB": measured(r, "guard check >/dev/null").megabytes,
+			"guard/log": median(5, func() float64 {
+				return seconds() / timed(r, 0, "sh", "-c", "git log --raw --all --no-renames >/dev/null").Seconds()
+			}),
+		})
+	})
+	// The peer goes last, because it deletes the branches that it finds.
+	b.Run("peer", func(b *testing.B) {
+		peer, err := exec.LookPath("git-dmb")
+		if err != nil {
+			b.Skip(err)
+		}
 		r.Git("config", "delete-merged-branches.configured", "5.0.0+")
-		figures["peer/guard"] = timed(r, 0, peer, "--effort=3", "--yes", "--branch", "main").Seconds() / figures["seconds"]
+		own := median(5, seconds)
+		report(b, map[string]float64{"seconds": own, "peer/guard": timed(r, 0, peer, "--effort=3", "--yes", "--branch", "main").Seconds() / own})
+	})
+}
+
+// requestsAsBranches makes a branch of each of the mirror's pull requests: squashed/N if a subject in main ends in its
+// number and main does not reach it, and else other/N. Beside squashed/N, tampered/N has one more commit.
+func requestsAsBranches(w *testrepos.World) *testrepos.Repo {
+	r, mirror := borrowed(w)
+	r.Git("reset", "-q", "--hard")
+	merged, subjects := r.Git("rev-list", "main"), r.Git("log", "--no-merges", "--format=%s")+"\n"
+	var stream strings.Builder
+	for line := range strings.Lines(mirror.Git("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/pull/*/head")) {
+		tip, name, _ := strings.Cut(line, " ")
+		number, group := path.Dir(name), "other"
+		if strings.Contains(subjects, "(#"+number+")\n") && !strings.Contains(merged, tip) {
+			group = "squashed"
+			stream.WriteString(tampering(r, "tampered/"+number, tip))
+		}
+		fmt.Fprintf(&stream, "reset refs/heads/%s/%s\nfrom %s\n\n", group, number, tip)
 	}
-	report(b, figures)
+	if result := r.Feed(stream.String(), "git", "fast-import", "--quiet"); result.Status != 0 {
+		w.T.Fatal(result.Output())
+	}
+	return r
+}
+
+var firstAddedLine = regexp.MustCompile(`(?m)^\+\+\+ b/(\S+)\n@@ \S+ \+(\d+)\S* @@.*\n(?:-.*\n)*\+\s*\S`)
+
+// tampering returns, for git fast-import, a commit on the tip that indents a line which its branch has added, if any.
+func tampering(r *testrepos.Repo, branch, tip string) string {
+	added := firstAddedLine.FindStringSubmatch(r.Feed("", "git", "diff", "-U0", "--no-renames", "main..."+tip).Stdout)
+	if added == nil {
+		return ""
+	}
+	file := added[1]
+	number, _ := strconv.Atoi(added[2])
+	lines := strings.Split(r.Feed("", "git", "cat-file", "blob", tip+":"+file).Stdout, "\n")
+	lines[number-1] = " " + lines[number-1]
+	text := strings.Join(lines, "\n")
+	mode, _, _ := strings.Cut(r.Git("ls-tree", tip, "--", file), " ")
+	return fmt.Sprintf("commit refs/heads/%s\ncommitter Dev <dev@example.com> 1800000000 +0000\ndata 6\nindent\nfrom %s\nM %s inline %s\ndata %d\n%s\n",
+		branch, tip, mode, file, len(text), text)
 }
 
 // BenchmarkDeepRefusal refuses to delete a branch of one commit that forked 12,000 commits ago, beside git cherry.
