@@ -46,7 +46,7 @@ func (b *branch) whole(ctx context.Context) (*run, error) {
 // landExactly looks for a squash that leaves some file exactly as the branch has it.
 func (b *branch) landExactly(ctx context.Context) error {
 	r, err := b.whole(ctx)
-	if err == nil {
+	if err == nil && !b.targetLacks(r) {
 		_, err = b.landWhole(ctx, r, b.index.sameResult)
 	}
 	return err
@@ -56,7 +56,7 @@ func (b *branch) landExactly(ctx context.Context) error {
 // squashes in which the target had some of the edits already.
 func (b *branch) land(ctx context.Context) error {
 	r, err := b.whole(ctx)
-	if err != nil {
+	if err != nil || b.targetLacks(r) {
 		return err
 	}
 	_, err = list.Any([]func() (bool, error){

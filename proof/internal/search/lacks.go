@@ -11,6 +11,17 @@ import (
 	"guard.example/guard/proof/internal/tree"
 )
 
+// targetLacks reports whether the whole branch changes a file of its base that the target never touches. Then no cut of it
+// can land, unless a lease excuses the change. That ends most searches in a branch that forked long before this one.
+func (b *branch) targetLacks(whole *run) bool {
+	for path, change := range whole.net {
+		if b.Leased == nil && object.Exists(change.Old) && change.Old != change.New && len(b.Changes(path)) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // plainlyLacks reports whether ids alone show that a commit is not the landing of a run. Most candidates end here, at
 // their first file, where the comparison would line up every file first.
 func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node) (bool, error) {

@@ -64,14 +64,10 @@ func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string
 }
 
 // mostChunks bounds the profiles that are remembered. A chunk takes four bytes.
-const mostChunks = 2 << 20
+const mostChunks = 1 << 20
 
 // Profiles returns the profile of each file. That of a link, a submodule or a blob too large to read is made of its id.
 func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Profile, error) {
-	if s.profiled > mostChunks {
-		s.profiled = 0
-		clear(s.profiles)
-	}
 	var unread []object.File
 	for _, file := range files {
 		if _, known := s.profiles[file.ID]; !known {
@@ -87,6 +83,10 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 		if profiles[i] = s.profiles[file.ID]; profiles[i] == nil {
 			profiles[i] = lines.ProfileOf([]byte(file.ID))
 		}
+	}
+	if s.profiled > mostChunks {
+		s.profiled = 0
+		clear(s.profiles)
 	}
 	return profiles, err
 }

@@ -18,7 +18,7 @@ type blobCache struct {
 }
 
 const (
-	blobCacheSize = 24 << 20
+	blobCacheSize = 16 << 20
 	// What a passage costs beyond its text, and what each use of it costs, in bytes.
 	passageSize, positionSize = 64, 4
 )
