@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -25,7 +26,7 @@ func (ix *index) readAhead(ctx context.Context, branches []*landing.Branch, read
 			pairs = append(pairs, b.Diffs()...)
 		}
 	}
-	if diffs, err := ix.trees.Diffs(ctx, pairs, nil); err == nil {
+	if diffs, err := ix.trees.Diffs(ctx, list.Distinct(pairs), nil); err == nil {
 		_ = read(ctx, slices.Concat(diffs...))
 	}
 }

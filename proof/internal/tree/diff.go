@@ -24,8 +24,9 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 	var asked []ends
 	var ids []object.Pair
 	for i, pair := range pairs {
-		key, known := pair.commits().ends(), false
-		if diffs[i], known = s.diffs[key]; known || key.from == key.to {
+		key := pair.commits().ends()
+		if diff, known := s.diffs[key]; known || key.from == key.to {
+			diffs[i] = diff
 			continue
 		}
 		if unread[key] = append(unread[key], i); len(unread[key]) == 1 {
