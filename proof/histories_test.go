@@ -116,6 +116,8 @@ var histories = []struct {
 	{"picked, taken back, and then renamed", `topic; edit 5 debug; undo HEAD; git mv app.txt new; save move; on main; add m m; pick t~2; squash`, ""},
 	{"taken back, and picked into a file that main renamed", `topic; edit 5 debug; undo HEAD; add b b; on main; git mv app.txt new; save move; pick t~2 t`, ""},
 	{"taken back, and picked into a renamed directory", `add d/a a; topic; add d/key secret; drop d/key; add b b; on main; git mv d e; save move; pick t~2 t`, ""},
+	{"a deletion that main repeats, taken back where main had moved the file", `topic; drop app.txt; on main; git mv app.txt new; save move
+		on t; git merge -q main || save merge; add b b; on main; drop new; squash`, ""},
 	{"picked, and taken back inside a merge of main", `topic; edit 5 debug; on main; add m m; on t; git merge -q --no-commit main
 		git checkout -q main -- app.txt; save merge; add b b; on main; pick t~2 t`, ""},
 	{"picked, and taken back inside a merge of a side branch", `topic s; add s s; on main; topic; edit 5 debug; git merge -q --no-commit s

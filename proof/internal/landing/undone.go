@@ -77,7 +77,8 @@ func (c *comparison) revisedFiles(ctx context.Context) ([]*revisedFile, error) {
 func (c *comparison) revised(
 	ctx context.Context, commit *graph.Node, pair tree.Pair, change object.Change, byPath map[object.Path]*revisedFile,
 ) (*revision, *revisedFile, error) {
-	if final, err := c.trees.At(ctx, c.run.net.To, change.Path); final == change.New || err != nil {
+	atPath, err := c.trees.At(ctx, c.run.net.To, change.Path)
+	if atPath == change.New && object.Exists(atPath) || err != nil {
 		return nil, nil, err
 	}
 	work, err := c.revisionOf(ctx, commit, pair, change)
@@ -89,6 +90,10 @@ func (c *comparison) revised(
 		holder = pair.From
 	}
 	final, err := c.trees.Follow(ctx, tree.Pair{From: holder, To: c.run.net.To}, change.Path)
+	// A path that stays empty does not make a deletion final: a merge may have brought the file back where the target moved it.
+	if atPath == change.New && !final.Exists() {
+		return nil, nil, err
+	}
 	key := cmp.Or(final.Path, change.Path)
 	if byPath[key] == nil && err == nil {
 		byPath[key], err = c.newRevisedFile(ctx, holder, change.Path, final)
