@@ -109,7 +109,7 @@ func (t turn) cleared(before refs, ids map[string]string, forge refs) (after ref
 			continue
 		}
 		u := update{ref: name, old: before[name]}
-		j := judgment{u, deletionProofs(lasting, u).andPulls(forge, u.old.commit, t.remote[trunk].commit)}
+		j := judgment{u, deletionProofs(lasting, u).andPulls(forge, u.old.commit, t.remote[trunk].commit, true)}
 		if len(j.possible) == 0 || name == trunk || !strings.HasPrefix(name, heads) && !strings.HasPrefix(name, archives) {
 			return before, nil, fmt.Errorf("%w: a command deleted %s", errAllowed, j.describe())
 		}

@@ -105,11 +105,13 @@ func (o ownership) owns(c *commit) oracle.Answer {
 	return max(maybe, when(!slices.ContainsFunc(append(versions, c), doubtful), yes))
 }
 
-// ownsOriginal says whether the commit may be a copy of one that the account has pushed to the branch, or a copy of such a copy.
+// ownsOriginal says whether the commit may be a copy of one of the account's, or a copy of such a copy. The account must have
+// pushed one of them to the branch.
 func (o ownership) ownsOriginal(c *commit) oracle.Answer {
 	earlier := o.versions(c, slices.Clone(o.arrived[:slices.Index(o.arrived, c)]))
 	return when(slices.ContainsFunc(earlier, func(original *commit) bool {
-		return c.SameChange(original) != no && (o.owns(original) != no || o.ownsOriginal(original) != no)
+		pushedCopy := o.first[original] == o.account && o.last[o.ref][c] == o.account
+		return c.SameChange(original) != no && (pushedCopy || o.owns(original) != no || o.ownsOriginal(original) != no)
 	}), maybe)
 }
 

@@ -131,7 +131,8 @@ func (p proofs) andPull(holds oracle.Answer) proofs {
 }
 
 // andPulls adds what the forge's pull refs prove. One that is not the old tip itself may never be fetched.
-func (p proofs) andPulls(forge refs, old *commit, main *commit) proofs {
+// An archive needs a request that has landed.
+func (p proofs) andPulls(forge refs, old *commit, main *commit, isBranch bool) proofs {
 	holds := no
 	for _, pull := range forge.commits("") {
 		if pull.Reaches(old) {
@@ -139,7 +140,7 @@ func (p proofs) andPulls(forge refs, old *commit, main *commit) proofs {
 			p = p.andLanded("content", maybe, pull, main) // The old tip is an earlier state of this request.
 		}
 	}
-	return p.andPull(holds)
+	return p.andPull(when(isBranch, holds))
 }
 
 // dropProofs are the proofs that lasting refs give for letting a commit go, whatever ref held it.
@@ -189,8 +190,8 @@ func pushVerdict(judge hook, server, forge refs, updates ...update) verdict {
 	}
 	for _, u := range updates {
 		p := pushProofs(v.lasting, u)
-		if len(updates) == 1 && u.new.commit == nil && u.ref != trunk && strings.HasPrefix(u.ref, heads) {
-			p = p.andPulls(forge, u.old.commit, server[trunk].commit)
+		if len(updates) == 1 && u.new.commit == nil && u.ref != trunk && !strings.HasPrefix(u.ref, tags) {
+			p = p.andPulls(forge, u.old.commit, server[trunk].commit, strings.HasPrefix(u.ref, heads))
 		}
 		v.changes = append(v.changes, judgment{u, p})
 	}
