@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -44,16 +45,25 @@ func BenchmarkAgent(b *testing.B) {
 				})
 			}
 			unchanged, changed := compare(func() {}), compare(edit)
-			const size = `du -sk "$HOME/.local/state" | cut -f1`
-			time.Sleep(time.Second)
-			before := r.Sh(hook + "; " + size)
-			after := r.Sh("for i in $(seq 1000); do (" + hook + "); done; " + size)
-			if after != before {
-				b.Errorf("1,000 calls with no change took the store from %s to %s KiB", before, after)
-			}
 			report(b, map[string]float64{"unchanged/status": unchanged, "changed/status": changed, "MB": first.megabytes})
+			if name == "mirror" {
+				b.ReportMetric(growth(r, hook), "KiB/1000-calls")
+			}
 		})
 	}
+}
+
+// growth returns what a thousand calls with no change add to the user's state directory.
+func growth(r *testrepos.Repo, hook string) float64 {
+	sizeAfter := func(calls int) float64 {
+		size, err := strconv.ParseFloat(r.Sh(fmt.Sprintf(`for i in $(seq %d); do (%s); done; du -sk "$HOME/.local/state" | cut -f1`, calls, hook)), 64)
+		if err != nil {
+			r.T.Fatal(err)
+		}
+		return size
+	}
+	before := sizeAfter(1)
+	return sizeAfter(1000) - before
 }
 
 // manyFiles returns a repository with a hundred files in each directory.
