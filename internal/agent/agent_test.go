@@ -262,3 +262,15 @@ func TestTipsAreKeptAgainOnceDiscarded(t *testing.T) {
 	agent.Runs("git branch -D t")
 	agent.Restores(tip)
 }
+
+func TestABorrowedHistoryIsNotCopied(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	w.Init("lender").Sh("head -c 1000000 /dev/urandom >large; save large; for i in $(seq 21); do add count $i; done")
+	dev := w.At("dev")
+	dev.Sh("git clone -q --shared ../lender .; git remote remove origin; add mine work")
+	tip := dev.Tip("main")
+	dev.Agent().Runs("git reset -q --hard HEAD~")
+	dev.Sh(`test "$(du -sk .git/objects | cut -f1)" -lt 500`)
+	dev.Restores(tip)
+}

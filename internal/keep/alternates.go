@@ -76,7 +76,7 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 			if tip.Remote != "" {
 				tip.Ref = proof.RefName(tracking + tip.Ref.Short())
 			}
-			return tip.Ref == ref.Name || tip.Ref == ref.Target
+			return !tip.Stays && (tip.Ref == ref.Name || tip.Ref == ref.Target)
 		})
 		if exists && !changed {
 			line, err := repo.Common().Run(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", rewindMargin+1), string(ref.ID))

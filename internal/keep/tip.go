@@ -18,6 +18,8 @@ type Tip struct {
 	Remote string `json:"remote,omitempty"`
 	// Earlier says that the ref had moved on, and only its reflog held the tip.
 	Earlier bool `json:"earlier,omitempty"`
+	// Stays says that the ref is not changing, and is kept only in case it does. That is not stored.
+	Stays bool `json:"-"`
 }
 
 // Source is a tip that can be restored, and what holds it: a wrapper or an archive.

@@ -134,7 +134,7 @@ func keepPresent(ctx context.Context, repo *git.Repo, tips []tip) (proof.ID, err
 	var present []keep.Tip
 	for _, t := range tips {
 		if !missing[t.ID] {
-			present = append(present, keep.Tip{ID: t.ID, Ref: t.name()})
+			present = append(present, keep.Tip{ID: t.ID, Ref: t.name(), Stays: true})
 		}
 	}
 	if err != nil || len(present) == 0 {
