@@ -94,7 +94,7 @@ func unused(path string) string {
 func describeTips(loss snapshot.Loss, cwd string) (lines []string) {
 	enter := ""
 	if at, _ := git.Locate(cwd); at.CommonDir != string(loss.Clone) {
-		enter = "cd " + text.Quote(strings.TrimSuffix(string(loss.Clone), "/.git")) + " && "
+		enter = "cd " + text.Quote(git.RepoDir(string(loss.Clone))) + " && "
 	}
 	for _, tip := range loss.Tips[:min(len(loss.Tips), maxNames)] {
 		what, command := describeTip(tip)

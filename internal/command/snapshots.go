@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 )
@@ -136,7 +137,7 @@ func newSnapshotEntry(e snapshot.Entry) snapshotEntry {
 }
 
 // top returns the main work tree, or the clone itself if it has none.
-func (e snapshotEntry) top() string { return strings.TrimSuffix(string(e.Clone), "/.git") }
+func (e snapshotEntry) top() string { return git.RepoDir(string(e.Clone)) }
 
 func (e snapshotEntry) short(path snapshot.Path) string {
 	return strings.TrimPrefix(string(path), e.top()+"/")

@@ -49,12 +49,9 @@ func (at Location) LinkedTrees() (tops []string) {
 	if at.CommonDir == "" {
 		return nil
 	}
-	entries, _ := os.ReadDir(filepath.Join(at.CommonDir, "worktrees")) // Most have none.
-	for _, entry := range entries {
-		dir := filepath.Join(at.CommonDir, "worktrees", entry.Name())
-		if link := readLine(filepath.Join(dir, "gitdir")); link != "" {
-			tops = append(tops, filepath.Dir(resolve(dir, link)))
-		}
+	linked, _ := linkedTrees(at.CommonDir, WorkTree{}) // What cannot be read names no work tree.
+	for _, tree := range linked {
+		tops = append(tops, tree.Path)
 	}
 	return tops
 }

@@ -66,6 +66,9 @@ func workTreeAround(gitDir string) string {
 	return filepath.Dir(gitDir)
 }
 
+// RepoDir returns the directory by which people know a repository: the one around .git, or else the git directory itself.
+func RepoDir(gitDir string) string { return cmp.Or(workTreeAround(gitDir), gitDir) }
+
 // PossibleWorkTrees returns WorkTree and the directory around .git, either of which may be "". They differ under
 // --git-dir, where git takes the working directory for the work tree.
 func (r *Repo) PossibleWorkTrees() []string { return []string{r.WorkTree, workTreeAround(r.GitDir)} }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // WorkTree is the top of a work tree, and the git directory that is its own. Both are absolute.
@@ -28,16 +27,22 @@ func (r *Repo) WorkTrees() ([]WorkTree, error) {
 	if main := r.mainWorkTree(); main != "" {
 		trees = append(trees, WorkTree{main, r.CommonDir})
 	}
-	linked, err := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
+	linked, err := linkedTrees(r.CommonDir, WorkTree{r.WorkTree, r.GitDir})
+	return append(trees, linked...), err
+}
+
+// linkedTrees reads where the linked work trees are. The current one is taken as given: it may have been moved without git.
+func linkedTrees(commonDir string, current WorkTree) (trees []WorkTree, _ error) {
+	entries, err := os.ReadDir(filepath.Join(commonDir, "worktrees"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for _, entry := range linked {
-		dir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
-		if dir == r.GitDir && r.WorkTree != "" {
-			trees = append(trees, WorkTree{r.WorkTree, dir}) // It may have been moved without git.
-		} else if link, err := os.ReadFile(filepath.Join(dir, "gitdir")); err == nil { // Without it, git sees no work tree either.
-			trees = append(trees, WorkTree{filepath.Dir(resolve(dir, strings.TrimSuffix(string(link), "\n"))), dir})
+	for _, entry := range entries {
+		dir := filepath.Join(commonDir, "worktrees", entry.Name())
+		if dir == current.GitDir && current.Path != "" {
+			trees = append(trees, current)
+		} else if link := readLine(filepath.Join(dir, "gitdir")); link != "" { // Without it, git sees no work tree either.
+			trees = append(trees, WorkTree{filepath.Dir(resolve(dir, link)), dir})
 		}
 	}
 	return trees, nil

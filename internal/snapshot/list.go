@@ -47,7 +47,7 @@ func (s *Store) Around(dir string) (Scope, error) {
 	scope, err := s.All()
 	scope.dirs = slices.DeleteFunc(scope.dirs, func(d cloneDir) bool {
 		last, _ := readJSON[latest](d, latestFile)
-		clone := strings.TrimSuffix(string(last.Snapshot.Clone), "/.git")
+		clone := git.RepoDir(string(last.Snapshot.Clone))
 		return clone == "" || !fsplan.Within(clone, dir) && !fsplan.Within(dir, clone)
 	})
 	return scope, err

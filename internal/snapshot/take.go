@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -81,7 +80,7 @@ func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, e
 	l := &look{Store: s, Request: r, at: at, dir: s.dirOf(at.CommonDir)}
 	l.repo = sync.OnceValues(func() (*git.Repo, error) {
 		if now, _ := git.LocateAt(at.Top); now != at { // A linked work tree has been removed.
-			return git.Open(ctx, s.git.In(strings.TrimSuffix(at.CommonDir, "/.git")))
+			return git.Open(ctx, s.git.In(git.RepoDir(at.CommonDir)))
 		}
 		return git.Open(ctx, s.git.In(at.Top))
 	})

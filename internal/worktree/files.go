@@ -81,7 +81,7 @@ func (r *Removal) checkNested(ctx context.Context, g git.Git, found string) erro
 	}
 	items, err := onlyhere.In(ctx, g, found)
 	if len(items) > 0 {
-		return stays(Nested, "the repository %s has work that exists nowhere else: %s", r.relative(strings.TrimSuffix(found, "/.git")), items[0])
+		return stays(Nested, "the repository %s has work that exists nowhere else: %s", r.relative(git.RepoDir(found)), items[0])
 	}
 	if err == nil && strings.HasPrefix(found, r.GitDir+"/") {
 		return checkRecorded(ctx, g, found)

@@ -265,5 +265,5 @@ func removalLines(gitDir string, items []onlyhere.Item) []string {
 	}
 	return append(lines,
 		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
-		"  cd "+text.Quote(strings.TrimSuffix(gitDir, "/.git"))+" && guard status")
+		"  cd "+text.Quote(git.RepoDir(gitDir))+" && guard status")
 }
