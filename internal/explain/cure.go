@@ -21,7 +21,7 @@ type cures struct {
 
 // lines ends in the one that leads up to the command that archives the work.
 func (c cures) lines(ctx context.Context) []string {
-	lines := []string{c.whose(), c.hooks(), c.localCopy(ctx), c.fetch(), c.secret(), c.Help(), c.last()}
+	lines := []string{c.whose(), c.hooks(), c.localCopy(ctx), c.fetch(ctx), c.secret(), c.Help(), c.last()}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -83,15 +83,27 @@ func (c cures) localCopy(ctx context.Context) string {
 	return ""
 }
 
-func (c cures) fetch() string {
+func (c cures) fetch(ctx context.Context) string {
 	switch {
-	case c.side.Place == proof.Remote && c.side.Upstream.ID != "" && slices.ContainsFunc(c.refused, deletesBranch):
+	case c.side.Place == proof.Remote && c.isFork(ctx) && slices.ContainsFunc(c.refused, deletesBranch):
 		return "a merge in upstream since the last fetch counts after git fetch upstream"
-	case len(c.side.Remotes) > 0 && slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.Unproven }):
+	case len(c.side.Remotes) == 0 || !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return v.Reason == proof.Unproven }):
+		return ""
+	case len(c.side.Remotes) == 1:
 		return "a merge since the last fetch counts after git fetch"
 	default:
-		return ""
+		// A plain fetch asks one remote, and a fork's branch is merged in the other.
+		return "a merge since the last fetch counts after git fetch --all"
 	}
+}
+
+// isFork reports whether the clone knows an upstream of the remote, fetched or not.
+func (c cures) isFork(ctx context.Context) bool {
+	if c.Remote.Name == gate.Upstream || !slices.Contains(c.Repo.Config.Remotes(), gate.Upstream) {
+		return false
+	}
+	same, err := c.Repo.SameRepository(ctx, gate.Upstream, c.Remote)
+	return !same && err == nil
 }
 
 func (c cures) secret() string {
@@ -137,7 +149,11 @@ func (c cures) drop() string {
 		words = append(words, "PATTERN")
 	}
 	for i := 0; i < len(c.refused) && len(c.refused) <= shownRefs; i++ {
-		words = append(words, text.Quote(pattern.Quote(c.refused[i].Update.Ref.Short())))
+		name := c.refused[i].Update.Ref.Short()
+		if strings.HasPrefix(name, "-") {
+			name = string(c.refused[i].Update.Ref) // The short one would be read as a flag.
+		}
+		words = append(words, text.Quote(pattern.Quote(name)))
 	}
 	switch len(c.side.Remotes) {
 	case 0:
