@@ -173,6 +173,18 @@ func TestTablesFitATerminalAndArePlainInAPipe(t *testing.T) {
 	}
 }
 
+func TestAPlanShowsWholeNames(t *testing.T) {
+	t.Parallel()
+	long := "feature/" + strings.Repeat("long-", 20) + "name"
+	r := squashed(testrepos.New(t), "done")
+	r.Sh("git branch " + long)
+	for _, shown := range []string{onTerminal(r, "prune").finish("n\n", 2), onTerminal(r, "drop", "--dry-run", "**").finish("", 0)} {
+		if !strings.Contains(shown, long) {
+			t.Errorf("a name is cut:\n%s", shown)
+		}
+	}
+}
+
 func TestSlowWorkShowsProgress(t *testing.T) {
 	t.Parallel()
 	r := squashed(testrepos.New(t), "done")

@@ -47,7 +47,7 @@ func (c Console) show(program string, r action.Result, asJSON bool) exit.Status 
 		if object, err = r.JSON(); err == nil {
 			_, err = c.Out.Write(object)
 		}
-	} else if err = c.print(c.Out, r.Page()); r.Failure != nil {
+	} else if err = c.print(c.Out, r.Page(), r.WouldAffect != nil); r.Failure != nil {
 		complain(r.Failure.Message)
 	}
 	switch {
@@ -68,7 +68,7 @@ func (c Console) CanAsk() bool {
 
 // Ask prompts on standard error.
 func (c Console) Ask(ctx context.Context, page action.Page, question string) (bool, error) {
-	if err := c.print(c.Err, append(page, action.Block{Document: []byte(text.Escape(question) + " [y/N] ")})); err != nil {
+	if err := c.print(c.Err, append(page, action.Block{Document: []byte(text.Escape(question) + " [y/N] ")}), true); err != nil {
 		return false, err
 	}
 	answers := make(chan string, 1)

@@ -18,10 +18,12 @@ type printer struct {
 	out    *bufio.Writer
 	width  int
 	colour bool
+	// isPlan has nothing cut to fit. Nobody can consent to the deletion of half a name.
+	isPlan bool
 }
 
-func (c Console) print(w io.Writer, page action.Page) error {
-	p := printer{out: bufio.NewWriter(w), width: width(w), colour: c.Colour}
+func (c Console) print(w io.Writer, page action.Page, isPlan bool) error {
+	p := printer{out: bufio.NewWriter(w), width: width(w), colour: c.Colour, isPlan: isPlan}
 	for _, block := range page {
 		if block.Line != nil {
 			p.join(block.Line, " ")
@@ -64,7 +66,10 @@ func (p printer) table(header []string, rows [][]action.Cell) {
 		titles[i] = action.Dim.Text(title)
 	}
 	rows = append([][]action.Cell{titles}, rows...)
-	widths := p.fit(rows)
+	widths := columnWidths(rows)
+	if !p.isPlan {
+		fit(widths, p.width)
+	}
 	for _, row := range rows {
 		padding := ""
 		for i, c := range row {
@@ -84,13 +89,20 @@ const (
 	narrowest = 12
 )
 
-// fit returns the width of each column, taking from the widest until the table fits the terminal.
-func (p printer) fit(rows [][]action.Cell) []int {
+func columnWidths(rows [][]action.Cell) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(c.Text), p.width))
+			widths[i] = max(widths[i], utf8.RuneCountInString(c.Text))
 		}
+	}
+	return widths
+}
+
+// fit takes from the widest column until the table fits the terminal.
+func fit(widths []int, terminal int) {
+	for i, w := range widths {
+		widths[i] = min(w, terminal)
 	}
 	for {
 		total, widest := -gutter, 0
@@ -100,8 +112,8 @@ func (p printer) fit(rows [][]action.Cell) []int {
 				widest = i
 			}
 		}
-		if total <= p.width || widths[widest] <= narrowest {
-			return widths
+		if total <= terminal || widths[widest] <= narrowest {
+			return
 		}
 		widths[widest]--
 	}
