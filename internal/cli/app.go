@@ -13,6 +13,7 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/exit"
+	"guard.example/guard/internal/text"
 )
 
 // App is one run of a program on a console.
@@ -26,13 +27,38 @@ type App struct {
 // Run runs the command line and returns the exit status.
 func (a *App) Run(ctx context.Context, args []string) exit.Status {
 	root := a.Tree()
+	rejectUnknownWords(root)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	// Commands report for themselves, so whatever cobra returns is about the command line.
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
+		if cmd.Name() == "help" {
+			cmd = root
+		}
 		usage := action.Usage.Fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
 		return a.Console.show(a.Name, action.Result{Failure: usage}, slices.Contains(args, "--json"))
 	}
 	return a.status
+}
+
+// rejectUnknownWords mends cobra's own two commands, which answer an unknown word with help and success.
+// A shell would run that help as its completion script.
+func rejectUnknownWords(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, _ := root.Find(args) // If it fails, rest holds the unknown word.
+				if topic.HasSubCommands() {
+					return cobra.NoArgs(topic, rest)
+				}
+				return nil
+			}
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error { return cmd.Help() }
+		}
+	}
 }
 
 // Tree returns the commands as cobra sees them. The manual pages are made from it too.
@@ -84,7 +110,7 @@ func (a *App) build(c action.Command) *cobra.Command {
 		for _, p := range call.Params {
 			call.Given[p.Name] = cmd.Flags().Changed(p.Name)
 		}
-		return setArguments(call, positional, args)
+		return setArguments(call, c.Usage(), positional, args)
 	}
 	cmd.Run = func(cmd *cobra.Command, _ []string) {
 		result := call.Run(cmd.Context())
@@ -94,14 +120,12 @@ func (a *App) build(c action.Command) *cobra.Command {
 }
 
 // setArguments gives each positional parameter its argument, and then checks the whole request.
-func setArguments(call *action.Call, params []action.Param, args []string) error {
+func setArguments(call *action.Call, usage string, params []action.Param, args []string) error {
 	switch n := len(params); {
-	case n == 0 && len(args) > 0:
-		return fmt.Errorf("unexpected argument %s", args[0])
-	case n > 0 && params[n-1].Required && params[n-1].Strings == nil && len(args) != n:
-		return fmt.Errorf("accepts %d arg(s), received %d", n, len(args))
-	case len(args) > n && params[n-1].Strings == nil:
-		return fmt.Errorf("accepts at most %d arg(s), received %d", n, len(args))
+	case len(args) > n && (n == 0 || params[n-1].Strings == nil):
+		return fmt.Errorf("unexpected argument %s", text.Quote(args[n]))
+	case len(args) < n && params[n-1].Required:
+		return fmt.Errorf("an argument is missing: %s", usage)
 	}
 	for i, p := range params[:min(len(args), len(params))] {
 		if call.Given[p.Name] = true; p.Strings != nil {

@@ -42,7 +42,7 @@ type pruneRequest struct {
 func (r *pruneRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "patterns", Positional: true, Strings: &r.patterns, Complete: r.prunableRefs},
-		{Name: "remote", String: &r.remote, Help: "prune the remote `NAME` instead", Complete: r.remotes},
+		{Name: "remote", String: &r.remote, ChoosesTarget: true, Help: "prune the remote `NAME` instead", Complete: r.remotes},
 		{Name: "fetch", Bool: &r.fetch, Help: "first ask the remotes for merges and pull requests"},
 		{Name: "archives", Bool: &r.archives, Help: "prune archives instead of branches"},
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
@@ -42,6 +43,19 @@ func (r *pushRequest) Params() []action.Param {
 	}
 }
 
+func (r *pushRequest) Validate() error {
+	switch {
+	// A script's variable that was never set must not mean the current branch, or its remote.
+	case r.call.Given["remote"] && r.remote == "":
+		return errors.New("the remote is empty")
+	case r.call.Given["branch"] && r.branch == "":
+		return errors.New("the branch is empty")
+	case strings.Contains(r.branch, ":"):
+		return errors.New(r.branch + " is a refspec; name a local branch")
+	}
+	return nil
+}
+
 func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 	g, err := r.gate(ctx, audit.Push)
 	if err != nil {
@@ -56,7 +70,7 @@ func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 	}
 	to, err := pushesTo(ctx, g.Repo, g.Remote, branch.Name, r.branch)
 	if err != nil {
-		return action.Plan{}, err
+		return action.Plan{}, cmp.Or(r.branchInPlaceOfRemote(ctx, g.Repo), err)
 	}
 	push := lease.Push{Gate: g, Branch: branch.Name, Update: proof.Update{Ref: to, New: branch.ID}}
 	d, err := push.Prove(ctx)
@@ -80,10 +94,24 @@ func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 	return plan, nil
 }
 
+// branchInPlaceOfRemote explains the failure of guard push BRANCH, and otherwise returns nil.
+func (r *pushRequest) branchInPlaceOfRemote(ctx context.Context, repo *git.Repo) error {
+	if r.remote == "" || r.branch != "" || slices.Contains(repo.Config.Remotes(), r.remote) {
+		return nil
+	}
+	if branch, err := localBranch(ctx, repo, r.remote); err == nil {
+		return fmt.Errorf("%s is a branch, and the remote comes first: guard push %s %[1]s", text.Quote(r.remote), text.Quote(pushRemote(repo.Config, branch.Name)))
+	}
+	return nil
+}
+
 func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, error) {
 	refs, err := namedRefs(ctx, repo, []string{name})
 	switch _, unknown := errors.AsType[*action.Failure](err); {
 	case unknown && name == string(git.Head):
+		if unborn, _ := repo.SymbolicRef(ctx, git.Head); unborn != "" { // namedRefs has just read it without an error.
+			return proof.Ref{}, action.Usage.Fail(text.Escape(unborn.Short()) + " has no commit yet")
+		}
 		return proof.Ref{}, action.Usage.Fail("HEAD is on no branch; name the remote and the branch to push")
 	case err != nil:
 		return proof.Ref{}, err
@@ -117,7 +145,11 @@ func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch pro
 	}
 	mappings, err := repo.WouldPush(ctx, remote, words...)
 	if err != nil {
-		return "", fmt.Errorf("cannot tell where %s goes on %s, so name the remote and the branch: %w", branch.Short(), remote, err)
+		advice := ""
+		if len(words) == 0 {
+			advice = "\nif git push cannot choose either, name the remote and the branch"
+		}
+		return "", fmt.Errorf("cannot tell where %s goes on %s: %w%s", branch.Short(), remote, err, advice)
 	}
 	mappings = slices.DeleteFunc(mappings, func(m git.PushMapping) bool { return m.From != branch && m.From != git.Head })
 	if len(mappings) != 1 {

@@ -132,13 +132,23 @@ func (r *worktreeRequest) trees(repo *git.Repo) (named []git.WorkTree, _ error) 
 		}
 		i := slices.IndexFunc(all, func(tree git.WorkTree) bool { return samePlace(from, tree.Path) })
 		if i < 0 || path == "" {
-			return nil, action.Usage.Fail(text.Escape(text.Quote(path)) + " is no work tree of this repository; git worktree list names them")
+			return nil, noWorkTree(all, path)
 		}
 		if !slices.Contains(named, all[i]) {
 			named = append(named, all[i])
 		}
 	}
 	return named, nil
+}
+
+// noWorkTree does not guess as git does, which takes the end of a path for the whole. It names what git would take.
+func noWorkTree(all []git.WorkTree, path string) error {
+	advice := "git worktree list names them"
+	alike := slices.DeleteFunc(all, func(tree git.WorkTree) bool { return !tree.Linked() || !strings.HasSuffix(tree.Path, "/"+path) })
+	if len(alike) == 1 {
+		advice = "did you mean " + text.Quote(alike[0].Path) + "?"
+	}
+	return action.Usage.Fail(text.Escape(text.Quote(path) + " is no work tree of this repository; " + advice))
 }
 
 // samePlace reports whether two paths name one directory, which may be missing.
