@@ -73,7 +73,7 @@ func (r *dropRequest) Plan(ctx context.Context) (action.Plan, error) {
 	}
 	planned, err := dropper.Plan(ctx)
 	if _, isUsage := errors.AsType[prune.PatternError](err); isUsage {
-		err = action.Usage.Fail(err.Error() + at.where)
+		err = action.Usage.Fail(err.Error())
 	}
 	if err != nil {
 		return action.Plan{}, err

@@ -66,12 +66,13 @@ type skippedRefs struct {
 	Undecided []prune.Skip `json:"undecided"`
 	// Unreachable is nil for a command that asks no remote.
 	Unreachable []prune.Unreachable `json:"unreachable,omitzero"`
+	Notes       []prune.Note        `json:"notes,omitempty"`
 	// told are the remotes that a prompt has named already.
 	told []prune.Unreachable
 }
 
 func leftAlone(r prune.Result, asks bool) skippedRefs {
-	s := skippedRefs{Skipped: append([]prune.Skip{}, r.Skipped...), Undecided: append([]prune.Skip{}, r.Undecided...)}
+	s := skippedRefs{Skipped: append([]prune.Skip{}, r.Skipped...), Undecided: append([]prune.Skip{}, r.Undecided...), Notes: r.Notes}
 	if asks {
 		s.Unreachable = append([]prune.Unreachable{}, r.Unreachable...)
 	}
@@ -93,6 +94,9 @@ func (s skippedRefs) Describe(page *action.Page) {
 	}
 	for _, skip := range s.Undecided {
 		page.Line(action.Bad.Text("Could not decide " + skipWords(skip)))
+	}
+	for _, note := range s.Notes {
+		page.Line(action.Plain.Text("note: " + note.Reason))
 	}
 	for _, remote := range s.Unreachable {
 		if !slices.Contains(s.told, remote) {

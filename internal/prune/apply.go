@@ -22,31 +22,27 @@ const batchSize = 500
 type deletion struct {
 	*Pruner
 	result Result
-	// failure is the first reason for which a branch that should have gone is still there.
-	failure error
+	// restsOn reports whether the plan rests on what a remote has said.
+	restsOn func(*answer) bool
 	// retries, if set, is told of a deletion that the remote has rejected, and says whether to try it again.
 	retries func(proof.Verdict) bool
-}
-
-// newDeletion stores what the plan has fetched, and asks those remotes again that it rests on.
-func (p *Pruner) newDeletion(ctx context.Context, plan Result, restsOn func(*answer) bool) *deletion {
-	d := &deletion{Pruner: p, failure: p.storeFetched(ctx)}
-	d.result.addLeftAlone(plan)
-	p.askAgain(ctx, restsOn)
-	return d
 }
 
 // prover returns the verdicts of those refs that may go now, and adds the others to the result.
 type prover func(ctx context.Context, side proof.Side, refs []proof.Ref) ([]proof.Verdict, error)
 
+// run stores what the plan has fetched, asks those remotes again that it rests on, and deletes.
 func (d *deletion) run(ctx context.Context, plan Result, prove prover) (_ Result, err error) {
+	storeErr := d.storeFetched(ctx)
+	d.askAgain(ctx, d.restsOn)
+	d.result.addLeftAlone(plan)
 	for queue := d.batches(plan.Deleted); len(queue) > 0 && err == nil; {
 		var again [][]proof.Verdict
 		again, err = d.deleteBatch(ctx, queue[0], prove)
 		queue = append(again, queue[1:]...)
 	}
-	d.result.Unreachable = d.unreachable()
-	return d.result, cmp.Or(err, d.failure)
+	d.result.Unreachable = d.unreachable
+	return d.result, cmp.Or(err, storeErr, d.result.firstFailure())
 }
 
 // batches splits deletions into those that can go together. In a push, a pull ref vouches only if no other ref changes.
@@ -122,9 +118,8 @@ func codeFor(err error) Code {
 }
 
 // fail notes that git did not delete a branch whose deletion is in the log already.
-func (d *deletion) fail(ctx context.Context, v proof.Verdict, code Code, failure error) {
-	d.result.skip(v.Update.Ref, code)
-	d.failure = cmp.Or(d.failure, failure, d.Gate.RecordFailure(ctx, v.Update, reasons[code]))
+func (d *deletion) fail(ctx context.Context, v proof.Verdict, code Code, cause error) {
+	d.result.fail(v.Update.Ref, code, cmp.Or(cause, d.Gate.RecordFailure(ctx, v.Update, reasons[code])))
 }
 
 func (d *deletion) updateRefs(ctx context.Context, verdicts []proof.Verdict) ([][]proof.Verdict, error) {
@@ -134,8 +129,7 @@ func (d *deletion) updateRefs(ctx context.Context, verdicts []proof.Verdict) ([]
 		forget()
 	}
 	if err == nil {
-		d.deleted(ctx, verdicts)
-		return nil, nil
+		return nil, d.deleted(ctx, verdicts)
 	}
 	failed, blamesOne := errors.AsType[*git.RefError](err)
 	if !blamesOne {
@@ -165,8 +159,7 @@ func (d *deletion) recheck(ctx context.Context, verdicts []proof.Verdict, cause 
 			gone = append(gone, v)
 		}
 	}
-	d.deleted(ctx, gone)
-	return cause
+	return cmp.Or(cause, d.deleted(ctx, gone))
 }
 
 func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proof.Verdict, error) {
@@ -186,22 +179,21 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 			// A server's hook declines a whole push for the sake of one ref, so each gets a batch of its own.
 			again = append(again, []proof.Verdict{v})
 		case d.retries != nil && d.retries(v):
-			d.failure = cmp.Or(d.failure, d.Gate.RecordFailure(ctx, v.Update, reasons[Rejected]))
+			err = d.Gate.RecordFailure(ctx, v.Update, reasons[Rejected])
 			again = append(again, []proof.Verdict{v})
 		default:
 			d.fail(ctx, v, Rejected, explain.Rejection(d.Gate.Remote, v.Update, pushed))
 		}
 	}
-	d.deleted(ctx, gone)
-	return again, nil
+	return again, cmp.Or(err, d.deleted(ctx, gone))
 }
 
 // deleted notes that branches are gone, and removes their config as git branch -d does.
-func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) {
+func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) error {
 	d.result.Deleted = append(d.result.Deleted, verdicts...)
-	d.failure = cmp.Or(d.failure, d.Gate.RecordApplied(ctx, gate.Updates(verdicts)...))
+	failure := d.Gate.RecordApplied(ctx, gate.Updates(verdicts)...)
 	if d.onRemote() || d.Archives {
-		return
+		return failure
 	}
 	// git fails on a section that is not there.
 	configured := map[string]bool{}
@@ -210,9 +202,9 @@ func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) {
 	}
 	for _, v := range verdicts {
 		if section := "branch." + v.Update.Ref.Short(); configured[section] {
-			if _, err := d.Gate.Repo.Run(ctx, "config", "--local", "--remove-section", section); err != nil {
-				d.failure = cmp.Or(d.failure, err)
-			}
+			_, err := d.Gate.Repo.Run(ctx, "config", "--local", "--remove-section", section)
+			failure = cmp.Or(failure, err)
 		}
 	}
+	return failure
 }

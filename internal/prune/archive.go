@@ -37,7 +37,9 @@ func (d *dropping) archive(ctx context.Context, side proof.Side, branches []proo
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	return d.proveArchived(ctx, slices.DeleteFunc(branches, func(branch proof.Ref) bool { return d.result.Archived[branch.Name] == "" }))
+	return d.proveArchived(ctx, slices.DeleteFunc(branches, func(branch proof.Ref) bool {
+		return slices.ContainsFunc(d.result.Skipped, func(s Skip) bool { return s.Ref == branch.Name })
+	}))
 }
 
 // proveArchived reads the refs anew. That git has taken an archive is no proof: a host may hide or discard it.
@@ -55,8 +57,7 @@ func (d *dropping) proveArchived(ctx context.Context, branches []proof.Ref) (ver
 	for _, v := range decision.Verdicts {
 		switch archive := refs[d.result.Archived[v.Update.Ref]]; {
 		case archive.ID != v.Update.Old:
-			d.result.skip(v.Update.Ref, NotArchived)
-			d.failure = cmp.Or(d.failure, fmt.Errorf("%s was made, but cannot be found at %s", d.result.Archived[v.Update.Ref], v.Update.Old.Short()))
+			d.result.fail(v.Update.Ref, NotArchived, fmt.Errorf("%s was made, but cannot be found at %s", d.result.Archived[v.Update.Ref], v.Update.Old.Short()))
 			delete(d.result.Archived, v.Update.Ref)
 		case !v.Allowed():
 			d.result.addUnproven(decision, v)
@@ -88,12 +89,9 @@ func updatesOf(creations []creation) []proof.Update {
 
 func (d *dropping) created(ctx context.Context, c creation) {
 	d.result.Archived[c.branch.Name] = c.archive
-	d.failure = cmp.Or(d.failure, d.Gate.RecordFree(ctx, c.update()))
-}
-
-func (d *dropping) notCreated(c creation, code Code, cause error) {
-	d.result.skip(c.branch.Name, code)
-	d.failure = cmp.Or(d.failure, cause)
+	if err := d.Gate.RecordFree(ctx, c.update()); err != nil {
+		d.result.fail(c.branch.Name, codeFor(err), err)
+	}
 }
 
 // createArchives makes archives in the repository itself. One that git blames for a failure holds up no other.
@@ -108,9 +106,9 @@ func (d *dropping) createArchives(ctx context.Context, creations []creation) {
 			case blamesOne && blamed.Ref != c.archive:
 				return false
 			case errors.Is(err, git.ErrBusy):
-				d.notCreated(c, Locked, err)
+				d.result.fail(c.branch.Name, Locked, err)
 			default:
-				d.notCreated(c, NotArchived, err)
+				d.result.fail(c.branch.Name, NotArchived, err)
 			}
 			return true
 		})
@@ -134,7 +132,7 @@ func (d *dropping) pushArchives(ctx context.Context, side proof.Side, names keep
 			case !rejected:
 				d.created(ctx, c)
 			case takesArchives || why.Stale() || c.archive.Kind() == proof.Branch || strings.HasPrefix(c.branch.Name.Short(), substitutes):
-				d.notCreated(c, NotArchived, explain.Rejection(d.Gate.Remote, c.update(), pushed))
+				d.result.fail(c.branch.Name, NotArchived, explain.Rejection(d.Gate.Remote, c.update(), pushed))
 			default:
 				again = append(again, creation{c.branch, names.Free(proof.Branch, substitutes+c.branch.Name.Short())})
 			}

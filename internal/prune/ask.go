@@ -18,8 +18,8 @@ import (
 // answer is what one remote has said.
 type answer struct {
 	remote git.Remote
-	// err is why the remote could not be asked. It has then said nothing.
-	err error
+	// givenUp says that the remote has failed, and is asked nothing more.
+	givenUp bool
 	// listed are its refs, and copies the same by the names of the tracking refs that a fetch would write.
 	listed []proof.Ref
 	copies map[proof.RefName]proof.Ref
@@ -38,14 +38,14 @@ type Unreachable struct {
 	Reason string `json:"reason"`
 }
 
-func (p *Pruner) unreachable() (remotes []Unreachable) {
-	for _, a := range p.answers {
-		if a.err != nil {
-			remotes = append(remotes, Unreachable{text.Escape(a.remote.String()), NoAnswer, text.Escape(a.err.Error())})
-		}
-	}
-	return remotes
+// giveUp goes on without a remote.
+func (p *Pruner) giveUp(a *answer, cause error) {
+	a.givenUp = true
+	p.unreachable = append(p.unreachable, Unreachable{text.Escape(a.remote.String()), NoAnswer, text.Escape(cause.Error())})
 }
+
+// forget drops all that the remote has said.
+func (a *answer) forget() { *a = answer{remote: a.remote, givenUp: a.givenUp} }
 
 // How long a remote may take to list its refs. A network that drops packets would keep git waiting for minutes.
 const (
@@ -82,11 +82,13 @@ func (p *Pruner) ask(ctx context.Context) error {
 			return err
 		}
 		a := &answer{remote: remote}
-		if p.answers, a.err = append(p.answers, a), p.list(ctx, a); a.err == nil {
-			a.err = p.fetchDefault(ctx, a, own)
+		p.answers = append(p.answers, a)
+		if err = p.list(ctx, a); err == nil {
+			err = p.fetchDefault(ctx, a, own)
 		}
-		if a.err != nil {
-			*a = answer{remote: remote, err: a.err}
+		if err != nil {
+			p.giveUp(a, err)
+			a.forget()
 		}
 	}
 	return context.Cause(ctx)
@@ -165,11 +167,11 @@ func (p *Pruner) storeFetched(ctx context.Context) (failure error) {
 // askAgain has some remotes list their refs anew, and forgets what the others said: a prompt may have waited for any time.
 func (p *Pruner) askAgain(ctx context.Context, wanted func(*answer) bool) {
 	for _, a := range p.answers {
-		if a.err == nil && wanted(a) && a != p.listing {
-			if a.err = p.list(ctx, a); a.err == nil {
-				continue
-			}
+		if a.givenUp || !wanted(a) || a == p.listing {
+			a.forget()
+		} else if err := p.list(ctx, a); err != nil {
+			p.giveUp(a, err)
+			a.forget()
 		}
-		*a = answer{remote: a.remote, err: a.err}
 	}
 }

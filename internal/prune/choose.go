@@ -24,13 +24,19 @@ func (p *Pruner) matching(side proof.Side) []proof.Ref {
 	})
 }
 
-func matcher(name proof.RefName) func(pattern string) bool {
-	spellings := []string{name.Short(), string(name)}
+// spellings returns the forms of a name that a pattern may match.
+func spellings(name proof.RefName) []string {
+	forms := []string{name.Short(), string(name)}
 	if name.Kind() == proof.Archive {
-		spellings = append(spellings, strings.TrimPrefix(string(name), "refs/")) // That is how the commands print it.
+		forms = append(forms, strings.TrimPrefix(string(name), "refs/")) // That is how the commands print it.
 	}
+	return forms
+}
+
+func matcher(name proof.RefName) func(pattern string) bool {
+	forms := spellings(name)
 	return func(pattern string) bool {
-		return slices.ContainsFunc(spellings, func(spelling string) bool { return doublestar.MatchUnvalidated(pattern, spelling) })
+		return slices.ContainsFunc(forms, func(spelling string) bool { return doublestar.MatchUnvalidated(pattern, spelling) })
 	}
 }
 

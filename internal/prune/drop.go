@@ -3,6 +3,7 @@ package prune
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 		return plan, err
 	}
 	refs, fetchErr, err := p.choose(ctx, side, &plan)
-	if plan.Unreachable = p.unreachable(); err != nil || len(refs) == 0 {
+	if plan.Unreachable = p.unreachable; err != nil || len(refs) == 0 {
 		return plan, err
 	}
 	p.going = git.ByName(refs)
@@ -52,7 +53,7 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 		return plan, err
 	}
 	rules, err := p.rules(ctx, side)
-	d.Cause, plan.Unreachable, plan.Archived = cmp.Or(d.Cause, fetchErr), p.unreachable(), map[proof.RefName]proof.RefName{}
+	d.Cause, plan.Unreachable, plan.Archived = cmp.Or(d.Cause, fetchErr), p.unreachable, map[proof.RefName]proof.RefName{}
 	names := keep.NewNames(side.Refs)
 	for _, v := range d.Verdicts {
 		switch skip, stays := rules.stays(v); {
@@ -73,10 +74,11 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 
 // choose returns the branches that the user means, less those that stay by their name or use.
 func (p *Dropper) choose(ctx context.Context, side proof.Side, plan *Result) (chosen []proof.Ref, fetchErr, err error) {
-	if p.Patterns, err = quoteNames(side, p.Patterns); err != nil {
+	if p.Patterns, err = p.quoteNames(side); err != nil {
 		return nil, nil, PatternError{err}
 	}
 	refs := p.matching(side)
+	p.noteUnmatched(plan, refs)
 	if fetchErr, err = p.fetch(ctx, side, refs); err != nil {
 		return nil, nil, err
 	}
@@ -105,22 +107,45 @@ const special = `*?[\{}`
 
 // quoteNames makes a pattern that is a branch's very name match that branch alone. Any other must be a valid pattern
 // that could match more than one name.
-func quoteNames(side proof.Side, typed []string) ([]string, error) {
-	refs, patterns := git.ByName(side.Refs), slices.Clone(typed)
-	for i, word := range typed {
+func (p *Dropper) quoteNames(side proof.Side) ([]string, error) {
+	refs, patterns := git.ByName(side.Refs), slices.Clone(p.Patterns)
+	for i, word := range p.Patterns {
 		var name proof.RefName
 		_ = name.UnmarshalText([]byte(word)) // It takes any text, and reads a name that is not UTF-8 as guard prints it.
-		ref := cmp.Or(refs[proof.Branch.Ref(string(name))], refs[name])
+		ref := cmp.Or(refs[proof.Branch.Ref(string(name))], refs[name], refs["refs/"+name])
 		switch {
 		case ref.Name.Kind() == proof.Branch && ref.Target != "":
 			return nil, fmt.Errorf("%s is a symbolic ref to %s", text.Escape(word), text.Escape(string(ref.Target)))
 		case ref.Name.Kind() == proof.Branch:
 			patterns[i] = pattern.Quote(string(ref.Name))
 		case !strings.ContainsAny(word, special):
-			return nil, fmt.Errorf("there is no branch %.200q", word)
+			return nil, p.noBranch(side, refs, word)
 		}
 	}
 	return patterns, pattern.Validate(patterns...)
+}
+
+// noBranch says what a name that no branch has is instead, if anything.
+func (p *Dropper) noBranch(side proof.Side, refs map[proof.RefName]proof.Ref, word string) error {
+	missing := fmt.Sprintf("there is no branch %.200q", word)
+	if p.onRemote() {
+		missing += " on " + p.Gate.Remote.String()
+	}
+	for _, name := range git.Spellings(word) {
+		switch refs[name].Name.Kind() {
+		case proof.Archive:
+			return errors.New(missing + ", only an archive")
+		case proof.Tag:
+			return errors.New(missing + ", only a tag")
+		case proof.Tracking:
+			for _, remote := range side.Remotes {
+				if branch, found := strings.CutPrefix(name.Short(), remote+"/"); found && refs[name].Target == "" {
+					return fmt.Errorf("%s; guard drop --remote %s %s drops the remote's", missing, text.Quote(remote), text.Quote(branch))
+				}
+			}
+		}
+	}
+	return errors.New(missing)
 }
 
 // decide asks a clone's remotes, unless the clone's own refs prove every deletion.
@@ -180,7 +205,7 @@ func (p *Dropper) Apply(ctx context.Context, plan Result) (Result, error) {
 	restsOn := func(a *answer) bool {
 		return len(a.pullsOf(plan.Deleted)) > 0 || slices.ContainsFunc(plan.Deleted, func(v proof.Verdict) bool { return a.copies[v.Witness.Name].ID != "" })
 	}
-	d := &dropping{deletion: p.newDeletion(ctx, plan, restsOn), dropper: p, unproven: map[proof.RefName]bool{}}
+	d := &dropping{deletion: &deletion{Pruner: &p.Pruner, restsOn: restsOn}, dropper: p, unproven: map[proof.RefName]bool{}}
 	for name := range plan.Archived {
 		d.unproven[name] = true
 	}

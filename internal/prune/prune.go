@@ -27,6 +27,8 @@ type Pruner struct {
 	// answers holds what each remote that was asked has said. listing is the one among them that is being pruned, if any.
 	answers []*answer
 	listing *answer
+	// unreachable lists those that have failed.
+	unreachable []Unreachable
 }
 
 // Progress is how a user waits.
@@ -50,6 +52,7 @@ type Result struct {
 	Undecided []Skip
 	// Unreachable lists the remotes that were asked in vain.
 	Unreachable []Unreachable
+	Notes       []Note
 }
 
 func (p *Pruner) onRemote() bool { return p.Gate.Remote != git.Remote{} }
@@ -85,14 +88,20 @@ func (p *Pruner) Plan(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	plan, err := p.prove(ctx, side, p.matching(side))
-	plan.Unreachable = p.unreachable()
-	return plan, err
+	refs := p.matching(side)
+	plan, err := p.prove(ctx, side, refs)
+	if err != nil {
+		return Result{}, err
+	}
+	plan.Unreachable = p.unreachable
+	p.noteUnmatched(&plan, refs)
+	p.notePassedOver(&plan, side, refs)
+	return plan, nil
 }
 
 // Apply deletes what the plan lists. With an error, the result still says what was done.
 func (p *Pruner) Apply(ctx context.Context, plan Result) (Result, error) {
-	d := p.newDeletion(ctx, plan, func(a *answer) bool { return len(a.pullsOf(plan.Deleted)) > 0 })
+	d := &deletion{Pruner: p, restsOn: func(a *answer) bool { return len(a.pullsOf(plan.Deleted)) > 0 }}
 	return d.run(ctx, plan, func(ctx context.Context, side proof.Side, refs []proof.Ref) ([]proof.Verdict, error) {
 		proven, err := p.prove(ctx, side, refs)
 		if err != nil {
@@ -100,10 +109,8 @@ func (p *Pruner) Apply(ctx context.Context, plan Result) (Result, error) {
 		}
 		d.result.addLeftAlone(proven)
 		// prove passes over a ref that is not contained, and here that is news.
-		left := slices.Concat(proven.Skipped, proven.Undecided)
 		for _, ref := range refs {
-			if !slices.ContainsFunc(proven.Deleted, func(v proof.Verdict) bool { return v.Update.Ref == ref.Name }) &&
-				!slices.ContainsFunc(left, func(s Skip) bool { return s.Ref == ref.Name }) {
+			if !proven.lists(ref.Name) {
 				d.result.skip(ref.Name, NotContained)
 			}
 		}
@@ -172,7 +179,7 @@ func (p *Pruner) skipAnnotated(ctx context.Context, side proof.Side, result *Res
 // check judges the deletion of each ref on its own.
 func (p *Pruner) check(ctx context.Context, side proof.Side, refs []proof.Ref) (gate.Decision, error) {
 	g := p.Gate
-	if slices.ContainsFunc(p.answers, func(a *answer) bool { return a.err != nil && g.Repo.Config.Bool("remote."+a.remote.Name+".promisor") }) {
+	if slices.ContainsFunc(p.answers, func(a *answer) bool { return a.givenUp && g.Repo.Config.Bool("remote."+a.remote.Name+".promisor") }) {
 		g = offline(g)
 	}
 	defer p.Progress.Proving(len(refs))()

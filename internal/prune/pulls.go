@@ -37,11 +37,14 @@ func (p *Pruner) checkWithPulls(ctx context.Context, side proof.Side, refs []pro
 // fetchPulls returns the pull refs that may bear on a decision. On a remote only its own count, as for its hooks.
 func (p *Pruner) fetchPulls(ctx context.Context, d gate.Decision) (pulls []proof.Ref) {
 	for _, a := range p.answers {
-		if a.pulls = nil; a.err != nil || p.onRemote() && a != p.listing || !slices.ContainsFunc(a.listed, isPull) {
+		if a.pulls = nil; a.givenUp || p.onRemote() && a != p.listing || !slices.ContainsFunc(a.listed, isPull) {
 			continue
 		}
 		p.Progress.Connecting("Looking for pull requests on " + a.remote.String())
-		a.pulls, a.err = p.Gate.FetchPulls(ctx, a.remote, a.listed, d)
+		var err error
+		if a.pulls, err = p.Gate.FetchPulls(ctx, a.remote, a.listed, d); err != nil {
+			p.giveUp(a, err)
+		}
 		pulls = append(pulls, a.pulls...)
 	}
 	return pulls

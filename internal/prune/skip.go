@@ -1,6 +1,8 @@
 package prune
 
 import (
+	"slices"
+
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
@@ -15,6 +17,9 @@ type Skip struct {
 	Reason string        `json:"reason"`
 	// Archive is set if the branch had been archived before it turned out that it stays.
 	Archive proof.RefName `json:"archive,omitempty"`
+
+	// cause is set if the ref stays because something failed.
+	cause error
 }
 
 // Code names why a ref is left alone. For one that could not be decided it is the verdict's [proof.Reason].
@@ -68,8 +73,22 @@ func (r *Result) skip(name proof.RefName, code Code) {
 	r.Skipped = append(r.Skipped, newSkip(name, code))
 }
 
+// fail skips a ref that should have gone. The others go on, and the command fails at its end.
+func (r *Result) fail(name proof.RefName, code Code, cause error) {
+	r.Skipped = append(r.Skipped, Skip{Ref: name, Code: code, Reason: reasons[code], cause: cause})
+}
+
+// firstFailure returns why the first ref that should have gone is still there, or nil.
+func (r *Result) firstFailure() error {
+	if i := slices.IndexFunc(r.Skipped, func(s Skip) bool { return s.cause != nil }); i >= 0 {
+		return r.Skipped[i].cause
+	}
+	return nil
+}
+
 func (r *Result) addLeftAlone(other Result) {
 	r.Skipped, r.Undecided = append(r.Skipped, other.Skipped...), append(r.Undecided, other.Undecided...)
+	r.Notes = append(r.Notes, other.Notes...)
 }
 
 // Undecided lists the refs for which a decision has neither a proof nor a finding that work would be lost.
