@@ -201,6 +201,7 @@ type treeEntry struct {
 	Evidence string         `json:"evidence"`
 	Kept     []ignoredEntry `json:"ignored_kept"`
 	Lost     []ignoredEntry `json:"ignored_lost"`
+	Missing  bool           `json:"missing,omitempty"`
 }
 
 type ignoredEntry struct {
@@ -233,7 +234,7 @@ func newRemovedTrees(r worktree.Result) removedTrees {
 		why := removal.Why
 		why.Proof = cmp.Or(why.Proof, proof.Free)
 		e := treeEntry{
-			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID,
+			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID, Missing: removal.Missing,
 			Proof: why.Proof, Evidence: text.Escape(explain.Wording{}.Why(why)), Kept: []ignoredEntry{}, Lost: []ignoredEntry{},
 		}
 		for _, ignored := range removal.Ignored {
@@ -255,6 +256,9 @@ func (r removedTrees) Describe(page *action.Page) {
 	}
 	page.Table([]string{"BRANCH", "EVIDENCE", "WORK TREE"}, rows)
 	for _, e := range r.WorkTrees {
+		if e.Missing {
+			page.Line(action.Bad.Text(e.Path + " is missing. If you have moved it, run git worktree repair there first, or git will forget it."))
+		}
 		for _, kept := range e.keptLines() {
 			page.Line(action.Plain.Text(fmt.Sprintf("Ignored in %s, and kept in a snapshot: %s", e.Path, kept)))
 		}
@@ -293,7 +297,11 @@ type worktreeReport struct {
 
 func (r worktreeReport) Describe(page *action.Page) {
 	for _, e := range r.WorkTrees {
-		page.Line(action.Plain.Text("Removed"), action.Good.Text(e.Path))
+		if e.Missing {
+			page.Line(action.Plain.Text("Removed git's record of the missing"), action.Good.Text(e.Path))
+		} else {
+			page.Line(action.Plain.Text("Removed"), action.Good.Text(e.Path))
+		}
 		for _, kept := range e.keptLines() {
 			page.Line(action.Plain.Text("  kept " + kept))
 		}

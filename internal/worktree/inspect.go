@@ -39,6 +39,8 @@ func (r Remover) inspect(ctx context.Context, side proof.Side, tree git.WorkTree
 	if !r.Pruning && head.ID != "" {
 		removal.Why = removal.decision.Verdicts[0]
 	}
+	_, err = os.Lstat(tree.Path)
+	removal.Missing = os.IsNotExist(err)
 	// Files change most easily, so they are read last.
 	err = removal.readFiles(ctx, r.Gate.Repo.Git)
 	return removal, err

@@ -39,6 +39,8 @@ type Removal struct {
 	// Why is the verdict on the branch when pruning, and otherwise that on HEAD.
 	Why     proof.Verdict
 	Ignored []Ignored
+	// Missing says that the directory is not there, so that only git's record of it would go.
+	Missing bool
 
 	// withIgnoredFiles lists those of the work tree and its submodules that need a snapshot.
 	withIgnoredFiles []string
