@@ -265,12 +265,21 @@ func TestTipsAreKeptAgainOnceDiscarded(t *testing.T) {
 
 func TestABorrowedHistoryIsNotCopied(t *testing.T) {
 	t.Parallel()
-	w := testrepos.New(t)
-	w.Init("lender").Sh("head -c 1000000 /dev/urandom >large; save large; for i in $(seq 21); do add count $i; done")
-	dev := w.At("dev")
-	dev.Sh("git clone -q --shared ../lender .; git remote remove origin; add mine work")
-	tip := dev.Tip("main")
-	dev.Agent().Runs("git reset -q --hard HEAD~")
-	dev.Sh(`test "$(du -sk .git/objects | cut -f1)" -lt 500`)
-	dev.Restores(tip)
+	for name, setUp := range map[string]string{
+		"on main":            "",
+		"no default branch":  "git branch -m trunk; git switch -q --detach",
+		"no branch whatever": "git switch -q --detach; git branch -qD main",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			w.Init("lender").Sh("git tag short; head -c 1000000 /dev/urandom >large; save large; for i in $(seq 21); do add count $i; done")
+			dev := w.At("dev")
+			dev.Sh("git clone -q --shared ../lender .; git remote remove origin\n" + setUp + "\nadd mine work")
+			tip := dev.Tip("HEAD")
+			dev.Agent().Runs("git reset -q --hard HEAD~")
+			dev.Sh(`test "$(du -sk .git/objects | cut -f1)" -lt 500`)
+			dev.Restores(tip)
+		})
+	}
 }

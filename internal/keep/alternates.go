@@ -83,7 +83,32 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 			return []proof.ID{proof.ID(line[strings.LastIndexByte(line, '\n')+1:])}, err
 		}
 	}
-	return nil, nil
+	if slices.ContainsFunc(tips, func(tip Tip) bool { return !tip.Stays }) {
+		return nil, nil
+	}
+	return lentBases(ctx, repo)
+}
+
+// maxLentBases is how many of the lender's refs are looked at, the newest first. It may have thousands.
+const maxLentBases = 16
+
+// lentBases returns commits some way down the lender's refs. They stand in for a default branch when tips are kept only
+// in case: that happens at each new commit, and so cannot afford the whole history.
+func lentBases(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
+	if len(repo.Config.Values("core.alternaterefscommand")) > 0 {
+		return nil, nil // git would run it, and the clone may be one that a command merely names.
+	}
+	out, err := repo.Common().Run(ctx, "rev-list", "--no-walk", "--alternate-refs")
+	if err != nil {
+		return nil, err
+	}
+	lent := parseIDs(out)
+	var below []byte
+	for _, id := range lent[:min(len(lent), maxLentBases)] {
+		below = fmt.Appendf(below, "%s~%d\n", id, rewindMargin)
+	}
+	bases, err := repo.Common().Feed(ctx, below, "rev-list", "--no-walk", "--ignore-missing", "--stdin")
+	return parseIDs(string(bases.Stdout)), err
 }
 
 // unpack stores the packs that any of the wrappers hold, where g writes objects.
