@@ -63,6 +63,7 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"stash", clean + "git stash drop -q", "git stash clear"},
 		{"stash", "", "git stash drop && sed -i 1s/1/other/ c && git commit -m other c"},
 		{"commit", clean + "add e WORK_commit", "git reset --hard HEAD~ && echo other >e && git add e && git commit -m other"},
+		{"stash", "git reflog expire --expire=now refs/stash", "git update-ref -d refs/stash"},
 		{"second", "echo WORK_second >d; git stash push -q d; echo third >d; git stash push -q d", "git stash drop stash@{1}"},
 		{"linked", linked, "git worktree remove --force ../linked"},
 		{"linked", linked, "git -C ../linked reset --hard"},

@@ -120,16 +120,12 @@ func Own(ctx context.Context, repo *git.Repo) ([]Item, error) {
 
 func stashes(ctx context.Context, repo *git.Repo) (items []Item, _ error) {
 	refs, err := repo.Resolve(ctx, git.Stash)
-	if err != nil || refs[git.Stash].ID == "" {
+	if err != nil {
 		return nil, err
 	}
-	logs, err := repo.Reflogs(ctx, []proof.RefName{git.Stash})
-	log := logs[git.Stash]
-	if len(log) == 0 {
-		log = git.Reflog{{New: refs[git.Stash].ID}}
-	}
-	for _, entry := range slices.Backward(log) {
-		name := proof.RefName(fmt.Sprintf("%s@{%d}", git.Stash, len(items)))
+	entries, err := repo.Stashes(ctx, refs[git.Stash].ID)
+	for i, entry := range entries {
+		name := proof.RefName(fmt.Sprintf("%s@{%d}", git.Stash, i))
 		items = append(items, Item{Kind: Stash, Ref: name, Tip: entry.New, Subject: text.Escape(entry.Message)})
 	}
 	return items, err

@@ -57,20 +57,21 @@ func listTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) (tips [
 	if err != nil {
 		return nil, err
 	}
+	var top proof.ID
 	for _, ref := range refs {
-		if ref.Target == "" {
+		if ref.Name == git.Stash {
+			top = ref.ID
+		} else if ref.Target == "" {
 			tips = append(tips, tip{Path(ref.Name), ref.ID})
 		}
 	}
-	if slices.ContainsFunc(refs, func(ref proof.Ref) bool { return ref.Name == git.Stash }) {
-		logs, err := repo.Reflogs(ctx, []proof.RefName{git.Stash})
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range logs[git.Stash] {
-			if stash := (tip{Path(git.Stash), entry.New}); entry.New != "" && !slices.Contains(tips, stash) {
-				tips = append(tips, stash)
-			}
+	stashes, err := repo.Stashes(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range stashes {
+		if stash := (tip{Path(git.Stash), entry.New}); !slices.Contains(tips, stash) {
+			tips = append(tips, stash)
 		}
 	}
 	for _, tree := range trees {
