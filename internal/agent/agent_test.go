@@ -1,8 +1,10 @@
 package agent_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"guard.example/guard/testrepos"
 )
@@ -262,6 +264,33 @@ func TestTipsAreKeptAgainOnceDiscarded(t *testing.T) {
 	tip := agent.Tip("t")
 	agent.Runs("git branch -D t")
 	agent.Restores(tip)
+}
+
+func TestTipsAreKeptAnewEachWeek(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	agent := busy(t, branch)
+	agent.Runs("git branch side")
+	for _, c := range []struct {
+		name, field string
+		days        int
+		renewed     bool
+	}{
+		{"after six days", "tips_kept", 6, false},
+		{"after eight days", "tips_kept", 8, true},
+		{"when the clock was put back", "tips_kept", -8, true},
+		{"when the store does not say", "other", 0, true},
+	} {
+		stored := fmt.Sprintf(`%q:%q`, c.field, time.Now().AddDate(0, 0, -c.days).Format(time.RFC3339))
+		agent.Sh(`sed -i 's/"tips_kept":"[^"]*"/` + stored + `/' "$HOME"/.local/state/guard/snapshots/*/latest`)
+		const kept = "git reflog GUARD_KEPT_HEAD"
+		before := agent.Sh(kept)
+		agent.Runs("true")
+		after := agent.Sh(kept)
+		if agent.Runs("true"); (after != before) != c.renewed || agent.Sh(kept) != after {
+			t.Errorf("%s, the kept tips went from\n%s\nto\n%s", c.name, before, agent.Sh(kept))
+		}
+	}
 }
 
 func TestABorrowedHistoryIsNotCopied(t *testing.T) {

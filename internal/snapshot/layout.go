@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -20,6 +21,8 @@ type layout struct {
 	Trees       []workTree `json:"work_trees"`
 	// Filters are those that the clone's own config defines.
 	Filters []string `json:"filters,omitempty"`
+	// TipsKept is when all the tips were last kept.
+	TipsKept time.Time `json:"tips_kept"`
 }
 
 type workTree struct {
@@ -46,7 +49,7 @@ func (l *look) readLayout(ctx context.Context) error {
 	// It is taken before git is asked, so that a change in between shows next time.
 	fingerprint := l.fingerprint(last.RefsDir)
 	known := last.OpenedAt == Path(l.at.Top) || slices.ContainsFunc(last.Trees, func(t workTree) bool { return t.Path == Path(l.at.Top) })
-	if fingerprint != "" && fingerprint == last.Fingerprint && known && l.dir.Fresh(tipsFile, renewTips) {
+	if fingerprint != "" && fingerprint == last.Fingerprint && known && !l.renewalDue() {
 		l.new.Layout = last
 		return nil
 	}
@@ -59,7 +62,7 @@ func (l *look) readLayout(ctx context.Context) error {
 		return err
 	}
 	l.new.Layout = layout{
-		OpenedAt: Path(l.at.Top), RefsDir: Path(repo.RefsDir()), Hash: repo.Hash,
+		OpenedAt: Path(l.at.Top), RefsDir: Path(repo.RefsDir()), Hash: repo.Hash, TipsKept: last.TipsKept,
 		Filters: repo.Config.In(git.LocalScope, git.WorkTreeScope).Filters(),
 	}
 	for _, tree := range trees {

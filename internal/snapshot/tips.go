@@ -20,9 +20,8 @@ const renewTips = 7 * 24 * time.Hour
 // tipList is a clone's branches, tags, archives, stashes and detached HEADs.
 type tipList struct {
 	Tips []tip `json:"tips"`
-	// All of them were last kept at that time, in that wrapper. Those since have been kept as they came.
-	Kept    time.Time `json:"kept"`
-	Wrapper proof.ID  `json:"wrapper,omitempty"`
+	// Wrapper is where all of them were last kept. Those since have been kept as they came.
+	Wrapper proof.ID `json:"wrapper,omitempty"`
 }
 
 type tip struct {
@@ -102,6 +101,8 @@ func idsOf(tips []tip) []proof.ID {
 	return ids
 }
 
+func (l *look) renewalDue() bool { return l.now.Sub(l.last.Layout.TipsKept).Abs() > renewTips }
+
 // keepTips keeps the tips that are new since the last look.
 func (l *look) keepTips(ctx context.Context) error {
 	c := l.tips
@@ -113,7 +114,7 @@ func (l *look) keepTips(ctx context.Context) error {
 		return err
 	}
 	held, err := keep.Holds(ctx, repo, c.last.Wrapper)
-	all, wanted := err != nil || !held || l.now.Sub(c.last.Kept) > renewTips, c.new.Tips
+	all, wanted := err != nil || !held || l.renewalDue(), c.new.Tips
 	if !all {
 		wanted = without(wanted, c.last.Tips)
 	}
@@ -123,7 +124,7 @@ func (l *look) keepTips(ctx context.Context) error {
 		c.new.Wrapper = "" // The next look keeps them all.
 		return err
 	case all:
-		c.new.Kept, c.new.Wrapper = l.now, wrapper
+		l.new.Layout.TipsKept, c.new.Wrapper = l.now, wrapper
 	}
 	l.new.Layout.Fingerprint = c.fingerprint
 	return nil
