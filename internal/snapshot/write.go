@@ -2,17 +2,21 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
 )
 
 // This file carries a recovery out.
@@ -48,49 +52,87 @@ func (r *Recovery) keepReplaced(ctx context.Context) map[string]error {
 		}
 	}
 	for at, writes := range byTree {
-		var dests []string
-		for _, w := range writes {
-			w.stamp, dests = git.StampOf(w.Dest), append(dests, w.Dest)
+		maps.Copy(unkept, r.store.keepBeforeWriting(ctx, at, writes))
+	}
+	return unkept
+}
+
+// occupant is a file that is about to be written over.
+type occupant struct {
+	absolute string
+	size     int64
+	// blob reads and hashes it, once. It is zero if the file cannot be read.
+	blob func() proof.ID
+	// copied says that the store has it, and committed that checking out HEAD would bring it back, byte for byte.
+	copied, committed bool
+}
+
+func newOccupant(absolute string, stamp git.Stamp, hash git.Hash) occupant {
+	return occupant{absolute: absolute, size: stamp.Size, blob: sync.OnceValue(func() proof.ID {
+		content, err := readContent(absolute, stamp.Mode, stamp.Size, &bytes.Buffer{})
+		if err != nil {
+			return ""
 		}
-		committed := r.store.committed(ctx, at, slices.DeleteFunc(slices.Clone(dests), func(dest string) bool { return r.store.hasCopy(at, dest) }))
-		// Where the store cannot be written, as in an agent's sandbox, the hook before this command has kept the work.
-		_, err := r.store.Take(ctx, at, Request{filesOnly: true, recovering: true, replaced: slices.DeleteFunc(dests, func(dest string) bool { return committed[dest] })})
-		for _, w := range writes {
-			if w.stamp.Size > 0 && !committed[w.Dest] && !r.store.hasCopy(at, w.Dest) {
-				unkept[w.Dest] = errors.Join(ErrNotKept, err)
-			}
+		return blobID(hash, content)
+	})}
+}
+
+func (s *Store) keepBeforeWriting(ctx context.Context, at git.Location, writes []*Write) map[string]error {
+	dir := s.dirOf(at.CommonDir)
+	last, _ := readJSON[latest](dir, latestFile) // Without it the hash is a guess. A wrong one finds no copy, and so replaces nothing.
+	var occupants []occupant
+	for _, w := range writes {
+		if w.stamp = git.StampOf(w.Dest); w.stamp.Size > 0 {
+			o := newOccupant(w.Dest, w.stamp, cmp.Or(last.Layout.Hash, git.HashOf(w.Blob)))
+			o.copied = s.hasCopy(dir, o)
+			occupants = append(occupants, o)
+		}
+	}
+	s.markCommitted(ctx, at, occupants)
+	occupants = slices.DeleteFunc(occupants, func(o occupant) bool { return o.committed })
+	request := Request{filesOnly: true, recovering: true}
+	for _, o := range occupants {
+		request.replaced = append(request.replaced, o.absolute)
+	}
+	// Where the store cannot be written, as in an agent's sandbox, the hook before this command has kept the work.
+	_, err := s.Take(ctx, at, request)
+	unkept := map[string]error{}
+	for _, o := range occupants {
+		stillCopied := o.copied && dir.has(File{Blob: o.blob(), Size: o.size}) // A full store may have been cleared meanwhile.
+		if !stillCopied && !s.hasCopy(dir, o) {
+			unkept[o.absolute] = errors.Join(ErrNotKept, err)
 		}
 	}
 	return unkept
 }
 
-// committed returns those of the files that checking out HEAD would bring back, byte for byte.
-func (s *Store) committed(ctx context.Context, at git.Location, files []string) map[string]bool {
-	same := map[string]bool{}
-	files = slices.DeleteFunc(slices.Clone(files), func(absolute string) bool { return git.StampOf(absolute).Size == 0 })
-	paths := make([]string, len(files))
-	for i, absolute := range files {
-		paths[i] = strings.TrimPrefix(absolute, at.Top+"/")
+// markCommitted looks only at the files that have no copy.
+func (s *Store) markCommitted(ctx context.Context, at git.Location, occupants []occupant) {
+	var asked []*occupant
+	var paths []string
+	for i, o := range occupants {
+		if !o.copied {
+			asked, paths = append(asked, &occupants[i]), append(paths, strings.TrimPrefix(o.absolute, at.Top+"/"))
+		}
 	}
 	g := s.git.In(at.Top)
 	blobs, _ := g.BlobsAtHead(ctx, paths) // What is in doubt is kept.
 	for i, blob := range blobs {
-		stamp := git.StampOf(files[i])
-		if same[files[i]] = blob != "" && hasBytes(files[i], File{Blob: blob, Size: stamp.Size}); blob != "" && !same[files[i]] && stamp.Size <= s.caps.file {
+		o := asked[i]
+		if o.committed = blob != "" && o.blob() == blob; blob != "" && !o.committed && o.size <= s.caps.file {
 			// A checkout may convert line ends, or run a filter.
 			out, err := g.Feed(ctx, nil, "cat-file", "--filters", "--path="+paths[i], string(blob))
-			same[files[i]] = err == nil && hasBytes(files[i], File{Blob: blobID(git.HashOf(blob), out.Stdout), Size: int64(len(out.Stdout))})
+			o.committed = err == nil && o.blob() == blobID(git.HashOf(blob), out.Stdout)
 		}
 	}
-	return same
 }
 
-func (s *Store) hasCopy(at git.Location, absolute string) bool {
-	content, err := readContent(absolute, git.StampOf(absolute).Mode, s.caps.file, &bytes.Buffer{})
-	return err == nil && slices.ContainsFunc([]git.Hash{git.SHA1, git.SHA256}, func(hash git.Hash) bool {
-		_, err := s.dirOf(at.CommonDir).content(File{Blob: blobID(hash, content)})
-		return err == nil
-	})
+func (s *Store) hasCopy(dir cloneDir, o occupant) bool {
+	if o.size > s.caps.file || o.blob() == "" {
+		return false
+	}
+	_, err := dir.content(File{Blob: o.blob()})
+	return err == nil
 }
 
 func (r *Recovery) write(w Write) error {
