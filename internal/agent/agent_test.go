@@ -313,3 +313,28 @@ func TestABorrowedHistoryIsNotCopied(t *testing.T) {
 		})
 	}
 }
+
+func TestANoticeMeansTheSameFilesAfterALaterLoss(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	for name, setUp := range map[string]string{
+		"many files":       "for i in $(seq 9); do echo WORK_new >new$i; done",
+		"an odd name":      `echo WORK_new >"$(printf 'new\nline')"`,
+		"an odd work tree": `git worktree add -q -b odd "$(printf '../o\tdd')"; cd ../o?dd; echo WORK_new >new1`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			agent := busy(t, setUp)
+			notice := agent.Runs("rm -f new* ../o?dd/new*")
+			agent.Runs("rm notes.txt; echo onward >>a")
+			agent.Sh("cd /\n" + notice.Commands())
+			agent.Sh("grep -qs WORK_new new* ../o?dd/new*; test ! -e notes.txt; grep -q onward a")
+		})
+	}
+}
+
+func TestFilesOfARemovedSubmoduleOutlastItsNextCheckout(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, "git -c protocol.file.allow=always submodule -q add ../src sub; git commit -qm sub; echo WORK_sub >>sub/app.txt")
+	agent.Sh(agent.Runs("git submodule deinit -f sub").Commands() + "git submodule -q update --init; grep -q WORK_sub sub-recovered/app.txt")
+}

@@ -66,22 +66,37 @@ func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {
 	return lines
 }
 
-// recoverCommand runs as printed, from any directory unless it has too many paths to name.
+// recoverCommand runs as printed, from any directory, and means the same files whatever vanishes later.
 func recoverCommand(from snapshot.ID, tree snapshot.Tree, paths []string) string {
 	top := string(tree.Path)
-	command := "guard recover --confirm-destructive"
-	if _, inWorkTree := git.Locate(top); !inWorkTree {
-		command, paths = "guard recover --to "+text.Quote(unused(top+"-recovered")), []string{"."}
+	words := []string{"guard recover"}
+	if _, inWorkTree := git.Locate(top); inWorkTree {
+		words = append(words, "--confirm-destructive")
 	}
-	words := []string{command, "--from", string(from)}
+	// The directory of a submodule or a nested work tree that is gone is no place for its files: a new checkout would overwrite them.
+	_, remains := git.LocateAt(top)
+	if !remains {
+		words = append(words, "--to", text.Quote(unused(text.Escape(top)+"-recovered")))
+	}
+	words = append(words, "--from", string(from))
+	var named []string
 	for _, path := range paths {
-		words = append(words, text.Quote(filepath.Join(top, path)))
+		named = append(named, text.Quote(filepath.Join(top, path)))
 	}
-	if exact := strings.Join(words, " "); len(paths) <= maxNames && text.Escape(exact) == exact {
-		return exact
+	switch list := strings.Join(named, " "); {
+	case !remains:
+	case len(named) <= maxNames && printable(list):
+		return strings.Join(append(words, list), " ")
+	default:
+		words = append(words, "--vanished")
 	}
-	return text.Escape(command)
+	if printable(top) {
+		words = append(words, text.Quote(top))
+	}
+	return strings.Join(words, " ")
 }
+
+func printable(s string) bool { return text.Escape(s) == s }
 
 func unused(path string) string {
 	for n, name := 2, path; ; n, name = n+1, fmt.Sprint(path, "-", n) {

@@ -16,7 +16,7 @@ import (
 
 func (p Process) recover() action.Command {
 	return action.Command{
-		Name: "recover", Synopsis: "[--from ID] [--to DIR] [PATH...]",
+		Name: "recover", Synopsis: "[--from ID [--vanished]] [--to DIR] [PATH...]",
 		Short: "Bring back uncommitted files from a snapshot",
 		Long: `Bring back the files that vanished last; or the newest kept version of each PATH
 that differs from what is there; or, with --from, those of one snapshot. A file
@@ -31,6 +31,7 @@ left as it is. --to writes into a directory instead of the work tree.`,
 type recoverRequest struct {
 	*session
 	from, to string
+	vanished bool
 	paths    []string
 }
 
@@ -38,6 +39,7 @@ func (r *recoverRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "paths", Positional: true, Strings: &r.paths, Help: "files or directories, as they were named in their work tree"},
 		{Name: "from", String: &r.from, Help: "take the files of the snapshot `ID`", Complete: r.snapshotIDs},
+		{Name: "vanished", Bool: &r.vanished, Help: "with --from, take only the files that vanished after that snapshot"},
 		{Name: "to", String: &r.to, Help: "write under `DIR`, which is created, and over no file"},
 	}
 }
@@ -48,6 +50,9 @@ func (r *recoverRequest) Validate() error {
 		if r.call.Given[name] && value == "" {
 			return errors.New("--" + name + " is empty")
 		}
+	}
+	if r.vanished && r.from == "" {
+		return errors.New("--vanished needs --from")
 	}
 	if slices.Contains(r.paths, "") {
 		return errors.New("a path is empty")
@@ -92,7 +97,7 @@ func (r *recoverRequest) Plan(ctx context.Context) (action.Plan, error) {
 }
 
 func (r *recoverRequest) selection() (selection snapshot.Selection, err error) {
-	selection.From = snapshot.ID(r.from)
+	selection.From, selection.Vanished = snapshot.ID(r.from), r.vanished
 	if r.to != "" {
 		if selection.To, err = r.absolute(r.to); err != nil {
 			return selection, err
@@ -161,6 +166,8 @@ type recoverReport struct {
 	Files   []recoveredFile `json:"files"`
 	Skipped []skippedFile   `json:"skipped"`
 	InPlace int             `json:"in_place"`
+	// AlsoStaged are not written.
+	AlsoStaged []stagedFile `json:"also_staged,omitempty"`
 
 	dir, verb string
 }
@@ -170,6 +177,11 @@ type recoveredFile struct {
 	From     snapshot.ID    `json:"from"`
 	Place    snapshot.Place `json:"place"`
 	Replaces bool           `json:"replaces"`
+}
+
+type stagedFile struct {
+	Path snapshot.Path `json:"path"`
+	From snapshot.ID   `json:"from"`
 }
 
 type skippedFile struct {
@@ -182,6 +194,9 @@ func newRecoverReport(recovery *snapshot.Recovery, dir, verb string) recoverRepo
 	report := recoverReport{Files: []recoveredFile{}, Skipped: []skippedFile{}, InPlace: recovery.InPlace, dir: dir, verb: verb}
 	for _, w := range recovery.Writes {
 		report.Files = append(report.Files, recoveredFile{snapshot.Path(w.Dest), w.From, w.Place, w.Replaces})
+	}
+	for _, w := range recovery.Staged {
+		report.AlsoStaged = append(report.AlsoStaged, stagedFile{snapshot.Path(w.Dest), w.From})
 	}
 	for _, left := range recovery.Left {
 		report.Skipped = append(report.Skipped, skippedFile{snapshot.Path(left.Dest), reasonCode(left.Why), text.Escape(left.Why.Error())})
@@ -203,5 +218,12 @@ func (r recoverReport) Describe(page *action.Page) {
 	}
 	if len(r.Files)+len(r.Skipped) == 0 {
 		page.Line(action.Plain.Text("There is nothing to recover: no kept file is missing or differs. guard snapshots lists what is kept."))
+	}
+	var staged []string
+	for _, file := range r.AlsoStaged {
+		staged = append(staged, short(file.Path))
+	}
+	if len(staged) > 0 {
+		page.Line(action.Plain.Text(fmt.Sprintf("Another version of %s was staged. guard recover --from %s --to DIR writes that too.", text.Few(staged, 3), r.AlsoStaged[0].From)))
 	}
 }

@@ -164,7 +164,7 @@ func (e snapshotEntry) notKept() string {
 
 func (r snapshotsReport) Describe(page *action.Page) {
 	if len(r.Snapshots) == 0 {
-		page.Line(action.Plain.Text("There are no snapshots. guard install --agent NAME has a coding agent's work kept."))
+		page.Line(action.Plain.Text("There are no snapshots. --all lists those of every clone, and guard install --agent NAME has a coding agent's work kept."))
 		return
 	}
 	var rows [][]action.Cell

@@ -41,20 +41,25 @@ func versionsIn(trees []Tree, from ID, clone Path) (all []Version) {
 	return all
 }
 
+func (loss Loss) versions() []Version {
+	all := versionsIn(loss.Trees, loss.After, loss.Clone)
+	for i := range all {
+		all[i].vanished = true
+	}
+	return all
+}
+
 // versions lists those that have vanished first. Of the rest, a path's version on the disk comes before the index's.
 func (e Entry) versions() (all []Version) {
 	for _, loss := range e.Losses {
-		all = append(all, versionsIn(loss.Trees, e.ID, e.Clone)...)
+		all = append(all, loss.versions()...)
 	}
 	lost := make(map[Version]bool, len(all))
-	for i, v := range all {
-		lost[v], all[i].vanished = true, true
+	for _, v := range all {
+		v.vanished = false
+		lost[v] = true
 	}
 	return append(all, slices.DeleteFunc(versionsIn(e.Trees, e.ID, e.Clone), func(v Version) bool { return lost[v] })...)
-}
-
-func under(paths []string, v Version) bool {
-	return fsplan.Within(v.absolute(), paths...)
 }
 
 // choose returns the versions that a selection means. Of several for one path, the best comes first.
@@ -65,19 +70,35 @@ func (s Scope) choose(ctx context.Context, sel Selection) (chosen []Version, err
 		if err != nil {
 			return nil, err
 		}
-		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool { return len(sel.Paths) > 0 && !under(sel.Paths, v) })
-		return chosen, unmatched(sel.Paths, chosen, "the snapshot "+string(sel.From)+" has no such path")
+		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool { return len(sel.Paths) > 0 && !fsplan.Within(v.absolute(), sel.Paths...) })
+		err = unmatched(sel.Paths, chosen, entry.notKept(), "the snapshot "+string(sel.From)+" has no such path")
+		return slices.DeleteFunc(chosen, func(v Version) bool { return sel.Vanished && !v.vanished }), err
 	case len(sel.Paths) > 0:
 		return s.newestOf(sel.Paths)
 	}
 	return s.lastVanished(ctx)
 }
 
-func unmatched(paths []string, found []Version, problem string) error {
-	for _, path := range paths {
-		if !slices.ContainsFunc(found, func(v Version) bool { return fsplan.Within(v.absolute(), path) }) {
-			return fmt.Errorf("%w %s: %s", ErrUnknown, Path(path), problem)
+// notKept says why, for each absolute path that the snapshot passed over.
+func (s Snapshot) notKept() map[string]Why {
+	whys := map[string]Why{}
+	for _, tree := range s.Trees {
+		for _, skipped := range tree.Skipped {
+			whys[tree.Absolute(skipped.Path)] = skipped.Why
 		}
+	}
+	return whys
+}
+
+func unmatched(paths []string, found []Version, notKept map[string]Why, problem string) error {
+	for _, path := range paths {
+		if slices.ContainsFunc(found, func(v Version) bool { return fsplan.Within(v.absolute(), path) }) {
+			continue
+		}
+		if why := notKept[path]; why != "" {
+			problem = "it was not kept (" + why.Words() + ")"
+		}
+		return fmt.Errorf("%w %s: %s", ErrUnknown, Path(path), problem)
 	}
 	return nil
 }
@@ -89,10 +110,12 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 	// best holds the zero version for a file that needs none. A staged version that has not vanished is the last resort,
 	// as the index may well still have it.
 	best, staged := map[string]Version{}, map[string]Version{}
+	notKept := map[string]Why{}
 	err := s.Each(func(entry Entry) bool {
+		maps.Copy(notKept, entry.notKept())
 		for _, v := range entry.versions() {
 			absolute := v.absolute()
-			if _, done := best[absolute]; done || v.Place.conflict() || !under(paths, v) {
+			if _, done := best[absolute]; done || v.Place.conflict() || !fsplan.Within(absolute, paths...) {
 				continue
 			}
 			known = append(known, v)
@@ -111,7 +134,8 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 		}
 		return slices.ContainsFunc(paths, func(path string) bool { return best[path] == Version{} })
 	})
-	if unknown := unmatched(paths, known, "no snapshot has that path"); unknown != nil {
+	const problem = "no snapshot has that path; snapshots hold only uncommitted files, and none in an ignored directory"
+	if unknown := unmatched(paths, known, notKept, problem); unknown != nil {
 		return nil, cmp.Or(err, unknown) // What could not be read may have it.
 	}
 	maps.Copy(staged, best)
@@ -143,7 +167,7 @@ func (s Scope) lastVanished(ctx context.Context) ([]Version, error) {
 		if seen[loss.Clone] || losses[0].Found.Sub(loss.Found) > oneCall {
 			break
 		}
-		chosen, seen[loss.Clone] = append(chosen, versionsIn(loss.Trees, loss.After, loss.Clone)...), true
+		chosen, seen[loss.Clone] = append(chosen, loss.versions()...), true
 	}
 	return chosen, nil
 }

@@ -24,6 +24,8 @@ const oneCall = 2 * time.Second
 type Selection struct {
 	From  ID
 	Paths []string
+	// Vanished narrows From to the files that vanished after that snapshot.
+	Vanished bool
 	// To, if set, is a directory that takes the files in place of their work trees.
 	To string
 }
@@ -35,6 +37,8 @@ type Recovery struct {
 	Left []Left
 	// InPlace counts those that are there already.
 	InPlace int
+	// Staged are the index's versions that have vanished too, and that the work tree has no place for.
+	Staged []Write
 
 	store *Store
 	to    string
@@ -81,8 +85,14 @@ func (s Scope) PlanRecovery(ctx context.Context, sel Selection) (*Recovery, erro
 			w.root = at.Top
 		}
 		others := taken[w.Dest]
+		if slices.Contains(others, v.Blob) {
+			continue
+		}
 		// Only a directory of its own has room for a path's other versions.
-		if slices.Contains(others, v.Blob) || sel.To == "" && (len(others) > 0 || v.Place.conflict()) {
+		if sel.To == "" && (len(others) > 0 || v.Place.conflict()) {
+			if v.Place == Staged && v.vanished {
+				r.Staged = append(r.Staged, w)
+			}
 			continue
 		}
 		if taken[w.Dest] = append(others, v.Blob); len(others) > 0 {
