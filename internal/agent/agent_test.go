@@ -266,6 +266,14 @@ func TestTipsAreKeptAgainOnceDiscarded(t *testing.T) {
 	agent.Restores(tip)
 }
 
+func TestATipThatIsGoneForGoodIsNotPromised(t *testing.T) {
+	t.Parallel()
+	notice := busy(t, branch).Runs("git branch -D t; git reflog expire --expire=now --all; git gc -q --prune=now")
+	if !strings.Contains(string(notice), "git has since discarded it") || strings.Contains(string(notice), "--as refs/heads/t") {
+		t.Errorf("the notice is %q", notice)
+	}
+}
+
 func TestTipsAreKeptAnewEachWeek(t *testing.T) {
 	testrepos.AnyGit(t)
 	t.Parallel()
@@ -337,4 +345,24 @@ func TestFilesOfARemovedSubmoduleOutlastItsNextCheckout(t *testing.T) {
 	t.Parallel()
 	agent := busy(t, "git -c protocol.file.allow=always submodule -q add ../src sub; git commit -qm sub; echo WORK_sub >>sub/app.txt")
 	agent.Sh(agent.Runs("git submodule deinit -f sub").Commands() + "git submodule -q update --init; grep -q WORK_sub sub-recovered/app.txt")
+}
+
+func TestTipsAreKeptWhateverTheLendersRefs(t *testing.T) {
+	t.Parallel()
+	for name, setUp := range map[string]string{
+		"none":      "git -C ../lender update-ref -d refs/heads/main",
+		"a blob":    "git -C ../lender tag blob main:app.txt",
+		"a command": `git config core.alternateRefsCommand 'touch "$HOME/ran" #'`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			w.Init("lender")
+			dev := w.At("dev")
+			dev.Sh("git clone -q --shared ../lender .; git remote remove origin; git branch -m trunk; git switch -q --detach; add mine work; " + setUp)
+			// gc takes the commit, and leaves the pack that has a copy of it.
+			notice := dev.Agent().Runs("git reset -q --hard HEAD~; git reflog expire --expire=now HEAD; git gc -q --prune=now")
+			dev.Sh(notice.Commands() + `git log --branches --oneline -- mine | grep -q .; test ! -e "$HOME/ran"`)
+		})
+	}
 }

@@ -98,11 +98,12 @@ func lentBases(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	if len(repo.Config.Values("core.alternaterefscommand")) > 0 {
 		return nil, nil // git would run it, and the clone may be one that a command merely names.
 	}
-	out, err := repo.Common().Run(ctx, "rev-list", "--no-walk", "--alternate-refs")
+	// Without --stdin, a lender that has no refs would be a usage error.
+	out, err := repo.Common().Feed(ctx, nil, "rev-list", "--no-walk", "--alternate-refs", "--stdin")
 	if err != nil {
 		return nil, err
 	}
-	lent := parseIDs(out)
+	lent := parseIDs(string(out.Stdout))
 	var below []byte
 	for _, id := range lent[:min(len(lent), maxLentBases)] {
 		below = fmt.Appendf(below, "%s~%d\n", id, rewindMargin)

@@ -8,6 +8,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
@@ -39,9 +40,16 @@ func (c comparison) vanishedTips(ctx context.Context) (lost []LostTip) {
 	})
 	for _, t := range slices.Concat(unproven(ctx, repo, gone), discarded) {
 		moved := t.name() != git.Stash && slices.ContainsFunc(c.tips.new.Tips, func(other tip) bool { return other.Ref == t.Ref })
-		lost = append(lost, LostTip{Ref: t.Ref, ID: t.ID, Moved: moved, Discarded: slices.Contains(discarded, t)})
+		forGood := slices.Contains(discarded, t) && (len(lost) >= maxExamined || !restorable(ctx, repo, t))
+		lost = append(lost, LostTip{Ref: t.Ref, ID: t.ID, Moved: moved, Discarded: forGood})
 	}
 	return lost
+}
+
+// restorable may hold for a tip that git has discarded: with alternates, what is kept is a copy.
+func restorable(ctx context.Context, repo *git.Repo, t tip) bool {
+	_, err := keep.PlanRestore(ctx, repo, string(t.ID), "vanished-"+t.ID.Short())
+	return err == nil
 }
 
 // unreached returns the tips that none of the bases reaches, and apart from them those that git has discarded.
