@@ -29,6 +29,7 @@ const (
 	branch   = `git worktree add -q ../t; (cd ../t; add e WORK_branch); git worktree remove ../t`
 	nested   = `git init -q lib; echo WORK_nested >lib/n`
 	other    = `git clone -q ../origin.git ../other; echo WORK_other >../other/o`
+	older    = `git stash -q; add a newer; echo WORK_unstaged >>a`
 	clean    = `git stash -qu; `
 	conflict = clean + `topic; add a theirs; add e theirs; on main; add a ours; git merge -q t >/dev/null || true`
 )
@@ -41,6 +42,9 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"unstaged", "git config alias.wipe 'reset --hard'", "git wipe"},
 		{"unstaged", "", "rm a"},
 		{"unstaged", "git update-index --assume-unchanged a", "git update-index --no-assume-unchanged a; git checkout a"},
+		{"unstaged", older, "git checkout HEAD~ -- a"},
+		{"unstaged", older, "cd build; git checkout HEAD~ .."},
+		{"unstaged", older, "git restore --source HEAD~ a"},
 		{"staged", "", "git reset --hard"},
 		{"later", "echo WORK_later >>b", "git restore b"},
 		{"index", "echo WORK_index >new; git add new; rm new", "git reset --hard"},
@@ -115,6 +119,9 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{clean + "topic; add a theirs; on main; add a ours; on t", "git rebase main | echo both >a; git add a | GIT_EDITOR=true git rebase --continue"},
 		{clean + "topic; add e e; add a theirs; on main; add a ours; on t; echo draft >>d", "git rebase --autostash main | git rebase --abort"},
 		{conflict, "git merge --abort"},
+		{conflict, "git checkout t -- a"},
+		{older, "git restore -S -s HEAD~ a; echo 1 >>a | git checkout -b new main; echo 2 >>a | git checkout HEAD~ -- d; echo 3 >>a | git stash; git checkout HEAD~ a"},
+		{clean + "add a second; add a third", "git checkout HEAD~ -- a | git checkout HEAD~2 -- a"},
 		{branch, "git branch -m t u | git push origin u | git branch -D u | git tag light | git tag -d light"},
 		{linked + "; git worktree add -q ../tidy", "git worktree move ../linked ../moved | git worktree remove --force ../tidy"},
 		{"mkdir -p ../all/broken/.git; touch ../all/broken/.git/HEAD", "cp a ../all | cd ../all; rm -rf a"},

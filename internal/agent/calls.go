@@ -32,6 +32,7 @@ func (h hook) callKey() string {
 func (h hook) openCall(ctx context.Context, r reach) {
 	r.Paths = r.Paths[max(len(r.Paths)-maxCallPaths, 0):] // The shortest cover most.
 	r.Swept, r.Spare = r.Swept[:min(len(r.Swept), maxCallPaths)], r.Spare[:min(len(r.Spare), maxCallPaths)]
+	r.CheckedOut = r.CheckedOut[:min(len(r.CheckedOut), maxCallPaths)]
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		calls = append(slices.DeleteFunc(calls, h.isThis()), openCall{h.callKey(), r})
 		return calls[max(len(calls)-maxOpenCalls, 0):]

@@ -27,11 +27,13 @@ type reach struct {
 	Spare []string
 	// Discards says that it throws a stash or commits away.
 	Discards bool
-	Began    time.Time
+	// CheckedOut are the paths that it takes from another commit.
+	CheckedOut []string
+	Began      time.Time
 }
 
 func (h hook) reach(script shell.Script) reach {
-	r := reach{Reach: script.Reach(), Discards: script.Discards(), Began: time.Now()}
+	r := reach{Reach: script.Reach(), Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now()}
 	for _, path := range h.files() {
 		// Such a tool writes through a symbolic link.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -81,7 +83,9 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 	var taken []snapshot.Snapshot
 	take := func(at git.Location, request snapshot.Request) {
 		request.Paths, request.Swept, request.Listener = r.Paths, r.Swept, listener
-		request.Spare, request.Discards = slices.Contains(r.Spare, at.CommonDir), r.Discards && !h.before()
+		if request.Spare = slices.Contains(r.Spare, at.CommonDir); !h.before() {
+			request.Discards, request.CheckedOut = r.Discards, r.CheckedOut
+		}
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)
 		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)

@@ -100,6 +100,28 @@ func (s Script) Discards() (discards bool) {
 	return discards
 }
 
+// CheckedOut returns the paths whose files the command replaces with those of a commit that it names.
+func (s Script) CheckedOut() (paths []string) {
+	for _, c := range s.Calls {
+		g, _ := c.Git()
+		options, operands := ParseOptions(g.Args, "-b= -B= -s= --source= --orphan= --staged --worktree --patch --ours --theirs --merge")
+		switch {
+		case options.Has("-p", "--patch", "--ours", "--theirs", "-m", "--merge"):
+			continue
+		case g.Command == "checkout" && len(operands) > 1 && g.Args[0] != "--":
+			operands = operands[1:]
+		case g.Command != "restore", !options.Has("-s", "--source"), options.Has("-S", "--staged") && !options.Has("-W", "--worktree"):
+			continue
+		}
+		for _, word := range operands {
+			if path := g.Path(word); path != "" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 // sweeps returns what git may reach as a whole. From any directory, that is all of its work tree.
 func (g GitCall) sweeps() []string {
 	if !g.wide() {

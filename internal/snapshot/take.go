@@ -23,6 +23,8 @@ type Request struct {
 	Swept []string
 	// Discards says that it throws tips away. An edit of one of their files is then no sign that their work has gone on.
 	Discards bool
+	// CheckedOut are the paths that it has taken from another commit. A change there is then no edit.
+	CheckedOut []string
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
 	// Spare marks one that had no work of its own, and that the command removes. Another may have taken its place.

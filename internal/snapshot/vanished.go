@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -88,7 +89,7 @@ func (c comparison) takenFrom(last Tree) func(File) bool {
 	}
 }
 
-// leftBehind returns the versions of the paths that are now missing, empty or clean.
+// leftBehind returns the versions of the paths that are now missing, empty, clean or another commit's.
 func (c comparison) leftBehind(last, now Tree) Tree {
 	before, after := versionsOf(last), versionsOf(now)
 	skipped := map[Path]bool{}
@@ -107,7 +108,7 @@ func (c comparison) leftBehind(last, now Tree) Tree {
 		case file.Place == Ignored, now.MoreSkipped > 0 && is.disk.Blob == "" && file.Place == Untracked:
 			gone = !present
 		case is.disk.Blob != "":
-			gone = is.disk.Size == 0 || is.disk.Blob == was.staged.Blob
+			gone = is.disk.Size == 0 || is.disk.Blob == was.staged.Blob || is.disk.Place == Changed && fsplan.Within(absolute, c.CheckedOut...)
 		default:
 			gone = !c.holds(absolute, file)
 		}
