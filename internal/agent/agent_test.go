@@ -373,3 +373,9 @@ func TestTipsAreKeptWhateverTheLendersRefs(t *testing.T) {
 		})
 	}
 }
+
+func TestANoticeLeavesTheShellWhereItIs(t *testing.T) {
+	t.Parallel()
+	agent := busy(t, "git -c protocol.file.allow=always submodule -q add ../src sub; (cd sub; git switch -q --detach; add e WORK_sub)")
+	agent.Sh(agent.Runs("git submodule update").Commands() + "git -C sub log --branches --oneline -- e | grep -q .")
+}

@@ -107,16 +107,17 @@ func unused(path string) string {
 }
 
 func describeTips(loss snapshot.Loss, cwd string) (lines []string) {
-	enter := ""
+	enter, leave := "", ""
 	if at, _ := git.Locate(cwd); at.CommonDir != string(loss.Clone) {
-		enter = "cd " + text.Quote(git.RepoDir(string(loss.Clone))) + " && "
+		// An agent's shell stays where a command leaves it, which may be a submodule's git directory.
+		enter, leave = "(cd "+text.Quote(git.RepoDir(string(loss.Clone)))+" && ", ")"
 	}
 	for _, tip := range loss.Tips[:min(len(loss.Tips), maxNames)] {
 		what, command := describeTip(tip)
 		if tip.Discarded {
 			lines = append(lines, what+", and git has since discarded it")
 		} else {
-			lines = append(lines, what+". guard has kept it. If it was not meant to go, bring it back with:", "  "+text.Escape(enter+command))
+			lines = append(lines, what+". guard has kept it. If it was not meant to go, bring it back with:", "  "+text.Escape(enter+command+leave))
 		}
 	}
 	if more := len(loss.Tips) - maxNames; more > 0 {
