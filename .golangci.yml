@@ -193,6 +193,7 @@ linters:
         below-the-gate:
           files:
             - "**/internal/audit/*"
+            - "**/internal/backward/*"
             - "**/internal/config/*"
             - "**/internal/explain/reason/*"
             - "**/internal/input/*"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"guard.example/guard/internal/backward"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
@@ -61,13 +62,18 @@ func readOutcomes(dir state.Dir, records []Record) (map[Change]bool, error) {
 			wanted[r.Change], oldest = true, r.Timestamp
 		}
 	}
-	past := 0
-	for line, err := range linesFromEnd(dir.Path(outcomesFile)) {
+	past, lines := 0, 0
+	for line, err := range backward.Lines(dir.Path(outcomesFile)) {
 		if len(wanted) == 0 || past == overshoot {
 			break
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the log: %w", err)
+		}
+		// As in the log, a sample of the other lines tells when they have become too old.
+		lines++
+		if change, known := stringField(line, "change"); known && !wanted[Change(change)] && past == 0 && lines%overshoot != 1 {
+			continue
 		}
 		var o outcome
 		switch {

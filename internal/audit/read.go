@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"guard.example/guard/internal/backward"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
@@ -27,44 +28,20 @@ type Log struct {
 // ErrDamaged stands for a line that is no record. Reading goes on after it.
 var ErrDamaged = errors.New("damaged line")
 
-// Newest yields the records from the end of the log, and reads no further than it is asked to. Given words, it spares
-// itself the parsing of lines that hold none of them.
-func Newest(dir state.Dir, words ...string) iter.Seq2[Record, error] {
-	return parseLines(dir, linesFromEnd(Path(dir)), words)
+// Newest yields the records from the end of the log, and reads no further than it is asked to.
+func Newest(dir state.Dir) iter.Seq2[Record, error] {
+	return parseLines(dir, backward.Lines(Path(dir)), func([]byte) bool { return true })
 }
 
-// NewestOf is Newest for the records of some wrappers. A wrapper's records are written together, so reading ends after
-// the last wrapper's.
-func NewestOf(dir state.Dir, wrappers []proof.ID, words ...string) iter.Seq2[Record, error] {
-	return parseLines(dir, func(yield func([]byte, error) bool) {
-		seen := map[string]bool{}
-		for _, id := range wrappers {
-			seen[string(id)] = false
-		}
-		unseen := len(seen)
-		for line, err := range linesFromEnd(Path(dir)) {
-			// logrus sorts the fields, so the wrapper is the last.
-			last := bytes.TrimSuffix(line, []byte(`"}`))
-			last = last[bytes.LastIndexByte(last, '"')+1:]
-			before, isWanted := seen[string(last)]
-			if isWanted && !before {
-				seen[string(last)], unseen = true, unseen-1
-			}
-			if (isWanted || err != nil) && !yield(line, err) || !isWanted && unseen == 0 {
-				return
-			}
-		}
-	}, words)
-}
-
-func parseLines(dir state.Dir, lines iter.Seq2[[]byte, error], words []string) iter.Seq2[Record, error] {
+// parseLines yields the records of the lines that are worth parsing, which takes a hundred times as long as reading.
+func parseLines(dir state.Dir, lines iter.Seq2[[]byte, error], worth func(line []byte) bool) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for line, err := range lines {
+			if err == nil && !worth(line) {
+				continue
+			}
 			var record Record
 			if err == nil {
-				if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {
-					continue
-				}
 				record, err = parse(line)
 			}
 			if err != nil && !errors.Is(err, ErrDamaged) {
@@ -104,6 +81,19 @@ func (q Query) picks(r Record) bool {
 		strings.HasPrefix(string(r.Change), q.operation)
 }
 
+// rulesOut reports whether a line's bytes show that it is a whole record, and no use to the query.
+func (q Query) rulesOut(line []byte) bool {
+	if !bytes.HasPrefix(line, []byte(`{"allowed":`)) || !bytes.HasSuffix(line, []byte("}")) {
+		return false
+	}
+	if q.Refused && bytes.HasPrefix(line, []byte(`{"allowed":true,`)) || q.operation != "" && !bytes.Contains(line, []byte(q.operation)) {
+		return true
+	}
+	// An uninstall names no ref, and bears on them all.
+	ref, known := refField(line)
+	return q.Refs != nil && known && len(ref) > 0 && !slices.ContainsFunc(q.Refs, func(name proof.RefName) bool { return string(name) == string(ref) })
+}
+
 // overshoot is how many records are read past the last that can be picked. Writers race and clocks are set back, so the
 // log is only roughly in the order of time.
 const overshoot = 1000
@@ -115,9 +105,14 @@ type Opener func() (*git.Repo, error)
 func Read(ctx context.Context, dir state.Dir, q Query, open Opener) (Log, error) {
 	log, past := Log{Records: []Record{}}, 0
 	var h history
-	for r, err := range Newest(dir) {
-		full := q.Limit > 0 && len(log.Records) == q.Limit
-		switch {
+	isFull, lines := func() bool { return q.Limit > 0 && len(log.Records) == q.Limit }, 0
+	// Some of the lines that are ruled out are parsed all the same, to see how old they are, and in which format.
+	worth := func(line []byte) bool {
+		lines++
+		return lines%overshoot == 1 || past > 0 || isFull() || !q.rulesOut(line)
+	}
+	for r, err := range parseLines(dir, backward.Lines(Path(dir)), worth) {
+		switch full := isFull(); {
 		case full && !h.infers:
 			past = overshoot
 		case full && err != nil:

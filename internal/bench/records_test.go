@@ -19,7 +19,10 @@ func BenchmarkRecords(b *testing.B) {
 		for _, log := range []struct {
 			name string
 			fill func(r *testrepos.Repo, records int)
-		}{{"older", withOlderRecords}, {"newer", withNewerRecords}, {"all-kept", withKeptTips}} {
+		}{
+			{"older", withOlderRecords}, {"both", withRecordsOnBothSides}, {"newer", withNewerRecords},
+			{"same-ref", withCopies}, {"all-kept", withKeptTips},
+		} {
 			b.Run(writer.name+"/"+log.name, func(b *testing.B) {
 				build := func(records int) *testrepos.Repo {
 					r := testrepos.New(b).Init("repo")
@@ -44,6 +47,15 @@ const logPath = ".git/guard/log.jsonl"
 
 func withOlderRecords(r *testrepos.Repo, records int) {
 	r.Write(logPath, recordsWithoutTips(r, records)+r.Read(logPath))
+}
+
+func withRecordsOnBothSides(r *testrepos.Repo, records int) {
+	half := recordsWithoutTips(r, records/2)
+	r.Write(logPath, half+r.Read(logPath)+half)
+}
+
+func withCopies(r *testrepos.Repo, records int) {
+	r.Write(logPath, r.Read(logPath)+strings.Repeat(r.Sh("tail -1 "+logPath)+"\n", records))
 }
 
 func withNewerRecords(r *testrepos.Repo, records int) {

@@ -1,15 +1,18 @@
 package keep
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/proof"
 )
 
 // filter lets through the few tips that a search may need, of the hundreds of thousands that can be kept.
 type filter struct {
+	typed string
 	// bases are the last parts of refs' names. A ref shares that with each of its spellings, and with its archive.
 	bases []string
 	// prefix is the start of an id, or empty.
@@ -17,7 +20,7 @@ type filter struct {
 }
 
 func filterFor(refOrID string) filter {
-	f := filter{bases: []string{path.Base(refOrID)}}
+	f := filter{typed: refOrID, bases: []string{path.Base(refOrID)}}
 	if prefix := strings.ToLower(refOrID); len(prefix) >= minAbbrev && strings.Trim(prefix, "0123456789abcdef") == "" {
 		f.prefix = prefix
 	}
@@ -34,27 +37,10 @@ func (f filter) passesID(id proof.ID) bool {
 	return f.prefix != "" && strings.HasPrefix(string(id), f.prefix)
 }
 
-// words returns text of which each record with such a tip holds some, if its ref is under refs/.
-func (f filter) words() (words []string) {
-	for _, base := range f.bases {
-		if plain := plainStart(base); plain == base {
-			words = append(words, "/"+base+`"`)
-		} else {
-			words = append(words, "/"+plain)
-		}
-	}
-	if f.prefix != "" {
-		words = append(words, `"`+f.prefix)
-	}
-	return words
+// mayPass reports whether some text of a wrapper may name a tip that passes.
+func (f filter) mayPass(text []byte) bool {
+	return f.prefix != "" && bytes.Contains(text, []byte(f.prefix)) ||
+		slices.ContainsFunc(f.bases, func(base string) bool { return bytes.Contains(text, []byte(base)) })
 }
 
-// plainStart returns the start of a name that JSON writes as it is.
-func plainStart(name string) string {
-	if end := strings.IndexFunc(name, func(r rune) bool { return r > '~' || r == '"' }); end >= 0 {
-		return name[:end]
-	}
-	return name
-}
-
-func everyTip(Tip) bool { return true }
+func (f filter) search() audit.Search { return audit.Search{RefEnds: f.bases, IDStart: f.prefix} }

@@ -25,18 +25,18 @@ type match struct {
 // find looks a ref or an id up.
 func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 	f := filterFor(refOrID)
-	m, err := findAmong(ctx, repo, refOrID, f)
+	m, err := findAmong(ctx, repo, f)
 	if err != nil || m.choices[0].Ref == "" || f.passesName(m.choices[0].Ref) {
 		return m, err
 	}
 	// Only now is it known whose other tips are wanted.
 	f.bases = append(f.bases, path.Base(string(m.choices[0].Ref)))
-	return findAmong(ctx, repo, refOrID, f)
+	return findAmong(ctx, repo, f)
 }
 
 // findAmong returns at least one choice, or an error. The log may be long, so it is read only for what the wrappers cannot say.
-func findAmong(ctx context.Context, repo *git.Repo, refOrID string, f filter) (match, error) {
-	wrappers, err := listWrappers(ctx, repo, f.passes)
+func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
+	wrappers, err := listWrappers(ctx, repo, f)
 	if err != nil {
 		return match{}, err
 	}
@@ -44,18 +44,13 @@ func findAmong(ctx context.Context, repo *git.Repo, refOrID string, f filter) (m
 	if err != nil {
 		return match{}, err
 	}
-	if len(namelessIDs(wrappers)) == 0 {
-		if m, err := search(sources(wrappers, nil), archives, refOrID); err != nil || len(m.choices) > 0 {
-			return m, err
-		}
-	}
 	// A log that cannot be read matters only if nothing is found without it.
-	dir := state.In(repo.CommonDir)
+	dir, refOrID := state.In(repo.CommonDir), f.typed
 	records, logErr := recordsOfNameless(dir, wrappers, f)
 	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
-	records, err = recordsNaming(dir, refOrID)
+	records, err = recordsNaming(dir, f)
 	logErr = cmp.Or(logErr, err)
 	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err

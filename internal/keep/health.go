@@ -49,7 +49,7 @@ func Faults(repo *git.Repo) []Fault {
 	if repo.Reftable() {
 		return faults
 	}
-	reflog := filepath.Join(repo.RefsDir(), "logs", string(Ref))
+	reflog := reflogPath(repo)
 	return slices.Concat(faults, h.directory(filepath.Dir(reflog), reflog), h.ref(reflog))
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 )
 
@@ -33,6 +34,7 @@ func Tips(ctx context.Context, repo *git.Repo, tips []Tip, deferred bool) (proof
 	if err != nil {
 		return "", fmt.Errorf("cannot keep the old tip: %w", err)
 	}
+	writeSummary(state.In(repo.CommonDir), wrapper, tips)
 	return wrapper, nil
 }
 

@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -23,36 +24,64 @@ type wrapper struct {
 	nameless bool
 }
 
-// Names returns the names of the refs that have kept tips, each once. It does not read the log.
-func Names(ctx context.Context, repo *git.Repo) ([]proof.RefName, error) {
-	wrappers, err := listWrappers(ctx, repo, everyTip)
-	var names []proof.RefName
-	for _, source := range sources(wrappers, nil) {
-		names = append(names, source.Ref)
+// maxNames bounds the reading of wrappers while the user waits at the prompt.
+const maxNames = 10_000
+
+// Names returns the names of the refs whose tips were kept most recently, each once. It does not read the log.
+func Names(ctx context.Context, repo *git.Repo) (names []proof.RefName, _ error) {
+	hasRoom := func([]byte) bool { return len(names) < maxNames }
+	for batch, err := range wrapperBatches(ctx, repo) {
+		if err != nil {
+			return nil, err
+		}
+		_, err = readWrappers(ctx, offline(repo.Common()), batch, hasRoom, func(tip Tip) bool {
+			names = append(names, tip.Ref)
+			return false
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(names) == maxNames {
+			break
+		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names), err
+	return slices.Compact(names), nil
 }
 
 // Holds reports whether a wrapper is still kept.
 func Holds(ctx context.Context, repo *git.Repo, wrapper proof.ID) (bool, error) {
-	out, err := offline(repo.Common()).Feed(ctx, []byte(Ref+"\n"), "rev-list", "--walk-reflogs", "--ignore-missing", "--stdin")
-	return wrapper != "" && strings.Contains(string(out.Stdout), string(wrapper)), err
+	if wrapper == "" {
+		return false, nil
+	}
+	for id, err := range reflogValues(ctx, repo) {
+		if err != nil {
+			return false, err
+		}
+		if id == wrapper {
+			missing, err := repo.Common().Missing(ctx, []proof.ID{id})
+			return err == nil && !missing[id], err
+		}
+	}
+	return false, nil
 }
 
-// listWrappers returns the wrappers in the journal and in the reflog, the newest first.
-func listWrappers(ctx context.Context, repo *git.Repo, wants func(Tip) bool) ([]wrapper, error) {
-	journal, err := readJournal(state.In(repo.CommonDir))
-	if err != nil {
-		return nil, err
+// listWrappers returns the wrappers that are nameless or have tips which pass the filter, the newest first. It reads
+// one batch past the tip that settles the choice, for other tips that may hold more.
+func listWrappers(ctx context.Context, repo *git.Repo, f filter) (wrappers []wrapper, _ error) {
+	s, summaries := newSelection(f), listSummaries(state.In(repo.CommonDir))
+	for batch, err := range wrapperBatches(ctx, repo) {
+		if err != nil {
+			return nil, err
+		}
+		isLast := s.settled
+		batch = slices.DeleteFunc(batch, func(id proof.ID) bool { return summaries.ruleOut(id, f) })
+		read, err := readWrappers(ctx, offline(repo.Common()), batch, func(text []byte) bool { return !s.complete() && f.mayPass(text) }, s.take)
+		if wrappers = append(wrappers, read...); err != nil || isLast || s.complete() {
+			return wrappers, err
+		}
 	}
-	ids := parseIDs(journal)
-	slices.Reverse(ids)
-	logged, err := Wrappers(ctx, repo.Common())
-	if err != nil {
-		return nil, err
-	}
-	return readWrappers(ctx, offline(repo.Common()), append(ids, logged...), wants)
+	return wrappers, nil
 }
 
 // Wrappers returns the wrappers in the reflog, the newest first.
@@ -71,7 +100,7 @@ func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
 
 // Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.
 func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, error) {
-	read, err := readWrappers(ctx, offline(g), wrappers, everyTip)
+	read, err := readWrappers(ctx, offline(g), wrappers, anyText, func(Tip) bool { return true })
 	roots := slices.Clone(wrappers)
 	for _, source := range sources(read, nil) {
 		roots = append(roots, source.ID)
@@ -79,32 +108,40 @@ func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, err
 	return roots, err
 }
 
-// readWrappers passes over the ids that are no wrappers.
-func readWrappers(ctx context.Context, g git.Git, ids []proof.ID, wants func(Tip) bool) (wrappers []wrapper, _ error) {
+// readWrappers returns the wrappers that are nameless, or that have tips which are wanted. Only the messages and lines
+// that are worth it are parsed.
+func readWrappers(ctx context.Context, g git.Git, ids []proof.ID, worth func([]byte) bool, wants func(Tip) bool) (wrappers []wrapper, _ error) {
 	err := g.VisitObjects(ctx, ids, func(id proof.ID, object git.Object) {
-		if w, isWrapper := parseWrapper(id, string(object.Content), wants); isWrapper {
+		kept, message, isWrapper := parseWrapper(object.Content)
+		if !isWrapper {
+			return
+		}
+		w := wrapper{id: id, time: kept, nameless: !bytes.Contains(message, []byte("\t"))}
+		if !worth(message) {
+			message = nil
+		}
+		for line := range bytes.Lines(message) {
+			if !worth(line) {
+				continue
+			}
+			if tip, isTip := parseTip(string(bytes.TrimSuffix(line, []byte("\n")))); isTip && wants(tip) {
+				w.tips = append(w.tips, tip)
+			}
+		}
+		if w.nameless || len(w.tips) > 0 {
 			wrappers = append(wrappers, w)
 		}
 	})
 	return wrappers, err
 }
 
-func parseWrapper(id proof.ID, content string, wants func(Tip) bool) (wrapper, bool) {
-	header, message, _ := strings.Cut(content, "\n\n")
-	_, date, byGuard := strings.Cut(header, "\ncommitter "+name+" <"+email+"> ")
-	seconds, err := strconv.ParseInt(strings.TrimSuffix(date, " +0000"), 10, 64)
-	if !byGuard || err != nil || !strings.HasPrefix(message, subject) {
-		return wrapper{}, false
-	}
-	w := wrapper{id: id, time: time.Unix(seconds, 0).UTC(), nameless: true}
-	for line := range strings.SplitSeq(message, "\n") {
-		tip, isTip := parseTip(line)
-		if w.nameless = w.nameless && !isTip; isTip && wants(tip) {
-			tip, _ = parseTip(strings.Clone(line)) // It would otherwise hold the whole message in memory.
-			w.tips = append(w.tips, tip)
-		}
-	}
-	return w, true
+func anyText([]byte) bool { return true }
+
+func parseWrapper(content []byte) (kept time.Time, message []byte, isWrapper bool) {
+	header, message, _ := bytes.Cut(content, []byte("\n\n"))
+	_, date, byGuard := bytes.Cut(header, []byte("\ncommitter "+name+" <"+email+"> "))
+	seconds, err := strconv.ParseInt(strings.TrimSuffix(string(date), " +0000"), 10, 64)
+	return time.Unix(seconds, 0).UTC(), message, byGuard && err == nil && bytes.HasPrefix(message, []byte(subject))
 }
 
 func namelessIDs(wrappers []wrapper) (ids []proof.ID) {
@@ -126,7 +163,7 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 	}
 	for _, r := range records {
 		for _, id := range r.Kept {
-			source := Source{Tip: Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old}, Wrapper: r.Wrapper, Time: r.Timestamp}
+			source := Source{Tip: loggedTip(r, id), Wrapper: r.Wrapper, Time: r.Timestamp}
 			if others, held := logged[r.Wrapper]; held {
 				logged[r.Wrapper] = append(others, source)
 			} else {
@@ -170,7 +207,7 @@ func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filt
 			}
 		}
 	}
-	read, err := readWrappers(ctx, g, parents, f.passes)
+	read, err := readWrappers(ctx, g, parents, f.mayPass, f.passes)
 	if err != nil {
 		return nil, err
 	}

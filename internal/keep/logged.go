@@ -3,7 +3,6 @@ package keep
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
@@ -13,31 +12,42 @@ import (
 
 // recordsOfNameless returns the records that name the tips of nameless wrappers, as far as the filter wants them.
 func recordsOfNameless(dir state.Dir, wrappers []wrapper, f filter) (records []audit.Record, _ error) {
-	for r, err := range audit.NewestOf(dir, namelessIDs(wrappers), f.words()...) {
-		switch {
-		case errors.Is(err, audit.ErrDamaged):
-		case err != nil:
+	newest := slices.IndexFunc(wrappers, func(w wrapper) bool { return w.nameless })
+	if newest < 0 {
+		return nil, nil
+	}
+	s := newSelection(f)
+	for r, err := range f.search().AmongWrappers(dir, namelessIDs(wrappers), wrappers[newest].time, func() bool { return s.settled }) {
+		if errors.Is(err, audit.ErrDamaged) {
+			continue
+		}
+		if err != nil || s.complete() {
 			return records, err
-		case f.passesName(r.Ref) || slices.ContainsFunc(r.Kept, f.passesID):
+		}
+		r.Kept = slices.DeleteFunc(r.Kept, func(id proof.ID) bool { return !s.take(loggedTip(r, id)) })
+		if len(r.Kept) > 0 {
 			records = append(records, r)
 		}
 	}
 	return records, nil
 }
 
+func loggedTip(r audit.Record, id proof.ID) Tip {
+	return Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old}
+}
+
 // maxExpired is how many records are tried for a tip whose wrapper has expired, and which git may not have discarded yet.
 const maxExpired = 100
 
-// recordsNaming returns the newest records that kept a tip of a ref, or a tip whose id starts as typed.
-func recordsNaming(dir state.Dir, refOrID string) (records []audit.Record, _ error) {
-	names, prefix := git.Spellings(refOrID), strings.ToLower(refOrID)
-	hasID := func(id proof.ID) bool { return len(prefix) >= minAbbrev && strings.HasPrefix(string(id), prefix) }
-	for r, err := range audit.Newest(dir, plainStart(refOrID), prefix) {
+// recordsNaming returns the newest records that kept a tip of the ref that was typed, or a tip whose id starts as typed.
+func recordsNaming(dir state.Dir, f filter) (records []audit.Record, _ error) {
+	names := git.Spellings(f.typed)
+	for r, err := range f.search().Newest(dir) {
 		switch {
 		case errors.Is(err, audit.ErrDamaged):
 		case err != nil || len(records) == maxExpired:
 			return records, err
-		case len(r.Kept) > 0 && slices.Contains(names, r.Ref), slices.ContainsFunc(r.Kept, hasID):
+		case len(r.Kept) > 0 && slices.Contains(names, r.Ref), slices.ContainsFunc(r.Kept, f.passesID):
 			records = append(records, r)
 		}
 	}

@@ -17,8 +17,8 @@ type Other struct {
 	Commits int `json:"commits"`
 }
 
-// maxOthers bounds the runs of git for a ref that has been rewritten very often.
-const maxOthers = 20
+// These bound the runs of git for a ref that has changed very often: how many tips are named, and how many are counted.
+const maxOthers, maxCandidates = 20, 100
 
 // tipsHoldingMore returns the tips that reach commits which the restored one does not, in their order.
 func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Other, error) {
@@ -27,7 +27,7 @@ func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related 
 		return nil, err
 	}
 	var others []Other
-	for _, source := range candidates {
+	for _, source := range candidates[:min(len(candidates), maxCandidates)] {
 		r, err := findObjects(ctx, g, source)
 		if errors.Is(err, ErrExpired) {
 			continue
@@ -49,7 +49,8 @@ func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related 
 	return others, nil
 }
 
-// withoutCovered leaves out repeats, and each earlier tip that another tip reaches: a reflog has one for every commit.
+// withoutCovered leaves out repeats, the commits that the restored tip reaches, and each earlier tip that another tip
+// reaches: a reflog has one for every commit.
 func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Source, error) {
 	seen := map[proof.ID]bool{restored: true}
 	var tips []proof.ID
@@ -58,8 +59,16 @@ func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related [
 		seen[s.ID], tips = true, append(tips, s.ID)
 		return repeated
 	})
-	if !slices.ContainsFunc(related, func(s Source) bool { return s.Earlier }) {
-		return related, nil
+	if len(related) == 0 {
+		return nil, nil
+	}
+	types, err := g.Types(ctx, tips)
+	if err != nil {
+		return nil, err
+	}
+	isCommit := map[proof.ID]bool{}
+	for i, kind := range types {
+		isCommit[tips[i]] = kind == proof.CommitObject
 	}
 	out, err := g.Feed(ctx, append(git.Lines("", tips), "^"+restored+"\n"...), "rev-list", "--parents", "--ignore-missing", "--stdin")
 	if git.ExitedWith(err, 128) {
@@ -67,5 +76,7 @@ func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related [
 	}
 	// A commit is printed once for itself, and again for each child.
 	printed := countIDs(string(out.Stdout))
-	return slices.DeleteFunc(related, func(s Source) bool { return s.Earlier && printed[s.ID] != 1 }), err
+	return slices.DeleteFunc(related, func(s Source) bool {
+		return isCommit[s.ID] && printed[s.ID] == 0 || s.Earlier && printed[s.ID] != 1
+	}), err
 }

@@ -1,4 +1,5 @@
-package audit
+// Package backward reads a file that grows by lines from its end, where the newest are.
+package backward
 
 import (
 	"bytes"
@@ -12,9 +13,14 @@ import (
 
 const blockSize = 64 << 10
 
-// linesFromEnd yields the lines of a file that are not blank, the last first. A missing file has none.
+// Lines yields the lines of a file that are not blank, the last first. A missing file has none.
 // A line is good only until the next.
-func linesFromEnd(path string) iter.Seq2[[]byte, error] {
+func Lines(path string) iter.Seq2[[]byte, error] {
+	return LinesBefore(path, func(_ io.ReaderAt, size int64) int64 { return size })
+}
+
+// LinesBefore is Lines from the offset that end chooses. That is given the open file, since the path may be rotated.
+func LinesBefore(path string, end func(file io.ReaderAt, size int64) int64) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -25,17 +31,17 @@ func linesFromEnd(path string) iter.Seq2[[]byte, error] {
 			return
 		}
 		defer file.Close()
-		if err := yieldFromEnd(file, yield); err != nil {
+		size, err := file.Seek(0, io.SeekEnd)
+		if err == nil {
+			err = yieldBefore(file, end(file, size), yield)
+		}
+		if err != nil {
 			yield(nil, err)
 		}
 	}
 }
 
-func yieldFromEnd(file *os.File, yield func([]byte, error) bool) error {
-	end, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
+func yieldBefore(file *os.File, end int64, yield func([]byte, error) bool) error {
 	var lines [][]byte
 	for buffer := make([]byte, min(end, blockSize)); end > 0; {
 		start := max(0, end-int64(len(buffer)))

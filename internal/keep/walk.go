@@ -1,0 +1,91 @@
+package keep
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"iter"
+	"path/filepath"
+	"slices"
+
+	"guard.example/guard/internal/backward"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+// batchSize is how many wrappers one git reads.
+const batchSize = 1000
+
+// wrapperBatches yields the wrappers in the journal and in the reflog, the newest first. Some may be missing.
+func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, error] {
+	return func(yield func([]proof.ID, error) bool) {
+		// A wrapper moves from the journal to the reflog, so in this order it cannot be missed.
+		journal, err := readJournal(state.In(repo.CommonDir))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		batch, empty := parseIDs(journal), repo.Hash.ID(emptyCommit(repo.Hash))
+		slices.Reverse(batch)
+		var last proof.ID
+		for id, err := range reflogValues(ctx, repo) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if id != empty && id != last {
+				batch, last = append(batch, id), id
+			}
+			if len(batch) >= batchSize {
+				if !yield(batch, nil) {
+					return
+				}
+				batch = nil
+			}
+		}
+		yield(batch, nil)
+	}
+}
+
+// reflogValues yields the values that Ref has had, the newest first.
+//
+// It reads the file if there is one. git would load all of it, and parse every commit, and find nothing if the ref's
+// own file were lost.
+func reflogValues(ctx context.Context, repo *git.Repo) iter.Seq2[proof.ID, error] {
+	if repo.Reftable() {
+		return walkedValues(ctx, offline(repo.Common()))
+	}
+	return func(yield func(proof.ID, error) bool) {
+		for line, err := range backward.Lines(reflogPath(repo)) {
+			_, rest, _ := bytes.Cut(line, []byte(" "))
+			new, _, _ := bytes.Cut(rest, []byte(" "))
+			if id, _ := proof.ParseID(string(new)); (id != "" || err != nil) && !yield(id, err) {
+				return
+			}
+		}
+	}
+}
+
+func reflogPath(repo *git.Repo) string { return filepath.Join(repo.RefsDir(), "logs", string(Ref)) }
+
+func walkedValues(ctx context.Context, g git.Git) iter.Seq2[proof.ID, error] {
+	return func(yield func(proof.ID, error) bool) {
+		// Once every entry has expired, the ref's own value is gone.
+		walk, err := g.Start(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", "--stdin")
+		if err != nil {
+			yield("", err)
+			return
+		}
+		defer walk.Close()
+		walk.SendLast([]byte(Ref + "\n"))
+		for lines := bufio.NewScanner(walk.Stdout); lines.Scan(); {
+			if !yield(proof.ID(lines.Text()), nil) {
+				return
+			}
+		}
+		if err := walk.Wait(); err != nil {
+			yield("", err)
+		}
+	}
+}
