@@ -47,6 +47,12 @@ func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
 	// A log that cannot be read matters only if nothing is found without it.
 	dir, refOrID := state.In(repo.CommonDir), f.typed
 	records, logErr := recordsOfNameless(dir, wrappers, f)
+	// A branch that is named after a ticket's number may well be the start of some other tip's id.
+	if f.prefix != "" && len(f.prefix) < printedAbbrev && resolveName(sources(wrappers, records), archives, refOrID) == "" {
+		if named, _ := recordsNaming(dir, filter{typed: refOrID, bases: f.bases}); len(named) > 0 {
+			records = named
+		}
+	}
 	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
@@ -130,8 +136,8 @@ func tipsOf(ref proof.RefName, kept, archives []Source) []Source {
 
 func ownFirst(a, b Source) int { return cmp.Compare(min(len(a.Remote), 1), min(len(b.Remote), 1)) }
 
-// minAbbrev is git's own limit on abbreviating.
-const minAbbrev = 4
+// minAbbrev is git's own limit on abbreviating, and printedAbbrev is the least that git or guard prints.
+const minAbbrev, printedAbbrev = 4, 7
 
 // withID returns the sources of the one tip whose id starts as typed.
 func withID(all []Source, typed string) ([]Source, error) {

@@ -158,3 +158,16 @@ func TestOtherTipsOfTheRefAreNamedHoweverItIsFound(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExpiredBranchIsNotTakenForTheStartOfAnID(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev")
+	unrelated := lone(r, "unrelated")
+	keeps(t, r, keep.Tip{ID: unrelated, Ref: "refs/heads/unrelated"})
+	ticket, gone := string(unrelated[:4]), strings.Repeat("1", len(unrelated))
+	restores(r, "refs/heads/by-id", unrelated, ticket, "--as", "by-id")
+	r.Write(".git/guard/log.jsonl", fmt.Sprintf(`{"version":1,"ref":"refs/heads/%s","old":%q,"kept":[%[2]q],"wrapper":%[2]q}`+"\n", ticket, gone))
+	if said := r.Exits(3, "guard", "restore", ticket, "--as", "back").Stderr; !strings.Contains(said, "has expired") {
+		t.Error(said)
+	}
+}
