@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
@@ -45,10 +46,15 @@ func noteArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) err
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
+func archivesWait(dir state.Dir) bool {
+	info, err := os.Stat(dir.Path(waitingArchives))
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > 0)
+}
+
 // flushArchives creates the archives that wait.
 func flushArchives(ctx context.Context, repo *git.Repo) error {
 	dir := state.In(repo.CommonDir)
-	if info, err := os.Stat(dir.Path(waitingArchives)); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	if !archivesWait(dir) {
 		return nil
 	}
 	file, err := dir.Lock(ctx, waitingArchives)
@@ -61,12 +67,19 @@ func flushArchives(ctx context.Context, repo *git.Repo) error {
 		return err
 	}
 	var archives []proof.Ref
+	var ids []proof.ID
 	for line := range strings.Lines(string(lines)) {
 		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if id, _ := proof.ParseID(value); id != "" && proof.RefName(name).Kind() == proof.Archive {
-			archives = append(archives, proof.Ref{Name: proof.RefName(name), ID: id})
+			archives, ids = append(archives, proof.Ref{Name: proof.RefName(name), ID: id}), append(ids, id)
 		}
 	}
+	missing, err := repo.Common().Missing(ctx, ids)
+	if err != nil {
+		return err
+	}
+	// One that gc has removed would fail the transaction for all the others, every time.
+	archives = slices.DeleteFunc(archives, func(archive proof.Ref) bool { return missing[archive.ID] })
 	if err := createArchives(ctx, repo, archives); err != nil {
 		return err
 	}

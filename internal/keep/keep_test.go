@@ -105,3 +105,25 @@ func TestAJournalIsPlayedByTheNextChangeOfAnyRef(t *testing.T) {
 		t.Errorf("the journal still holds %q", journal)
 	}
 }
+
+func TestAWaitingArchiveIsMadeWhoeverEmptiesTheJournal(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev").Guarded()
+	tip := lone(r, "tip")
+	if _, err := keep.Tips(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/fix"}}, true); err != nil {
+		t.Fatal(err)
+	}
+	// One whose object gc has removed must not hold up the rest.
+	archives := []proof.Ref{{Name: "refs/archive/gone", ID: proof.ID(strings.Repeat("1", len(tip)))}, {Name: "refs/archive/fix", ID: tip}}
+	if err := keep.AddArchives(t.Context(), r.Open(), archives, true); err != nil {
+		t.Fatal(err)
+	}
+	keeps(t, r, keep.Tip{ID: r.Tip("main"), Ref: "refs/heads/pushed"})
+	r.Silently("add a a")
+	if got := r.Git("for-each-ref", "--format=%(refname) %(objectname)", "refs/archive"); got != "refs/archive/fix "+string(tip) {
+		t.Errorf("the archives are %q", got)
+	}
+	if journal := r.Read(".git/guard/journal"); journal != "" {
+		t.Errorf("the journal still holds %q", journal)
+	}
+}

@@ -59,7 +59,7 @@ const blankJournal = "\n"
 
 // FlushJournal moves the wrappers in the journal to the reflog, and creates the archives that have waited with them.
 func FlushJournal(ctx context.Context, dir state.Dir, open audit.Opener) error {
-	if journal, _ := readJournal(dir); journal == blankJournal { // A failure is met again below.
+	if journal, _ := readJournal(dir); journal == blankJournal && !archivesWait(dir) { // A failure is met again below.
 		_ = clearJournal(ctx, dir, len(journal)) // No tip depends on it.
 		return nil
 	}
@@ -117,7 +117,7 @@ func clearJournal(ctx context.Context, dir state.Dir, flushed int) error {
 	size, err := journal.Seek(0, io.SeekEnd)
 	if err == nil && size == int64(flushed) {
 		var left int64
-		if audit.AnyPending(dir) {
+		if audit.AnyPending(dir) || archivesWait(dir) {
 			left = int64(len(blankJournal))
 		}
 		err = journal.Truncate(left)
