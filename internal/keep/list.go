@@ -167,6 +167,7 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 			if others, held := logged[r.Wrapper]; held {
 				logged[r.Wrapper] = append(others, source)
 			} else {
+				source.onlyLogged = true
 				expired = append(expired, source)
 			}
 		}

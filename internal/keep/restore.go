@@ -75,13 +75,17 @@ func wrappersOf(sources []Source) []proof.ID {
 
 // choose takes the first tip that is still whole.
 func (r *Restoration) choose(ctx context.Context, g git.Git, choices []Source) (err error) {
+	best := choices[0]
 	for _, source := range choices {
+		// A name is used again and again, and a tip that was merged long ago stays whole for ever.
+		if source.onlyLogged && source.ID != best.ID && !source.Time.After(best.Time) {
+			continue
+		}
 		r.From, r.Update.New = source, source.ID
 		if r.tipObjects, err = findObjects(ctx, g, source); !errors.Is(err, ErrExpired) {
 			return err
 		}
 	}
-	best := choices[0]
 	if best.Archive != "" {
 		return fmt.Errorf("cannot restore %s: part of its history is missing", text.Escape(string(best.Archive)))
 	}

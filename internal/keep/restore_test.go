@@ -171,3 +171,18 @@ func TestAnExpiredBranchIsNotTakenForTheStartOfAnID(t *testing.T) {
 		t.Error(said)
 	}
 }
+
+func TestAnExpiredTipIsNotReplacedByOneThatExpiredBeforeIt(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev")
+	merged := r.Tip("main")
+	gone := proof.ID(strings.Repeat("1", len(merged)))
+	record := func(tip proof.ID, month int) string {
+		return fmt.Sprintf(`{"version":1,"timestamp":"2026-%02d-01T00:00:00Z","ref":"refs/heads/fix","old":%q,"kept":[%[2]q],"wrapper":%q}`+"\n", month, tip, gone)
+	}
+	r.Write(".git/guard/log.jsonl", record(merged, 1)+record(gone, 2))
+	if said := r.Exits(3, "guard", "restore", "fix").Stderr; !strings.Contains(said, "has expired: it was kept on 2026-02-01") {
+		t.Error(said)
+	}
+	restores(r, "refs/heads/fix", merged, merged.Short())
+}

@@ -29,6 +29,9 @@ type Source struct {
 	Archive proof.RefName `json:"archive,omitempty"`
 	// Time is when the tip was kept. git does not record when an archive was made, so there it is the tip's own date.
 	Time time.Time `json:"time"`
+
+	// onlyLogged says that its wrapper has expired.
+	onlyLogged bool
 }
 
 // subject starts the message of every wrapper. Those of the first release have no more than that.
