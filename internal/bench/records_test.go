@@ -20,8 +20,11 @@ func BenchmarkRecords(b *testing.B) {
 			name string
 			fill func(r *testrepos.Repo, records int)
 		}{
-			{"older", withOlderRecords}, {"both", withRecordsOnBothSides}, {"newer", withNewerRecords},
-			{"same-ref", withCopies}, {"all-kept", withKeptTips},
+			{"older", withOlderRecords},
+			{"both", withRecordsOnBothSides},
+			{"newer", withNewerRecords},
+			{"same-ref", withCopies},
+			{"all-kept", withKeptTips},
 		} {
 			b.Run(writer.name+"/"+log.name, func(b *testing.B) {
 				build := func(records int) *testrepos.Repo {
