@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -70,6 +71,9 @@ func (c Clone) noteTracked(ctx context.Context, b repoChange) error {
 
 // Uninstall plans to take back what Install did.
 func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
+	if err := c.leaveToForge(c.Repo.CommonDir); err != nil {
+		return nil, err
+	}
 	b, err := c.newChange(ctx)
 	if err != nil {
 		return nil, err
@@ -138,7 +142,7 @@ func cloneRole(trees []*git.Repo) shim.Role {
 func (c Clone) isServer(ctx context.Context) (bool, error) {
 	repo := c.Repo
 	if forge.Holds(repo.CommonDir) {
-		return false, fmt.Errorf("%s belongs to a forge; name the forge's app.ini with --forge", repo.CommonDir)
+		return false, cmp.Or(c.leaveToForge(repo.CommonDir), forge.ErrCopied)
 	}
 	if readRecord(state.In(repo.CommonDir)).Role == shim.Server {
 		return true, nil

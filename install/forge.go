@@ -21,6 +21,7 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
+	"guard.example/guard/internal/text"
 )
 
 // Forge is a Gitea or Forgejo instance, later repositories included. The process must run as the forge's user.
@@ -63,6 +64,18 @@ func (f Forge) Uninstall(ctx context.Context) (*Plan, error) {
 	f.leaveToOriginals(b)
 	b.Remove(f.Instance.MarkerPath(), "leads guard restore to app.ini")
 	return f.plan(ctx, b, nil, withdraw)
+}
+
+// leaveToForge fails for a repository of a guarded forge. Any other target goes by the admin's git and its config, not
+// by the forge's. It would find gaps where there are none, and take out the hooks that the forge runs.
+func (h Host) leaveToForge(dir string) error {
+	if !forge.Holds(dir) {
+		return nil
+	}
+	if instance, err := forge.Of(dir, h.Git.Env); err == nil {
+		return fmt.Errorf("%s belongs to a forge, which is guarded as a whole; use --forge %s", dir, text.Quote(instance.AppINI))
+	}
+	return nil // A backup has the marker too, and may be served in any way.
 }
 
 // newChange starts the change to the instance, whose record and log are in the forge's git home.
@@ -151,13 +164,18 @@ func (f Forge) declare(b *changeBuilder, g forge.Git, binary string) (inEach dec
 			b.wants.NoTemplate = b.madeWithoutTemplate()
 			b.wantDropIn(dir, binary)
 		}
-	} else if forge.Dispatches(filepath.Join(dir, shim.PreReceive.Event())) {
+	} else if hasDispatcher(dir) {
 		b.wantDropIn(dir, binary) // Forgejo 16
 	} else {
 		b.wantShims(dir, binary)
 	}
 	b.wantConfig(f.Instance.GitConfig(), g.Config, settings...)
 	return inEach
+}
+
+// hasDispatcher reports whether the pre-receive of a hooks directory is a forge's.
+func hasDispatcher(dir string) bool {
+	return forge.Dispatches(filepath.Join(dir, shim.PreReceive.Event()))
 }
 
 // template declares the hooks of later repositories: in the admin's template if there is one, or else in guard's own.
@@ -204,7 +222,7 @@ func (f Forge) settingError(key, problem string) error {
 // leaves no trace but its line in the log.
 func (b *changeBuilder) madeWithoutTemplate() bool {
 	hooks := filepath.Join(b.base(), "hooks")
-	return b.had.NoTemplate || forge.Dispatches(filepath.Join(hooks, shim.PreReceive.Event())) && !fsplan.Exists(audit.Path(b.home)) &&
+	return b.had.NoTemplate || hasDispatcher(hooks) && !fsplan.Exists(audit.Path(b.home)) &&
 		!b.Read(filepath.Join(b.base(), "description")).Exists && !b.Read(hookdir.DropInPath(hooks)).Exists &&
 		!b.Read(filepath.Join(hooks, shim.ServerTransaction.Event())).Exists
 }

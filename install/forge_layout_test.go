@@ -209,11 +209,47 @@ func TestForgeTakesOverFromAServerInstall(t *testing.T) {
 	bare, clone := f.create("app")
 	hook := bare.Read("hooks/pre-receive")
 	f.work.Guard("install", "--server", forgejoRoot)
+	if !f.GitAtLeast(git.ConfigHooks) { // The first release chained the dispatcher, which it did not know for one.
+		bare.Sh(`mv hooks/pre-receive.d/gitea .; guard install --server .; mv gitea hooks/pre-receive.d; test -f hooks.chained/pre-receive`)
+	}
 	f.guard(0, "install")
 	refusesDeletion(clone)
 	if bare.Read("hooks/pre-receive") != hook {
 		t.Error("the forge's dispatcher is not back in its place")
 	}
+}
+
+func TestAServerInstallOutlastsTheForgeRewritingItsHooks(t *testing.T) {
+	t.Parallel()
+	f := newFakeForge(t)
+	bare, clone := f.create("app")
+	f.create("other")
+	original := unchanged(t, f.work.Dir)
+	if said := f.work.Guard("install", "--server", forgejoRoot); strings.Count(said, "guard install --forge") != 1 {
+		t.Errorf("want one note that names --forge:\n%s", said)
+	}
+	f.writeHooks(forgejoRoot+"/ann/app.git/hooks", `"$0".d/*`)
+	refusesDeletion(clone)
+	bare.Guard("verify", "--server", ".")
+	f.work.Guard("uninstall", "--server", forgejoRoot, consent)
+	original("uninstall")
+}
+
+func TestNoOtherTargetTouchesAGuardedForge(t *testing.T) {
+	t.Parallel()
+	f := newFakeForge(t)
+	f.guard(0, "install")
+	bare, _ := f.create("app")
+	installed := unchanged(t, f.work.Dir)
+	for _, command := range [][]string{{"install"}, {"verify"}, {"uninstall", consent}} {
+		for _, target := range [][]string{nil, {"--server", "."}, {"--server", f.work.Dir}} {
+			args := slices.Concat(command, target)
+			contains(t, bare.Exits(3, "guard", args...).Stderr, "use --forge "+f.work.Path("app.ini"))
+			installed(strings.Join(args, " "))
+		}
+	}
+	f.work.Sh("cp -a " + forgejoRoot + " ../backup; guard install --server ../backup")
+	installed("an install in a backup")
 }
 
 // TestForgeVerifyFindsTheOddOneOut breaks one of two like repositories, in ways that matter to one mechanism or the other.

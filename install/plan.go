@@ -74,7 +74,15 @@ type Plan struct {
 type confirmation func(context.Context) (Coverage, error)
 
 func (h Host) newPlan(target string, confirm confirmation, stages ...[]Change) *Plan {
+	// A note about what many repositories have in common is given for the first.
+	noted := map[string]bool{}
 	for i, changes := range stages {
+		for j := range changes {
+			changes[j].Notes = slices.DeleteFunc(changes[j].Notes, func(note string) bool { return noted[note] })
+			for _, note := range changes[j].Notes {
+				noted[note] = true
+			}
+		}
 		stages[i] = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Steps)+len(c.Notes) == 0 })
 	}
 	return &Plan{Target: target, host: h, stages: stages, confirm: confirm}

@@ -43,6 +43,9 @@ func newRepoChange(ctx context.Context, repo *git.Repo, role shim.Role, trees ..
 	if role == shim.Server && len(repo.Config.In(git.LocalScope).Values(gitconfig.HooksPathKey)) == 0 {
 		b.hookDirs = with(b.hookDirs, fsplan.Resolve(usual))
 	}
+	if role == shim.Server && slices.Contains(b.hookDirs, usual) && hasDispatcher(usual) {
+		b.had.DropIns = with(b.had.DropIns, hookdir.DropInPath(usual)) // The record may have been lost.
+	}
 	b.confine()
 	own := slices.DeleteFunc(slices.Clone(b.hookDirs), b.shares)
 	b.had.Shared = with(b.had.Shared, without(b.hookDirs, own...)...)
@@ -86,6 +89,10 @@ func (b repoChange) installShims(binary string) {
 		if b.shares(dir) {
 			b.checkSharedDir(dir)
 			b.wants.Shared = with(b.wants.Shared, dir)
+			continue
+		}
+		if b.role == shim.Server && hasDispatcher(dir) {
+			b.wantDropIn(dir, binary) // The forge would write its own pre-receive over a shim.
 			continue
 		}
 		b.wantShims(dir, binary)

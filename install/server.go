@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,9 @@ func (s Server) Install(ctx context.Context) (*Plan, error) {
 	return s.plan(ctx, binary, s.Verify, func(b repoChange) {
 		b.becomeServer()
 		b.install(binary)
+		if hasDispatcher(filepath.Join(b.base(), "hooks")) {
+			b.Note("a forge serves this; guard install --forge with its app.ini also covers the repositories that it makes later")
+		}
 	})
 }
 
@@ -97,6 +101,9 @@ func (s Server) find(ctx context.Context) (root string, dirs []string, opener re
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) == ".git" })
 	if err == nil && len(dirs) == 0 {
 		err = errors.New("there is no bare repository in " + root)
+	}
+	for _, dir := range dirs {
+		err = cmp.Or(err, s.leaveToForge(dir))
 	}
 	return root, dirs, opener, err
 }

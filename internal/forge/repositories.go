@@ -65,12 +65,18 @@ func Enter(dir string, env git.Env) (*Instance, Repository, error) {
 	if err := assumeOwnerOf(dir); err != nil {
 		return nil, Repository{}, err
 	}
+	instance, err := Of(dir, env)
+	return instance, repositoryIn(dir), err
+}
+
+// Of returns the instance that Holds a repository, as Enter does, but stays the user that it is.
+func Of(dir string, env git.Env) (*Instance, error) {
 	instance, err := Find(readMarker(markerAbove(dir)), env)
 	if err != nil { // A backup may have outlived its forge.
-		return nil, Repository{}, fmt.Errorf("%w\n%w", ErrCopied, err)
+		return nil, fmt.Errorf("%w\n%w", ErrCopied, err)
 	}
 	if !fsplan.Same(instance.Root, filepath.Dir(markerAbove(dir))) {
-		return nil, Repository{}, ErrCopied
+		return nil, ErrCopied
 	}
-	return instance, repositoryIn(dir), nil
+	return instance, nil
 }
