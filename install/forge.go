@@ -34,11 +34,11 @@ type Forge struct {
 func (f Forge) Install(ctx context.Context) (*Plan, error) {
 	binary, err := f.binary(shim.Server)
 	if err != nil {
-		return nil, fmt.Errorf("%w, as far as the forge's user can see", err)
+		return nil, fmt.Errorf("%w, as far as the forge's user can see; %s", err, publicPlace)
 	}
 	// The hooks fail closed: with a binary that they cannot start, nobody could push.
 	if err := unix.Access(binary, unix.X_OK); err != nil {
-		return nil, fmt.Errorf("the forge's user cannot run %s: %w", binary, err)
+		return nil, fmt.Errorf("the forge's user cannot run %s: %w; %s", binary, err, publicPlace)
 	}
 	g, err := f.Instance.Git(ctx, f.Git.Env)
 	if err != nil {

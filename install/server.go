@@ -31,6 +31,7 @@ func (s Server) Install(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	return s.plan(ctx, binary, s.Verify, func(b repoChange) {
+		b.checkRunnable(ctx, binary)
 		b.becomeServer()
 		b.install(binary)
 		if hasDispatcher(filepath.Join(b.base(), "hooks")) {

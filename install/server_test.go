@@ -94,10 +94,28 @@ func TestRootLeavesAServerToItsOwner(t *testing.T) {
 		t.Fatalf("the owner's hook ran as %v", users)
 	}
 
-	// A binary that only root can reach guards nothing.
+	// With a binary that only root can reach, nobody could push.
 	private := s.At("private").With("built=" + testrepos.Binaries())
 	private.Sh(`cp "$built"/guard* .; chmod 700 .`)
-	contains(t, s.server.Exits(1, private.Path("guard"), "install", "--server", ".").Stdout, "cannot run "+private.Path(receiveBinary))
+	installed := unchanged(t, s.server.Dir)
+	contains(t, s.server.Exits(3, private.Path("guard"), "install", "--server", ".").Stderr, "cannot run "+private.Path(receiveBinary))
+	installed("an install from a private directory")
+}
+
+func TestASharedServerWarnsOfAPrivateBinary(t *testing.T) {
+	s := newScene(t)
+	bin := s.At("it's mine").With("built=" + testrepos.Binaries())
+	bin.Sh(`cp "$built/guard" "$built/guard-receive" .; git init -q --bare --shared=group ../shared.git`)
+	for _, c := range []struct {
+		mode, server string
+		warns        bool
+	}{{"700", "shared.git", true}, {"750", "shared.git", false}, {"755", "shared.git", false}, {"700", "srv", false}} {
+		bin.Sh("chmod " + c.mode + " .")
+		said := s.At(".").Exits(0, bin.Path("guard"), "install", "--server", c.server, "--dry-run").Stdout
+		if strings.Contains(said, bin.Dir+" is closed to others") != c.warns {
+			t.Errorf("with mode %s, want a warning for %s: %t\n%s", c.mode, c.server, c.warns, said)
+		}
+	}
 }
 
 func TestAServerNeedsItsBinary(t *testing.T) {

@@ -1,0 +1,61 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/git"
+)
+
+// A server's hooks fail closed: whoever cannot start their binary cannot push at all.
+
+const publicPlace = "put the binaries where every user can run them, such as in /usr/local/bin"
+
+// checkRunnable fails the change if the repository's owner cannot run the binary, and warns if its group may not.
+func (b repoChange) checkRunnable(ctx context.Context, binary string) {
+	closed := closedToOthers(binary)
+	if len(closed) == 0 {
+		return
+	}
+	// Under root only git runs as the owner, and only trying tells what an access control list allows.
+	_, err := b.repo.Configured("alias.guard-can-run=!test -x").Run(ctx, "guard-can-run", binary)
+	if failure, ran := errors.AsType[*git.Error](err); ran && failure.Status == 1 {
+		err = fmt.Errorf("the owner of %s cannot run %s, so every push would be refused; %s", b.base(), binary, publicPlace)
+	}
+	b.Fail(err)
+
+	// git has worked out from core.sharedRepository who else may push.
+	const writableByGroup = 0o020
+	objects := b.Read(filepath.Join(b.base(), "objects"))
+	if objects.Mode&writableByGroup == 0 || len(b.repo.Config.Values("core.sharedrepository")) == 0 {
+		return
+	}
+	for _, path := range closed {
+		if !fsplan.Within(b.base(), path) && !openToGroup(path, objects.GID) {
+			b.Note(fmt.Sprintf("%s is closed to others who may push, and their pushes will be refused; %s", path, publicPlace))
+			return
+		}
+	}
+}
+
+// closedToOthers returns whichever of a program and the directories on the way to it are not open to every user.
+func closedToOthers(program string) (closed []string) {
+	for _, path := range [...]string{program, fsplan.Resolve(program)} {
+		for ; path != "/"; path = filepath.Dir(path) {
+			if info, err := os.Stat(path); err == nil && info.Mode()&0o001 == 0 {
+				closed = append(closed, fsplan.Resolve(path))
+			}
+		}
+	}
+	return with(closed)
+}
+
+func openToGroup(path string, gid int) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(path, &stat) == nil && int(stat.Gid) == gid && stat.Mode&0o010 != 0
+}
