@@ -9,6 +9,7 @@ import (
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/record"
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/config"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -104,6 +105,18 @@ func (b *changeBuilder) repairKeeping(repo *git.Repo) {
 		if fault.Path == string(b.home) {
 			b.AssumeDir(fault.Path)
 		}
+	}
+}
+
+// noteSettings warns of a settings file that cannot be read. That is no reason to hold back the hooks, but they will
+// refuse much that the user expects to work.
+func (b *changeBuilder) noteSettings(repo *git.Repo) {
+	load := config.ForClone
+	if b.role == shim.Server {
+		load = config.ForServer
+	}
+	if _, err := load(repo); err != nil {
+		b.Note(fmt.Sprintf("%v; until that is mended, guard refuses every change that needs a proof", err))
 	}
 }
 

@@ -47,12 +47,15 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 	b := f.newChange()
 	f.leaveToOriginals(b)
 	b.Write(f.Instance.MarkerPath(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
+	// No config may name the instance's file yet, but it has the name of a repository's own.
+	b.noteSettings(&git.Repo{Git: g.Git, CommonDir: filepath.Dir(f.Instance.Settings()), Config: g.Config})
 	inEach := f.declare(b, g, binary)
 	opener := repos.Opener{Git: g.Git, Release: g.Release}
 	return f.plan(ctx, b, f.Verify, func(b *changeBuilder, hooks string) {
 		// A repository that git cannot open still gets its hooks, and verify then names it.
 		if repo, err := opener.Open(ctx, b.base()); err == nil {
 			b.repairKeeping(repo)
+			b.noteSettings(repo)
 		}
 		inEach(b, hooks)
 	})

@@ -297,6 +297,30 @@ func TestForgeInstallNamesWhatStopsIt(t *testing.T) {
 	}
 }
 
+func TestInstallWarnsOfBrokenSettings(t *testing.T) {
+	t.Parallel()
+	f := newFakeForge(t)
+	_, clone := f.create("app")
+	f.create("other")
+	f.work.Sh(`echo 'protected = ["main"]' >guard.toml`)
+	clone.Write(".guard.toml", "protectd = []\n")
+	server := f.Publish(clone, "plain.git")
+	server.Sh("echo 'help =' >guard.toml")
+	warnsOnce := func(said, file string) {
+		t.Helper()
+		if strings.Count(said, "note: "+file+":1: ") != 1 {
+			t.Errorf("want one warning about %s:\n%s", file, said)
+		}
+	}
+	for _, command := range [][]string{{"install", "--dry-run"}, {"install"}, {"install"}} {
+		warnsOnce(f.guard(0, command...).Stdout, f.work.Path("guard.toml"))
+	}
+	f.work.Sh("mv guard.toml " + forgejoRoot + "/ann/other.git")
+	warnsOnce(f.guard(0, "install").Stdout, f.work.Path(forgejoRoot+"/ann/other.git/guard.toml"))
+	warnsOnce(clone.Guard("install"), clone.Path(".guard.toml"))
+	warnsOnce(server.Guard("install", "--server", "."), server.Path("guard.toml"))
+}
+
 func TestForgeShowsProgressOnATerminal(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"install", "verify"} {
