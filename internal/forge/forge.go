@@ -57,7 +57,8 @@ func Find(appINI string, env git.Env) (*Instance, error) {
 			settings.file, listed(configs))
 	}
 	return nil, fmt.Errorf("%s leads to no repository root; tried:%s\n"+
-		"set WORK_PATH or [repository] ROOT there; if the forge runs in a container, run guard inside it", settings.file, listed(roots))
+		"start the forge once, or set WORK_PATH or [repository] ROOT there; if it runs in a container, run guard inside that",
+		settings.file, listed(roots))
 }
 
 // likelyRoots returns the roots that hold anything, or else those that exist, or else the one that is yet to be made.

@@ -95,7 +95,7 @@ func TestFindOnANewForge(t *testing.T) {
 
 func TestFindFails(t *testing.T) {
 	for want, l := range map[string]layout{
-		"tried:\n  @/work/data/forgejo-repositories\n  @/work/data/gitea-repositories\n": {ini: "WORK_PATH = @/work"},
+		"tried:\n  @/work/data/forgejo-repositories\n  @/work/data/gitea-repositories\nstart the forge once": {ini: "WORK_PATH = @/work"},
 
 		"tried:\n  @/gone\n":                    {ini: "[repository]\nROOT = @/gone"},
 		"tried:\n  @/data/home/.gitconfig\n":    {ini: "WORK_PATH = @", root: "data/gitea-repositories"},
