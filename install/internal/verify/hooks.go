@@ -21,6 +21,7 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/probe"
 	"guard.example/guard/internal/shim"
+	"guard.example/guard/internal/text"
 )
 
 // outcome is what came of a probe.
@@ -31,6 +32,14 @@ type outcome struct {
 }
 
 func (o outcome) covered() bool { return o.answered && o.refused }
+
+// objection quotes a hook that refused in guard's place.
+func (o outcome) objection() string {
+	if !o.refused {
+		return ""
+	}
+	return lastWords(o.stderr)
+}
 
 // checkHook has git run a hook on a probe. What is in the hook's file or setting counts only to explain a failure.
 func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, dir, repair string) (*Gap, error) {
@@ -71,7 +80,8 @@ func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, er
 	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errNoAnswer)
 	defer cancel()
 	unattended, p := *repo, probe.New()
-	unattended.Git = repo.Unattended() // Somebody else's hook may ask a question on the terminal.
+	// Somebody else's hook may ask a question on the terminal. And git rejects a hidden ref whatever the hook says.
+	unattended.Git = repo.Unattended().Configured("receive.hideRefs=!" + string(p.Ref()))
 	try := unattended.TryTransactionHook
 	switch hook {
 	case shim.PrePush:
@@ -83,43 +93,32 @@ func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, er
 	if err != nil {
 		return outcome{}, fmt.Errorf("cannot try the %s hook in %s: %w", hook.Event(), repo.Dir, err)
 	}
-	return outcome{answered: answers(attempt, p, hook) > 0, refused: attempt.Vetoes > 0, stderr: string(attempt.Stderr)}, nil
+	answered := answers(string(attempt.Stdout)+string(attempt.Stderr), p, hook)
+	return outcome{answered: answered, refused: attempt.Vetoes > 0, stderr: string(attempt.Stderr)}, nil
 }
 
-func answers(attempt git.Attempt, p probe.Probe, hook shim.Hook) int {
-	return strings.Count(string(attempt.Stdout)+string(attempt.Stderr), "guard: "+p.Answer(hook))
+func answers(output string, p probe.Probe, hook shim.Hook) bool {
+	return strings.Contains(output, "guard: "+p.Answer(hook))
 }
 
-// Remote pushes a probe to every push URL of a remote, or to a URL, which takes the right to push.
-func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
-	if !slices.Contains(repo.Config.Remotes(), name) && !git.IsURL(name) {
-		return nil, fmt.Errorf("there is no remote named %s", git.Redact(name))
+// lastWords quotes, as the end of a sentence, what a hook, a server or ssh wrote last before git gave up. git's own
+// complaint is the same whatever the cause.
+func lastWords(stderr string) string {
+	const mostLines, width = 3, 200
+	var lines []string
+	for line := range strings.Lines(stderr) {
+		if strings.HasPrefix(line, "fatal: ") || strings.HasPrefix(line, "error: ") {
+			break
+		}
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "remote:")); line != "" {
+			lines = append(lines, text.Clip(git.Redact(line), width))
+		}
 	}
-	servers, err := repo.Destinations(ctx, name)
-	if err != nil {
-		return nil, err
+	if len(lines) == 0 {
+		return ""
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errNoAnswer)
-	defer cancel()
-	p := probe.New()
-	attempt, err := repo.Unattended().TryRemotePreReceiveHook(ctx, name, len(servers), p.Ref())
-	if err != nil {
-		return nil, fmt.Errorf("cannot push to %s: %w", git.Redact(name), err)
-	}
-	gap := &Gap{Repair: "have the server's admin run guard install --server or --forge there"}
-	switch answered := answers(attempt, p, shim.PreReceive); {
-	case answered >= len(servers) && attempt.Vetoes == len(servers):
-		gap = nil
-	case answered >= len(servers):
-		gap.Problem = "guard refuses, but the server's hook drops its exit status"
-	case answered > 0:
-		gap.Problem = fmt.Sprintf("guard answers at only %d of %d push URLs", answered, len(servers))
-	case attempt.Vetoes > 0:
-		gap.Problem = "the server's hook refused the probe, but not with guard's answer"
-	default:
-		gap.Problem = "guard does not answer on the server"
-	}
-	return Report{{Aspect(shim.PreReceive.Event()), gap}}, nil
+	lines = slices.Compact(lines) // git runs reference-transaction again to tell it of the refusal.
+	return fmt.Sprintf(" (it said %q)", strings.Join(lines[max(0, len(lines)-mostLines):], " "))
 }
 
 // missingBinary matches what a shim says when it cannot start guard.
@@ -156,24 +155,51 @@ func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair str
 			gap.Repair = removal(repo.Config, ownSwitch) // It overrules the file that install writes.
 		}
 	case configured:
-		gap.Problem = "the config hook does not reach guard"
-	case forge.Dispatches(path):
-		return gap, diagnoseDispatcher(gap, path)
+		gap.Problem = "the config hook does not reach guard" + o.objection()
+	case len(repo.Config.Values(gitconfig.HooksPathKey)) > 0 && !fsplan.Exists(path):
+		diagnoseHooksPath(gap, repo, filepath.Dir(path))
 	default:
-		return gap, diagnoseFile(gap, path)
+		explain := diagnoseFile
+		if forge.Dispatches(path) {
+			explain = diagnoseDispatcher
+		}
+		err := explain(gap, path)
+		gap.Problem += o.objection()
+		return gap, err
 	}
 	return gap, nil
 }
 
+// diagnoseHooksPath explains a hook that is missing where core.hooksPath leads, though it may be in the usual place.
+func diagnoseHooksPath(gap *Gap, repo *git.Repo, dir string) {
+	setting := "core.hooksPath in " + origin(repo.Config, gitconfig.HooksPathKey)
+	if dir != os.DevNull {
+		gap.Problem = fmt.Sprintf("%s leads to %s, which has no such hook", setting, dir)
+		return
+	}
+	gap.Problem = setting + " switches hooks off"
+	if !repo.Release.AtLeast(git.ConfigHooks) {
+		gap.Repair = removal(repo.Config, gitconfig.HooksPathKey) + ", and run " + gap.Repair
+	}
+}
+
 // removal is the repair for a setting that install leaves to the user.
 func removal(config git.Config, key string) string {
+	return "remove that setting from " + origin(config, key)
+}
+
+// origin says where the value of a key that counts is set.
+func origin(config git.Config, key string) string {
 	var scope git.Scope
 	for _, s := range config {
 		if s.Key == key {
 			scope = s.Scope
 		}
 	}
-	return fmt.Sprintf("remove that setting from the %s git config", scope)
+	if scope == git.CommandScope {
+		return "the environment"
+	}
+	return fmt.Sprintf("the %s git config", scope)
 }
 
 func diagnoseFile(gap *Gap, path string) error {

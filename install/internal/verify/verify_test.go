@@ -17,10 +17,11 @@ func TestAHookCountsOnlyIfItAnswersAndGitObeys(t *testing.T) {
 	t.Parallel()
 	const answer = `sed -n "s/.*guard-probe-\([A-Z0-9]*\).*/guard: ${0##*/} answers \1/p" >&2; `
 	for script, problem := range map[string]string{
-		answer + "exit 1":       "",
-		answer + "exit 0":       "drops its exit status",
-		"cat >/dev/null; false": "does not pass the change to guard",
-		"cat >/dev/null":        "does not pass the change to guard",
+		answer + "exit 1":                         "",
+		answer + "exit 0":                         "drops its exit status",
+		"cat >/dev/null; false":                   "does not pass the change to guard",
+		"cat >/dev/null":                          "does not pass the change to guard",
+		"cat >/dev/null; echo no node >&2; false": `does not pass the change to guard (it said "no node")`,
 	} {
 		for _, hook := range []shim.Hook{shim.PrePush, shim.CloneTransaction, shim.PreReceive} {
 			dev := testrepos.New(t).Init("dev")
@@ -29,6 +30,28 @@ func TestAHookCountsOnlyIfItAnswersAndGitObeys(t *testing.T) {
 			if err != nil || (gap == nil) != (problem == "") || gap != nil && !strings.Contains(gap.Problem, problem) {
 				t.Errorf("%s as %s: got %+v, %v, want %q", script, hook.Event(), gap, err, problem)
 			}
+		}
+	}
+}
+
+func TestAHooksPathIsNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ script, problem string }{
+		{"git config core.hooksPath .husky/_", "core.hooksPath in the local git config leads to /"},
+		{"git config --global core.hooksPath /dev/null", "core.hooksPath in the global git config switches hooks off"},
+		{"git config core.hooksPath ''", "core.hooksPath in the local git config switches hooks off"},
+	} {
+		dev := testrepos.New(t).Init("dev")
+		dev.Sh(c.script)
+		repo := dev.Open()
+		report, err := Repo(t.Context(), repo, shim.Clone, "guard install")
+		if err != nil || report[0].Gap == nil || !strings.HasPrefix(report[0].Gap.Problem, c.problem) {
+			t.Fatalf("after %s: got %+v, %v", c.script, report, err)
+		}
+		// The bare command is the repair only where it works.
+		works := dev.Try("guard", "install", "--confirm-destructive").Status == 0
+		if repair := report[0].Gap.Repair; works != (repair == "guard install") {
+			t.Errorf("after %s the repair is %q, and that install works is %t", c.script, repair, works)
 		}
 	}
 }
