@@ -46,6 +46,7 @@ func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 
 	// The tests' own guard is not on this PATH.
 	runner := v.At("runner").With("PATH="+os.Getenv("PATH"), "ACT_DISABLE_VERSION_CHECK=1")
+	runner.Sh(`git config --global credential.helper "!touch $PWD/asked; :"`)
 	run := func(status int, sum string) string {
 		t.Helper()
 		return runner.Exits(status, act, "schedule", "--workflows", filepath.Join(testrepos.Checkout(), "docs/workflows/gitea.yml"),
@@ -58,4 +59,5 @@ func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 	v.admin(0, "install")
 	contains(t, run(0, sum), `tests="1" failures="0"`)
 	contains(t, run(1, strings.Repeat("0", len(sum))), "guard.tar.gz: FAILED")
+	runner.Exits(1, "test", "-e", "asked") // The runner's own credential helper would be given the token to store.
 }

@@ -26,10 +26,13 @@ jobs:
       - name: Ask the server
         env:
           GUARD_SERVER: ${{ github.server_url }}/${{ github.repository }}.git
-          # The probe is a push, so the token needs write access. It changes nothing.
+          # The probe is a push, so the token needs the scope write:repository. It changes nothing.
           PUSH_TOKEN: ${{ secrets.GUARD_PUSH_TOKEN }}
-          GIT_CONFIG_COUNT: "1"
+          # The empty value turns off the runner's own helpers, which would answer first, and would store the token.
+          GIT_CONFIG_COUNT: "2"
           GIT_CONFIG_KEY_0: credential.helper
-          GIT_CONFIG_VALUE_0: '!answer() { echo username=guard; echo "password=$PUSH_TOKEN"; }; answer'
+          GIT_CONFIG_VALUE_0: ""
+          GIT_CONFIG_KEY_1: credential.helper
+          GIT_CONFIG_VALUE_1: '!answer() { echo username=guard; echo "password=$PUSH_TOKEN"; }; answer'
         run: guard verify --remote "$GUARD_SERVER" --junit | tee guard.xml
         shell: bash # With pipefail, so that tee does not hide a gap.
