@@ -107,6 +107,8 @@ var scenes = map[string]string{
 	"docs/forge.md#bots-and-scripts": `
 		topic deps; commit go.mod 'Update to 1.1'; git push -q origin deps; amend go.mod 'Update to 1.2'; guard_server`,
 	"docs/ci.md#checking-the-hooks-in-ci":             `guard_server`,
+	"docs/ci.md#force-a-generated-branch":             `unmerged pages; git push -q origin pages; guard_server`,
+	"docs/ci.md#clean-up-on-a-schedule":               `dark_mode; git push -q origin dark-mode; GIT_COMMITTER_DATE='@1000000000 +0000' search`,
 	"docs/ci.md#results":                              ``,
 	"docs/hook-managers.md#living-with-hook-managers": `guard install`,
 	"docs/agents.md#get-files-back":                   `agent_cleans`,
