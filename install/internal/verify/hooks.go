@@ -172,12 +172,12 @@ func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair str
 
 // diagnoseHooksPath explains a hook that is missing where core.hooksPath leads, though it may be in the usual place.
 func diagnoseHooksPath(gap *Gap, repo *git.Repo, dir string) {
-	setting := "core.hooksPath in " + origin(repo.Config, gitconfig.HooksPathKey)
+	cause := "guard is not installed where git looks: core.hooksPath in " + origin(repo.Config, gitconfig.HooksPathKey)
 	if dir != os.DevNull {
-		gap.Problem = fmt.Sprintf("%s leads to %s, which has no such hook", setting, dir)
+		gap.Problem = fmt.Sprintf("%s leads to %s, which has no such hook", cause, dir)
 		return
 	}
-	gap.Problem = setting + " switches hooks off"
+	gap.Problem = cause + " switches hooks off"
 	if !repo.Release.AtLeast(git.ConfigHooks) {
 		gap.Repair = removal(repo.Config, gitconfig.HooksPathKey) + ", and run " + gap.Repair
 	}

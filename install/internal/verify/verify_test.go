@@ -45,7 +45,7 @@ func TestAHooksPathIsNamedAsTheCause(t *testing.T) {
 		dev.Sh(c.script)
 		repo := dev.Open()
 		report, err := Repo(t.Context(), repo, shim.Clone, "guard install")
-		if err != nil || report[0].Gap == nil || !strings.HasPrefix(report[0].Gap.Problem, c.problem) {
+		if err != nil || report[0].Gap == nil || !strings.Contains(report[0].Gap.Problem, c.problem) {
 			t.Fatalf("after %s: got %+v, %v", c.script, report, err)
 		}
 		// The bare command is the repair only where it works.
