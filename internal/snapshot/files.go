@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,19 +43,24 @@ const maxNamed = 100
 func (l *look) keepFiles(ctx context.Context, found []surveyed) (err error) {
 	l.new.Snapshot = Snapshot{Version: formatVersion, ID: newID(l.now), Time: l.now.UTC(), Clone: Path(l.at.CommonDir)}
 	l.new.Stamps = map[Path]stamped{}
+	if l.oneTree {
+		maps.Copy(l.new.Stamps, l.last.Stamps)
+	}
 	trees := make([]Tree, len(found))
 	for i, s := range found {
 		trees[i] = Tree{Path: Path(s.tree.Path), Head: s.Head, Branch: s.Branch}
-		if s.err != nil {
-			// Not being able to look must not pass for a loss.
+		if s.err != nil || s.unasked {
+			// Not having looked must not pass for a loss.
 			trees[i] = l.last.Snapshot.tree(trees[i].Path)
+		}
+		if s.err != nil {
 			err = errors.Join(err, fmt.Errorf("cannot look at %s: %w", trees[i].Path, s.err))
 		}
 	}
 	k := keeper{look: l}
 	for _, step := range []func(context.Context, *Tree, surveyed){k.keepTracked, k.keepStaged, k.keepIgnored, k.keepUntracked, k.keepReplaced} {
 		for i, s := range found {
-			if s.err == nil {
+			if s.err == nil && !s.unasked {
 				step(ctx, &trees[i], s)
 			}
 		}

@@ -22,6 +22,8 @@ type surveyed struct {
 	tree git.WorkTree
 	git.Status
 	err error
+	// unasked is set for a work tree that the look passes over.
+	unasked bool
 }
 
 // parallelSurveys bounds the memory of a clone with many work trees.
@@ -32,12 +34,15 @@ func (l *look) survey(ctx context.Context) []surveyed {
 	var found []surveyed
 	for _, tree := range l.new.Layout.Trees {
 		if info, err := os.Stat(string(tree.Path)); err == nil && info.IsDir() {
-			found = append(found, surveyed{tree: tree.forGit()})
+			found = append(found, surveyed{tree: tree.forGit(), unasked: l.oneTree && tree.Path != Path(l.at.Top)})
 		}
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelSurveys)
 	for i := range found {
+		if found[i].unasked {
+			continue
+		}
 		group.Go(func() error {
 			found[i].Status, found[i].err = l.status(ctx, found[i].tree)
 			return nil

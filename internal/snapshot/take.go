@@ -39,6 +39,8 @@ type Request struct {
 	recovering bool
 	// filesOnly spares the git directory any write, and with dry the store too.
 	filesOnly, dry bool
+	// oneTree leaves the clone's other work trees as the last look found them.
+	oneTree bool
 }
 
 // Result is what a look at a clone has found.
@@ -100,7 +102,7 @@ func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	result, err := s.Take(ctx, at, Request{Swept: []string{at.Top}, filesOnly: true, dry: dry})
+	result, err := s.Take(ctx, at, Request{Swept: []string{at.Top}, filesOnly: true, dry: dry, oneTree: true})
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 
