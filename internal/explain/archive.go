@@ -24,7 +24,7 @@ func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused [
 		local, _ := g.Repo.Refs(ctx, string(proof.Archive)) // If a name is taken after all, git says so.
 		taken = slices.Concat(taken, local)
 	}
-	names := keep.NewNames(taken)
+	names := keep.NamesOf(taken)
 	var archives, substitutes []proof.Ref
 	for _, u := range refused {
 		wanted, kind := strings.TrimPrefix(u.Ref.Short(), "refs/"), proof.Branch

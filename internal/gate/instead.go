@@ -39,7 +39,7 @@ func (g Gate) spare(ctx context.Context, d Decision) Decision {
 	again := g.judge(ctx, proof.Side{Place: proof.KeepOnly}, refused)
 	d.Verdicts = append(slices.DeleteFunc(d.Verdicts, func(v proof.Verdict) bool { return !v.Allowed() }), again.Verdicts...)
 	d.Cause, d.Unjudged = again.Cause, false
-	names := keep.NewNames(d.Side.Refs)
+	names := keep.NamesOf(d.Side.Refs)
 	for _, v := range again.Destructive() {
 		spared := Spared{Update: v.Update}
 		if g.Instead == Archive {

@@ -92,7 +92,7 @@ func createArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) e
 	if err != nil {
 		return err
 	}
-	names, byName := NewNames(existing), git.ByName(existing)
+	names, byName := NamesOf(existing), git.ByName(existing)
 	var creations []proof.Update
 	for _, archive := range archives {
 		if byName[archive.Name].ID != archive.ID {

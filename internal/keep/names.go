@@ -11,12 +11,12 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Taken holds the names of refs that are taken, and of their directories with a slash at the end.
-type Taken map[string]bool
+// TakenNames holds the names of refs that are taken, and of their directories with a slash at the end.
+type TakenNames map[string]bool
 
-// NewNames takes the names of the refs.
-func NewNames(refs []proof.Ref) Taken {
-	names := Taken{}
+// NamesOf returns the names that the refs have taken.
+func NamesOf(refs []proof.Ref) TakenNames {
+	names := TakenNames{}
 	for _, ref := range refs {
 		if ref.Name.HoldsWork() {
 			names.take(ref.Name)
@@ -25,7 +25,7 @@ func NewNames(refs []proof.Ref) Taken {
 	return names
 }
 
-func (n Taken) take(name proof.RefName) {
+func (n TakenNames) take(name proof.RefName) {
 	n[string(name)] = true
 	for dir := path.Dir(string(name)); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		n[dir+"/"] = true
@@ -38,7 +38,7 @@ var notInNames = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // Free takes and returns a name like the wanted one that git can create.
-func (n Taken) Free(kind proof.Kind, wanted string) proof.RefName {
+func (n TakenNames) Free(kind proof.Kind, wanted string) proof.RefName {
 	wanted = notInNames().ReplaceAllString(text.Escape(wanted), "_")
 	for dir := path.Dir(wanted); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		if n[string(kind.Ref(dir))] {

@@ -19,7 +19,7 @@ func (d *dropping) archive(ctx context.Context, side proof.Side, branches []proo
 	if len(branches) == 0 {
 		return nil, nil
 	}
-	existing, names := git.ByName(side.Refs), keep.NewNames(side.Refs)
+	existing, names := git.ByName(side.Refs), keep.NamesOf(side.Refs)
 	var creations []creation
 	for _, branch := range branches {
 		d.unproven[branch.Name] = true
@@ -119,7 +119,7 @@ func (d *dropping) createArchives(ctx context.Context, creations []creation) {
 const substitutes = "archive/"
 
 // pushArchives makes archives on the remote. A host that has one already takes them, and has its reason to reject another.
-func (d *dropping) pushArchives(ctx context.Context, side proof.Side, names keep.Taken, creations []creation) error {
+func (d *dropping) pushArchives(ctx context.Context, side proof.Side, names keep.TakenNames, creations []creation) error {
 	takesArchives := slices.ContainsFunc(side.Refs, func(ref proof.Ref) bool { return ref.Name.Kind() == proof.Archive })
 	for len(creations) > 0 {
 		pushed, err := d.Gate.Repo.Push(ctx, d.Gate.Remote, updatesOf(creations))

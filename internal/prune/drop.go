@@ -54,7 +54,7 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 	}
 	rules, err := p.rules(ctx, side)
 	d.Cause, plan.Unreachable, plan.Archived = cmp.Or(d.Cause, fetchErr), p.unreachable, map[proof.RefName]proof.RefName{}
-	names := keep.NewNames(side.Refs)
+	names := keep.NamesOf(side.Refs)
 	for _, v := range d.Verdicts {
 		switch skip, stays := rules.stays(v); {
 		case stays:
