@@ -28,15 +28,16 @@ func (g Gate) RemoteSide(ctx context.Context) (proof.Side, error) {
 	if err != nil {
 		return proof.Side{}, fmt.Errorf("cannot list the refs of %s: %w", g.Remote, err)
 	}
-	upstream, err := g.upstream(ctx)
+	upstream, err := g.UpstreamTip(ctx, nil)
 	return proof.Side{Place: proof.Remote, Refs: refs, Upstream: upstream}, err
 }
 
 // Upstream is the remote by which a clone of a fork knows the original.
 const Upstream = "upstream"
 
-// upstream returns the tracking copy of that remote's default branch, if the gate's remote is another.
-func (g Gate) upstream(ctx context.Context) (proof.Ref, error) {
+// UpstreamTip returns the tracking copy of that remote's default branch, if the gate's remote is another.
+// It counts fetched refs that are yet to be stored.
+func (g Gate) UpstreamTip(ctx context.Context, fetched []proof.Ref) (proof.Ref, error) {
 	if g.Remote.Name == Upstream || !slices.Contains(g.Repo.Config.Remotes(), Upstream) {
 		return proof.Ref{}, nil
 	}
@@ -48,6 +49,7 @@ func (g Gate) upstream(ctx context.Context) (proof.Ref, error) {
 	if side.Refs, err = g.Repo.Refs(ctx, string(proof.Tracking)+Upstream+"/"); err != nil {
 		return proof.Ref{}, err
 	}
+	side.Refs = append(side.Refs, fetched...) // Of two with one name, the later counts.
 	defaults := side.DefaultBranches()
 	if len(defaults) == 0 {
 		return proof.Ref{}, nil

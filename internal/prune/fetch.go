@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -21,8 +20,8 @@ func (p *Pruner) remoteSide(ctx context.Context) (proof.Side, error) {
 		defer cancel()
 	}
 	side, err := p.Gate.RemoteSide(ctx)
-	if err == nil {
-		side.Upstream, err = p.fetchedUpstream(ctx, side)
+	if fetched := p.withFetched(nil); err == nil && len(fetched) > 0 {
+		side.Upstream, err = p.Gate.UpstreamTip(ctx, fetched)
 	}
 	if p.listing == nil {
 		p.listing = &answer{remote: p.Gate.Remote}
@@ -30,25 +29,6 @@ func (p *Pruner) remoteSide(ctx context.Context) (proof.Side, error) {
 	}
 	p.listing.listed = side.Refs
 	return side, err
-}
-
-// fetchedUpstream returns the default branch of a fork's upstream, as it will be once it is stored.
-func (p *Pruner) fetchedUpstream(ctx context.Context, fork proof.Side) (proof.Ref, error) {
-	for _, a := range p.answers {
-		for _, u := range a.fetched {
-			fetched := proof.Ref{Name: u.Ref, ID: u.New}
-			switch {
-			case u.Ref == fork.Upstream.Name:
-				return fetched, nil
-			// Without a tracking ref the gate has found no upstream. It will take this one for a default branch of the same name.
-			case fork.Upstream.Name == "" && u.Old == "" && slices.Contains(fork.DefaultBranches(), a.copies[u.Ref].Name):
-				if same, err := p.Gate.Repo.SameRepository(ctx, gate.Upstream, p.Gate.Remote); !same {
-					return fetched, err
-				}
-			}
-		}
-	}
-	return fork.Upstream, nil
 }
 
 // fetch gets those of the remote's tips that the clone lacks: of the refs in question, and of the branches that may
