@@ -43,11 +43,13 @@ const othersHooks = `{
 
 func TestAgentSettingsArePutBack(t *testing.T) {
 	for name, c := range map[string]struct{ before, variable string }{
-		"none":    {},
-		"empty":   {before: `mkdir .$A; touch $H $S`},
-		"others'": {before: `mkdir .$A; printf '%s' "$OTHERS" >$H; chmod 640 $H; [ $A != codex ] || printf '# c\r\nmodel = "x"' >$S`},
-		"links":   {before: `mkdir dotfiles; ln -s dotfiles .$A; echo {} >hooks; ln -s ../hooks $H; [ -e $S ] || { touch server; ln -s $PWD/server $S; }`},
-		"moved":   {variable: "elsewhere"},
+		"none":      {},
+		"empty":     {before: `mkdir .$A; touch $H $S`},
+		"others'":   {before: `mkdir .$A; printf '%s' "$OTHERS" >$H; chmod 640 $H; [ $A != codex ] || printf '# c\r\nmodel = "x"' >$S`},
+		"Guard":     {before: `mkdir .$A; case $A in codex) echo '[mcp_servers.Guard]' ;; *) echo '{"mcpServers": {"Guard": {}}}' ;; esac >$S`},
+		"read-only": {before: `mkdir .$A; touch $H $S; chmod 444 $H $S`},
+		"links":     {before: `mkdir dotfiles; ln -s dotfiles .$A; echo {} >hooks; ln -s ../hooks $H; [ -e $S ] || { touch server; ln -s $PWD/server $S; }`},
+		"moved":     {variable: "elsewhere"},
 	} {
 		for agent, files := range map[string][4]string{
 			"claude": {".claude/settings.json", ".claude.json", "CLAUDE_CONFIG_DIR", "settings.json .claude.json"},
@@ -156,6 +158,10 @@ func TestBrokenAgentSettingsAreLeftAlone(t *testing.T) {
 		{"claude", ".claude.json", `ln -s gone $F`, "link to gone"},
 		{"claude", ".claude.json", `dd of=$F bs=1048576 seek=65 count=0`, "larger than 64 MiB"},
 		{"codex", ".codex/hooks.json", `echo '{} // c' >$F`, "no comments"},
+		{"claude", ".claude.json", `echo '{"mcpServers": []}' >$F`, "mcpServers cannot be a JSON array"},
+		{"claude", ".claude.json", `echo '{"mcpServers": {"guard": {"command": []}}}' >$F`, "a string for its command"},
+		{"codex", ".codex/hooks.json", `printf '{"description": "caf\351"}' >$F`, "not UTF-8"},
+		{"codex", ".codex/config.toml", `echo 'model = “x”' >$F`, "line 1: unexpected character U+201C"},
 		{"codex", ".codex/config.toml", `printf 'a = 1\n[b\n' >$F`, "line 2"},
 		{"codex", ".codex/config.toml", `echo 'mcp_servers = {}' >$F`, "inline"},
 		{"gemini", ".gemini/settings.json", `mkfifo $F`, "not a regular file"},

@@ -25,6 +25,19 @@ func Escape(s string) string {
 	return out.String()
 }
 
+// Stray words the syntax error at a place in a file, if the character there is not ASCII, and returns "" otherwise.
+// Parsers name only its first byte, so that a no-break space reads as Â. Lines and bytes count from 1.
+func Stray(file string, line, column int) string {
+	for content := range strings.Lines(file) {
+		if line--; line == 0 && 0 < column && column <= len(content) {
+			if r, size := utf8.DecodeRuneInString(content[column-1:]); size > 1 {
+				return fmt.Sprintf("unexpected character %#U; only plain quotes, spaces and letters can stand here", r)
+			}
+		}
+	}
+	return ""
+}
+
 // Clip cuts s to at most width characters, and ends it with an ellipsis if it was longer.
 func Clip(s string, width int) string {
 	if runes := []rune(s); len(runes) > width {

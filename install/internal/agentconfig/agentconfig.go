@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"guard.example/guard/install/internal/jsonedit"
 	"guard.example/guard/internal/fsplan"
@@ -101,6 +102,9 @@ func checkEncoding(text string) error {
 func (s Settings) parseJSON(text string) (*jsonedit.Document, error) {
 	if err := checkEncoding(text); err != nil {
 		return nil, err
+	}
+	if s.is(harness.Codex) && !utf8.ValidString(text) { // JavaScript reads past such bytes, and Rust does not.
+		return nil, errors.New("it is not UTF-8; save it as that")
 	}
 	return jsonedit.Parse(text, s.is(harness.Gemini))
 }

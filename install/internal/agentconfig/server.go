@@ -2,6 +2,8 @@ package agentconfig
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -27,17 +29,28 @@ func (s Server) LooksLikeGuard() bool { return s.Intact() || filepath.Base(s.Com
 
 var serverPath = jsonedit.Path{"mcpServers", entryName}
 
+// serverFile holds the servers in a map, since a struct's field would also match a server named Guard.
+type serverFile struct {
+	Servers map[string]any `json:"mcpServers" toml:"mcp_servers"`
+}
+
+// guard returns the entry of guard's name, or nil. Other servers' entries may have any shape.
+func (f serverFile) guard() (server *Server, _ error) {
+	entry, err := json.Marshal(f.Servers[entryName])
+	if err != nil || json.Unmarshal(entry, &server) != nil {
+		return nil, errors.New("the MCP server named " + entryName + " must have a string for its command, and a list of strings for its args")
+	}
+	return server, nil
+}
+
 // Server returns the entry as it is now, or nil if there is none.
 func (s Settings) Server() (*Server, error) {
-	// Not the whole map: other servers' entries may have any shape.
-	type servers struct {
-		Guard *Server `json:"guard" toml:"guard"`
+	var file serverFile
+	if err := s.decode(s.ServerFile, &file); err != nil {
+		return nil, err
 	}
-	var file struct {
-		Servers servers `json:"mcpServers" toml:"mcp_servers"`
-	}
-	err := s.decode(s.ServerFile, &file)
-	return file.Servers.Guard, err
+	server, err := file.guard()
+	return server, Unreadable(s.ServerFile, err)
 }
 
 // WithServer returns the file with guard's server. Whatever else the user has set in its entry stays.

@@ -1,6 +1,7 @@
 package agentconfig
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,18 +10,21 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"guard.example/guard/internal/text"
 )
 
 const byteOrderMark = "\ufeff"
 
-func decodeTOML(text string, into any) error {
-	if err := checkEncoding(text); err != nil {
+func decodeTOML(file string, into any) error {
+	if err := checkEncoding(file); err != nil {
 		return err
 	}
-	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), into)
+	file = strings.TrimPrefix(file, byteOrderMark)
+	err := toml.Unmarshal([]byte(file), into)
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := at.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+		line, column := at.Position()
+		return fmt.Errorf("line %d: %s", line, cmp.Or(text.Stray(file, line, column), strings.TrimPrefix(err.Error(), "toml: ")))
 	}
 	return err
 }
@@ -77,10 +81,11 @@ func withServerTable(text string, want Server) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var file struct {
-		Servers struct{ Guard Server } `toml:"mcp_servers"`
+	var file serverFile
+	if err := decodeTOML(text, &file); err != nil {
+		return "", err
 	}
-	if decodeTOML(text, &file) == nil && file.Servers.Guard.Command == want.Command && file.Servers.Guard.Intact() {
+	if have, _ := file.guard(); have != nil && have.Command == want.Command && have.Intact() { // A damaged entry is written anew.
 		return text, nil
 	}
 	newline := "\n"

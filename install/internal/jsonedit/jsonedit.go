@@ -4,6 +4,7 @@ package jsonedit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"guard.example/guard/internal/text"
 )
 
 // Path leads from the top to a value, by the names of members and the indexes of elements.
@@ -47,42 +50,53 @@ const maxBrackets = 100_000
 const space = " \t\r\n"
 
 // Parse reads strict JSON, or with comments JSON that may have them. A blank file stands for an empty object.
-func Parse(text string, comments bool) (*Document, error) {
+func Parse(file string, comments bool) (*Document, error) {
 	d := &Document{Empties: Empties{}}
-	if strings.Trim(text, space) == "" {
-		d.blank = &text
+	if strings.Trim(file, space) == "" {
+		d.blank = &file
 		return d, d.load("{}\n")
 	}
-	if strings.HasPrefix(text, "\ufeff") {
+	if strings.HasPrefix(file, "\ufeff") {
 		return nil, errors.New("it starts with a byte order mark, which JSON does not allow; save it as plain UTF-8")
 	}
 	// This comes first because it stops at a depth that would overflow hujson's stack.
-	syntax, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
+	syntax, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file), new(json.RawMessage)))
 	if malformed {
-		before := text[:syntax.Offset]
+		before := file[:syntax.Offset]
 		line := 1 + strings.Count(strings.TrimSuffix(before, "\n"), "\n")
 		if !strings.HasSuffix(before, "/") {
-			return nil, fmt.Errorf("line %d: %w", line, syntax)
+			return nil, fmt.Errorf("line %d: %s", line, causeOf(file, line, syntax))
 		}
 		if !comments {
 			return nil, fmt.Errorf("line %d: the program that reads it allows no comments there", line)
 		}
-		if strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets {
+		if strings.Count(file, "{")+strings.Count(file, "[") > maxBrackets {
 			return nil, fmt.Errorf("it has too many objects and arrays for a file with comments, which may have %d", maxBrackets)
 		}
 	}
-	if err := d.load(text); err != nil {
+	if err := d.load(file); err != nil {
 		return nil, err
 	}
 	for v := range d.root.All() {
 		if all := children(v); len(all) > 0 && all[len(all)-1].AfterExtra != nil {
-			return nil, fmt.Errorf("line %d: a comma follows the last value", 1+strings.Count(text[:all[len(all)-1].EndOffset], "\n"))
+			return nil, fmt.Errorf("line %d: %s", 1+strings.Count(file[:all[len(all)-1].EndOffset], "\n"), trailingComma)
 		}
 	}
 	if d.root.Value.Kind() != '{' {
 		return nil, errors.New("it does not hold a JSON object")
 	}
 	return d, nil
+}
+
+const trailingComma = "a comma follows the last value"
+
+// causeOf words the slips of hand and clipboard, which encoding/json describes by what it was looking for.
+func causeOf(file string, line int, syntax *json.SyntaxError) string {
+	at := max(int(syntax.Offset)-1, 0)
+	if strings.ContainsRune("]}", rune(file[at])) && strings.HasSuffix(strings.TrimRight(file[:at], space), ",") {
+		return trailingComma
+	}
+	return cmp.Or(text.Stray(file, line, at-strings.LastIndexByte(file[:at], '\n')), syntax.Error())
 }
 
 func (d *Document) load(text string) (err error) {
@@ -167,7 +181,11 @@ func (d *Document) Decode(path Path, into any) error {
 	}
 	standard := v.Clone()
 	standard.Standardize()
-	return json.Unmarshal(standard.Pack(), into)
+	err := json.Unmarshal(standard.Pack(), into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a value"), wrong.Value) // Its own words are about Go's types.
+	}
+	return err
 }
 
 // Holds reports whether the value at path is that one, in whatever order and layout.

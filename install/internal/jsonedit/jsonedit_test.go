@@ -62,7 +62,9 @@ func TestRemovalKeepsWhatOthersHaveAdded(t *testing.T) {
 
 func TestParseNamesTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
-		"{\n\"a\": 1,\n}":                    "line 3: invalid character '}'",
+		"{\n\"a\": 1,\n}":                    "line 3: a comma follows",
+		"{\n “a”: 1}":                        "line 2: unexpected character U+201C",
+		"{\"a\": 1,\n\u00a0}":                "line 2: unexpected character U+00A0",
 		"// c\n{\"a\": [1,]}":                "line 2: a comma follows",
 		"// c\n{\"a\"}":                      "line 2, column 5",
 		"{\n\"a\": ":                         "line 2: unexpected end",
