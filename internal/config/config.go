@@ -71,7 +71,7 @@ func load(paths []string, forbidden fs.FileMode) (Settings, error) {
 	var all Settings
 	for _, path := range paths {
 		content, err := read(path, forbidden)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if isAbsent(err) {
 			continue
 		}
 		if err != nil {
@@ -94,7 +94,7 @@ func read(path string, forbidden fs.FileMode) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, cmp.Or(brokenLink(path), brokenLink(filepath.Dir(path)), err)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", path)
 	case info.Size() > maxFileSize:
@@ -103,4 +103,18 @@ func read(path string, forbidden fs.FileMode) ([]byte, error) {
 		return nil, fmt.Errorf("%s can be written by anyone", path)
 	}
 	return os.ReadFile(path)
+}
+
+// brokenLink tells settings that have gone missing from none, as when the dotfiles that held them have moved.
+func brokenLink(path string) error {
+	if target, err := os.Readlink(path); err == nil {
+		if _, err := os.Stat(path); isAbsent(err) {
+			return fmt.Errorf("%s is a link to %s, which does not exist", path, target)
+		}
+	}
+	return nil
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,7 +42,16 @@ func TestParse(t *testing.T) {
 		"proofs = []\n" + strings.Repeat("[[x]]\n", 150_000):           `2: unknown key "x"`,
 		"proofs = [\"content\",\n\"free\"]":                            `2: unknown proof "free"`,
 		"proofs = []\nproofs = []":                                     "2: key proofs is already defined",
-		"\nprotected = [“refs/heads/x”]":                               "2: ",
+		"\nprotected = [“refs/heads/x”]":                               "2: unexpected character U+201C '“'",
+		"\n\u00a0proofs = []":                                          "2: unexpected character U+00A0",
+		"proofs = []\n\ufeffhelp = ''":                                 "2: unexpected character U+FEFF",
+		"p\x00r\x00":                                                   "1: the file is UTF-16",
+		"\nprotected = ['refs/heads/release/.*']":                      `2: "refs/heads/release/.*" can match no ref`,
+		"protected = ['refs/heads/^v']":                                `1: "refs/heads/^v" can match no ref`,
+		"protected = ['refs/heads//v']":                                `1: "refs/heads//v" can match no ref`,
+		`protected = ['refs/heads\v\*']`:                               `1: "refs/heads\\v\\*" can match no ref`,
+		"protected = ['refs/heads/v\u200b']":                           `1: "refs/heads/v\u200b" can match no ref`,
+		`protected = ['refs/**/[^.]é{.a,b}\{?.*']`:                     `{[refs/**/[^.]é{.a,b}\{?.*] [] }`,
 		"\xff\xfep\x00r\x00o\x00o\x00f\x00s\x00":                       "1: the file is UTF-16",
 	} {
 		settings, err := parse([]byte(content))
@@ -75,6 +85,23 @@ func TestFilesAddUp(t *testing.T) {
 	}
 	if _, err := load([]string{os.DevNull}, 0); err == nil {
 		t.Error("a device was read as settings")
+	}
+}
+
+func TestALinkThatLeadsNowhereIsBroken(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	gone, there := filepath.Join(dir, "gone"), filepath.Join(dir, "there")
+	if err := errors.Join(os.Symlink("moved", gone), os.Symlink(".", there)); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{gone, filepath.Join(gone, "config.toml")} {
+		if _, err := load([]string{path}, 0); fmt.Sprint(err) != gone+" is a link to moved, which does not exist" {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if _, err := load([]string{filepath.Join(there, "config.toml")}, 0); err != nil {
+		t.Errorf("a linked directory without settings: %v", err)
 	}
 }
 

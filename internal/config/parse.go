@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,14 +16,15 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"guard.example/guard/internal/pattern"
+	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
 
 // parse reads one settings file. The message of each of its errors starts with a line number, which comes from
 // go-toml, since koanf keeps no positions.
 func parse(content []byte) (Settings, error) {
-	if bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")) {
-		return Settings{}, errors.New("1: the file is UTF-16; save it as UTF-8")
+	if bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")) || bytes.IndexByte(content, 0) >= 0 {
+		return Settings{}, errors.New("1: the file is UTF-16, or no text at all; save it as UTF-8")
 	}
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	lines, err := keyLines(content)
@@ -31,7 +33,7 @@ func parse(content []byte) (Settings, error) {
 	}
 	keys := koanf.New(".")
 	if err := keys.Load(rawbytes.Provider(content), koanftoml.Parser()); err != nil {
-		return Settings{}, withLine(err)
+		return Settings{}, withLine(err, content)
 	}
 	patterns, err := list(keys, "protected", lines)
 	if err != nil {
@@ -46,7 +48,7 @@ func parse(content []byte) (Settings, error) {
 		return Settings{}, fmt.Errorf("%d: help must be a string", lines["help"])
 	}
 	if err := toml.Unmarshal(content, &values{}); err != nil {
-		return Settings{}, withLine(err)
+		return Settings{}, withLine(err, content)
 	}
 	if err := pattern.Validate(patterns...); err != nil {
 		return Settings{}, fmt.Errorf("%d: %w", lines["protected"], err)
@@ -64,7 +66,7 @@ func keyLines(content []byte) (map[string]int, error) {
 	err := toml.NewDecoder(bytes.NewReader(firstKeys(content))).DisallowUnknownFields().Decode(&struct{}{})
 	all, isStrict := errors.AsType[*toml.StrictMissingError](err)
 	if !isStrict {
-		return nil, withLine(err)
+		return nil, withLine(err, content)
 	}
 	lines := map[string]int{}
 	for _, found := range all.Errors {
@@ -102,13 +104,13 @@ func list(keys *koanf.Koanf, key string, lines map[string]int) ([]string, error)
 }
 
 // withLine puts the line before an error of go-toml's.
-func withLine(err error) error {
+func withLine(err error, content []byte) error {
 	if err == nil {
 		return nil
 	}
-	line := 1
+	line, column := 1, 0
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = at.Position()
+		line, column = at.Position()
 	}
-	return fmt.Errorf("%d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	return fmt.Errorf("%d: %s", line, cmp.Or(text.Stray(string(content), line, column), strings.TrimPrefix(err.Error(), "toml: ")))
 }

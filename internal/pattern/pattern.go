@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"guard.example/guard/internal/input"
 )
 
 const (
@@ -59,6 +61,38 @@ func alternatives(pattern string) int {
 		}
 	}
 	return groups[0].since
+}
+
+// CanMatch is false if a valid pattern asks for something that git allows in no ref's name.
+func CanMatch(pattern string) bool {
+	name := outline(pattern)
+	return input.CheckRefName(name) == nil && !strings.Contains(name, "//") && !strings.Contains(name, "/.")
+}
+
+// outline puts a letter for each wildcard, class and pair of braces.
+func outline(pattern string) string {
+	var name []byte
+	depth, inClass := 0, false
+	for i := 0; i < len(pattern); i++ {
+		c, literal := pattern[i], depth == 0 && !inClass
+		switch {
+		case c == '\\' && i+1 < len(pattern):
+			i++
+			c = pattern[i]
+		case inClass || c == '[':
+			inClass, c = c != ']', 'x'
+		case c == '{':
+			depth, c = depth+1, 'x'
+		case c == '}':
+			depth--
+		case c == '*' || c == '?':
+			c = 'x'
+		}
+		if literal {
+			name = append(name, c)
+		}
+	}
+	return string(name)
 }
 
 // Quote returns the pattern that matches one ref's name. Braces are the only special characters that git allows there.
