@@ -83,17 +83,33 @@ func summarize(settings []Setting) string {
 
 const byteOrderMark = "\ufeff"
 
-// rewrite is its own inverse: with no settings it gives back the text that it was first given.
+// rewrite is its own inverse: with no settings it gives back the text that it was first given, but for the
+// newline that a last backslash needs.
 func rewrite(content string, settings []Setting) string {
 	body := strings.TrimPrefix(content, byteOrderMark)
-	lines := usersLines(splitLines(separateJoined(body)))
+	all := splitLines(separateJoined(body))
+	if last := &all[len(all)-1]; last.unfinished && len(settings) > 0 {
+		last.text += "\n"
+	}
+	lines := usersLines(all)
 	end := len(lines)
 	if end > 0 && lines[end-1] == "" {
 		end--
 	}
 	settings = withAdded(settings)
-	lines = slices.Concat(render(settings, true), lines[:end], render(settings, false), lines[end:])
+	start := min(sectionless(all), end)
+	lines = slices.Concat(lines[:start], render(settings, true), lines[start:end], render(settings, false), lines[end:])
 	return strings.TrimSuffix(content, body) + strings.Join(lines, "\n")
+}
+
+// sectionless counts the lines down to the last setting that has no header above it. One of guard's would give it a section.
+func sectionless(lines []configLine) (count int) {
+	for i := 0; i < len(lines) && !lines[i].opens; i++ {
+		if lines[i].key != "" {
+			count = i + 1
+		}
+	}
+	return count
 }
 
 // withAdded appends the list of those settings that do not name guard.

@@ -13,6 +13,8 @@ type configLine struct {
 	opens bool
 	// key is as git config --list prints it. It is empty unless the line is a setting and nothing else.
 	key, value string
+	// unfinished says that the file ends in the line's backslash, so that git would read the next line into its value.
+	unfinished bool
 }
 
 var (
@@ -30,19 +32,24 @@ func splitLines(content string) []configLine {
 	section := ""
 	for rest := strings.Split(content, "\n"); len(rest) > 0; rest = rest[1:] {
 		line := configLine{text: rest[0]}
-		if header := headerPattern().FindStringSubmatch(line.text); header != nil {
-			line.opens, section = true, strings.ToLower(header[1])+"."
+		afterHeaders := line.text
+		for header := headerPattern().FindStringSubmatch(afterHeaders); header != nil; header = headerPattern().FindStringSubmatch(afterHeaders) {
+			line.opens, section, afterHeaders = true, strings.ToLower(header[1])+".", afterHeaders[len(header[0]):]
 			if header[2] != "" {
 				section += escapePattern().ReplaceAllString(header[2], "$1") + "."
 			}
-		} else if match := settingPattern().FindStringSubmatch(line.text); match != nil {
+		}
+		if match := settingPattern().FindStringSubmatch(afterHeaders); match != nil {
+			start := len(line.text) - len(afterHeaders) + len(match[0]) - len(match[2])
 			value, continued := unquote(match[2])
 			for continued && len(rest) > 1 {
 				rest = rest[1:]
 				line.text += "\n" + rest[0]
-				value, continued = unquote(line.written())
+				value, continued = unquote(line.text[start:])
 			}
-			line.key, line.value = section+strings.ToLower(match[1]), value
+			if line.unfinished = continued; !line.opens {
+				line.key, line.value = section+strings.ToLower(match[1]), value
+			}
 		}
 		lines = append(lines, line)
 	}
