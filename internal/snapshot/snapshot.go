@@ -6,6 +6,7 @@
 package snapshot
 
 import (
+	"encoding/json"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -164,3 +165,15 @@ func (p *Path) UnmarshalText(encoded []byte) (err error) {
 
 // String returns the path in a form that is safe to print.
 func (p Path) String() string { return text.Escape(string(p)) }
+
+type stampsByPath map[Path]stamped
+
+// MarshalJSON quotes the keys. encoding/json reads a key that is a string through UnmarshalText, but writes it as it is.
+func (s stampsByPath) MarshalJSON() ([]byte, error) {
+	quoted := make(map[string]stamped, len(s))
+	for path, stamp := range s {
+		key, _ := path.MarshalText() // It never fails.
+		quoted[string(key)] = stamp
+	}
+	return json.Marshal(quoted)
+}

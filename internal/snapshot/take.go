@@ -57,9 +57,9 @@ type latest struct {
 	Snapshot Snapshot `json:"snapshot"`
 	Layout   layout   `json:"layout"`
 	// Stamps spare the reading of files that have not changed. The keys are absolute.
-	Stamps  map[Path]stamped `json:"stamps,omitempty"`
-	Reached []Path           `json:"reached,omitempty"`
-	Recent  []recentLoss     `json:"recent,omitempty"`
+	Stamps  stampsByPath `json:"stamps,omitempty"`
+	Reached []Path       `json:"reached,omitempty"`
+	Recent  []recentLoss `json:"recent,omitempty"`
 }
 
 // look is one call of Take.
