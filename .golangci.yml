@@ -150,6 +150,7 @@ linters:
           files: ["**/internal/fsplan/*", "!$test"]
           list-mode: lax
           allow:
+            - guard.example/guard/internal/fspath
             - guard.example/guard/internal/git$
           deny:
             - { pkg: guard.example/guard, desc: fsplan knows only files }
@@ -157,6 +158,7 @@ linters:
           files: ["**/install/internal/{hookdir,gitconfig,record}/*", "!$test"]
           list-mode: lax
           allow:
+            - guard.example/guard/internal/fspath
             - guard.example/guard/internal/fsplan
             - guard.example/guard/internal/git
             - guard.example/guard/internal/keep
@@ -169,6 +171,7 @@ linters:
           list-mode: lax
           allow:
             - guard.example/guard/install/internal/jsonedit
+            - guard.example/guard/internal/fspath
             - guard.example/guard/internal/fsplan
             - guard.example/guard/internal/git
             - guard.example/guard/internal/harness
@@ -180,6 +183,7 @@ linters:
           list-mode: lax
           allow:
             - guard.example/guard/install/internal/gitconfig
+            - guard.example/guard/internal/fspath
             - guard.example/guard/internal/fsplan
             - guard.example/guard/internal/git
           deny:
@@ -196,6 +200,7 @@ linters:
             - "**/internal/backward/*"
             - "**/internal/config/*"
             - "**/internal/explain/reason/*"
+            - "**/internal/fspath/*"
             - "**/internal/input/*"
             - "**/internal/keep/*"
             - "**/internal/pattern/*"

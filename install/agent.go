@@ -9,7 +9,7 @@ import (
 
 	"guard.example/guard/install/internal/agentconfig"
 	"guard.example/guard/install/internal/record"
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/harness"
 	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
@@ -101,7 +101,7 @@ func (a Agent) newChange() (*agentChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &agentChange{changeBuilder: newChange(s.Dir, state.In(fsplan.Resolve(s.Dir)), agentRole), settings: s, stored: map[string]record.Settings{}}
+	b := &agentChange{changeBuilder: newChange(s.Dir, state.In(fspath.Resolve(s.Dir)), agentRole), settings: s, stored: map[string]record.Settings{}}
 	maps.Copy(b.stored, b.had.Settings)
 	installed := !b.had.Empty() || len(hooks) > 0
 	b.usersServer = server != nil && (b.had.UsersServer || !installed || !server.LooksLikeGuard())
@@ -111,7 +111,7 @@ func (a Agent) newChange() (*agentChange, error) {
 func (b *agentChange) edit(path, what string, edit func(agentconfig.File) (agentconfig.File, error)) {
 	i := slices.IndexFunc(b.edits, func(e settingsEdit) bool { return e.path == path })
 	if i < 0 {
-		i, b.edits = len(b.edits), append(b.edits, settingsEdit{path, what, b.Read(fsplan.Resolve(path)).Data})
+		i, b.edits = len(b.edits), append(b.edits, settingsEdit{path, what, b.Read(fspath.Resolve(path)).Data})
 	} else {
 		b.edits[i].what += " and " + what
 	}
@@ -119,15 +119,15 @@ func (b *agentChange) edit(path, what string, edit func(agentconfig.File) (agent
 	edited, err := edit(agentconfig.File{Text: b.edits[i].text, Empties: stored.Empties})
 	b.Fail(agentconfig.Unreadable(path, err))
 	b.edits[i].text = edited.Text
-	b.stored[filepath.Base(path)] = record.Settings{Made: stored.Made || !fsplan.Exists(path), Empties: edited.Empties}
+	b.stored[filepath.Base(path)] = record.Settings{Made: stored.Made || !fspath.Exists(path), Empties: edited.Empties}
 }
 
 // write goes through links, since settings are often kept among a user's dotfiles.
 func (b *agentChange) write() {
 	for _, e := range b.edits {
-		path := fsplan.Resolve(e.path)
+		path := fspath.Resolve(e.path)
 		switch exists := b.Read(path).Exists; {
-		case e.text == "" && b.stored[filepath.Base(e.path)].Made && !b.Read(filepath.Join(fsplan.Resolve(filepath.Dir(e.path)), filepath.Base(e.path))).IsLink():
+		case e.text == "" && b.stored[filepath.Base(e.path)].Made && !b.Read(filepath.Join(fspath.Resolve(filepath.Dir(e.path)), filepath.Base(e.path))).IsLink():
 			b.Remove(path, e.what)
 		case exists:
 			b.Edit(path, e.what, e.text, "")

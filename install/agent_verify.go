@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"guard.example/guard/install/internal/agentconfig"
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/harness"
 	"guard.example/guard/internal/state"
@@ -124,7 +124,7 @@ func (v agentVerifier) server() (Check, error) {
 		return check, err
 	}
 	program := v.git.Env.LookPath(server.Command)
-	if filepath.IsAbs(server.Command) && fsplan.Exists(server.Command) {
+	if filepath.IsAbs(server.Command) && fspath.Exists(server.Command) {
 		program = server.Command
 	}
 	repair := v.install
@@ -134,7 +134,7 @@ func (v agentVerifier) server() (Check, error) {
 	switch {
 	case program == "" || !server.Intact():
 		check.Gap = &Gap{Problem: "the MCP server named guard in " + file + " does not start guard mcp", Repair: repair}
-	case v.git.Env.LookBeside(harness.ServerBinary, fsplan.Resolve(program)) == "":
+	case v.git.Env.LookBeside(harness.ServerBinary, fspath.Resolve(program)) == "":
 		// The hook keeps work without it, and an agent's shell can recover it.
 		check.Note = "the agent gets no tools until " + harness.ServerBinary + " is installed beside " + program
 	}

@@ -10,6 +10,7 @@ import (
 	"guard.example/guard/install/internal/record"
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/config"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -57,7 +58,7 @@ func newLoggedChange(subject, base, configFile string, r shim.Role) *changeBuild
 	if !b.Read(string(b.home)).Exists {
 		b.AssumeDir(string(b.home)) // Package state makes it, and the log keeps it for good.
 	}
-	b.had.Configs = with(b.had.Configs, fsplan.Resolve(configFile))
+	b.had.Configs = with(b.had.Configs, fspath.Resolve(configFile))
 	return b
 }
 
@@ -90,7 +91,7 @@ func (b *changeBuilder) wantScripts(binary string, command func(event string) st
 
 // wantConfig declares all of guard's lines in a config file. seen is what git reads now, from this file and others.
 func (b *changeBuilder) wantConfig(path string, seen git.Config, settings ...gitconfig.Setting) {
-	path = fsplan.Resolve(path) // As git does, write through a link.
+	path = fspath.Resolve(path) // As git does, write through a link.
 	b.wants.Configs = with(b.wants.Configs, path)
 	gitconfig.Set(b.Plan, path, seen, settings...)
 }

@@ -12,6 +12,7 @@ import (
 	"guard.example/guard/install/internal/record"
 	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/install/internal/verify"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
@@ -24,14 +25,14 @@ import (
 // inOriginal reports whether a real path lies in the tree from which the install in base was copied.
 func inOriginal(base, path string) bool {
 	here := state.In(base).Path(record.File)
-	for original, own := range fsplan.Counterparts(here, path) {
+	for original, own := range fspath.Counterparts(here, path) {
 		originalBase := filepath.Dir(filepath.Dir(original))
-		if fsplan.Same(originalBase, base) {
+		if fspath.Same(originalBase, base) {
 			continue
 		}
 		// The copy has such a place too, or else the place is part of the original repository.
 		installed := readRecord(state.In(originalBase))
-		if fsplan.Distinct(own, path) || fsplan.Within(path, originalBase) || installed.Role == shim.Clone && slices.Contains(installed.Hooks, path) {
+		if fspath.Distinct(own, path) || fspath.Within(path, originalBase) || installed.Role == shim.Clone && slices.Contains(installed.Hooks, path) {
 			return true
 		}
 	}
@@ -44,19 +45,19 @@ func leftAlone(path string) string {
 
 // isForeign reports whether a place that the record or the config names is another install's.
 func (b *changeBuilder) isForeign(place string) bool {
-	place = fsplan.Resolve(place)
-	return !fsplan.Within(place, b.own...) && (fsplan.Within(place, b.foreign...) || inOriginal(b.base(), place))
+	place = fspath.Resolve(place)
+	return !fspath.Within(place, b.own...) && (fspath.Within(place, b.foreign...) || inOriginal(b.base(), place))
 }
 
 // ownSteps drops the steps in places that are another install's.
 func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
-	if fsplan.Within(b.base(), b.foreign...) {
+	if fspath.Within(b.base(), b.foreign...) {
 		b.Notes = []string{leftAlone(b.base())}
 		return nil
 	}
 	foreign := slices.Clone(b.foreign)
 	for _, place := range with(b.had.Hooks, slices.Concat(b.had.Configs, b.wants.Hooks, b.wants.Configs)...) {
-		if place = fsplan.Resolve(place); b.isForeign(place) {
+		if place = fspath.Resolve(place); b.isForeign(place) {
 			b.Note(leftAlone(place))
 			foreign = append(foreign, place, place+hookdir.ChainedSuffix)
 		}
@@ -65,8 +66,8 @@ func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
 		return steps
 	}
 	return slices.DeleteFunc(steps, func(step fsplan.Step) bool {
-		path := filepath.Join(fsplan.Resolve(filepath.Dir(step.Path)), filepath.Base(step.Path))
-		return !fsplan.Within(path, b.own...) && fsplan.Within(path, foreign...)
+		path := filepath.Join(fspath.Resolve(filepath.Dir(step.Path)), filepath.Base(step.Path))
+		return !fspath.Within(path, b.own...) && fspath.Within(path, foreign...)
 	})
 }
 
@@ -74,14 +75,14 @@ func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
 // trees of the original, wherever they are.
 func (b repoChange) confine() {
 	b.own = with(b.own, b.workTrees...)
-	outside := func(path string) bool { return !fsplan.Within(path, b.own...) }
+	outside := func(path string) bool { return !fspath.Within(path, b.own...) }
 	b.had.Hooks, b.had.Made = slices.DeleteFunc(b.had.Hooks, outside), slices.DeleteFunc(b.had.Made, outside)
-	b.had.Configs = with(slices.DeleteFunc(b.had.Configs, outside), fsplan.Resolve(filepath.Join(b.repo.CommonDir, "config")))
+	b.had.Configs = with(slices.DeleteFunc(b.had.Configs, outside), fspath.Resolve(filepath.Join(b.repo.CommonDir, "config")))
 }
 
 // checkSharedDir fails the plan rather than make a hooks directory where the repository used to be.
 func (b repoChange) checkSharedDir(dir string) {
-	if len(b.repo.Config.In(git.LocalScope).Values(gitconfig.HooksPathKey)) > 0 && !fsplan.Exists(filepath.Dir(dir)) {
+	if len(b.repo.Config.In(git.LocalScope).Values(gitconfig.HooksPathKey)) > 0 && !fspath.Exists(filepath.Dir(dir)) {
 		b.Fail(fmt.Errorf("core.hooksPath in %s names %s, and there is no %s; if the repository has moved, correct that setting",
 			b.change.Subject, dir, filepath.Dir(dir)))
 	}
@@ -98,7 +99,7 @@ func readRecord(home state.Dir) record.Record {
 // directory lists the repositories of the original.
 func needsShared(commonDir, dir string) bool {
 	r := readRecord(state.In(commonDir))
-	return fsplan.Exists(commonDir) && (r.Empty() || slices.Contains(r.Shared, dir))
+	return fspath.Exists(commonDir) && (r.Empty() || slices.Contains(r.Shared, dir))
 }
 
 // verifyShared finds a repository that takes its shims from a shared directory which does not know of it. They would
@@ -109,7 +110,7 @@ func verifyShared(ctx context.Context, repo *git.Repo, repair string) (Coverage,
 		return nil, nil
 	}
 	dir, err := repos.HooksDir(ctx, repo)
-	if err != nil || fsplan.Within(dir, repo.CommonDir, repos.Name(repo)) || slices.Contains(installed.Hooks, dir) ||
+	if err != nil || fspath.Within(dir, repo.CommonDir, repos.Name(repo)) || slices.Contains(installed.Hooks, dir) ||
 		!(hookdir.Dir{Plan: fsplan.New(), Path: dir}).HoldsShim() {
 		return nil, err
 	}
@@ -130,8 +131,8 @@ func checkWorkTree(repo *git.Repo) error {
 		return nil
 	}
 	f, err := fsplan.Read(filepath.Join(repo.GitDir, "gitdir"))
-	registered, here := fsplan.Abs(repo.GitDir, strings.TrimSuffix(f.Data, "\n")), filepath.Join(repo.WorkTree, ".git")
-	if f.Exists && fsplan.Distinct(registered, here) {
+	registered, here := fspath.Abs(repo.GitDir, strings.TrimSuffix(f.Data, "\n")), filepath.Join(repo.WorkTree, ".git")
+	if f.Exists && fspath.Distinct(registered, here) {
 		return fmt.Errorf("%s is a copy of the work tree %s, and git still takes it for part of %s; run guard in the repository that you mean",
 			repo.WorkTree, filepath.Dir(registered), repo.CommonDir)
 	}
@@ -141,9 +142,9 @@ func checkWorkTree(repo *git.Repo) error {
 // leaveToFirstTree leaves a repository that a link leads to, outside the server's root, to the tree that installed it.
 // A copy of that tree has the same link.
 func (b *changeBuilder) leaveToFirstTree(root string) {
-	b.wants.Serves = slices.DeleteFunc(slices.Clone(b.had.Serves), func(tree string) bool { return !fsplan.Exists(tree) })
-	switch related := func(tree string) bool { return fsplan.Within(tree, root) || fsplan.Within(root, tree) }; {
-	case fsplan.Within(b.base(), root):
+	b.wants.Serves = slices.DeleteFunc(slices.Clone(b.had.Serves), func(tree string) bool { return !fspath.Exists(tree) })
+	switch related := func(tree string) bool { return fspath.Within(tree, root) || fspath.Within(root, tree) }; {
+	case fspath.Within(b.base(), root):
 	case len(b.wants.Serves) == 0:
 		b.wants.Serves = []string{root}
 	case !slices.ContainsFunc(b.wants.Serves, related):

@@ -17,7 +17,7 @@ import (
 	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/forge"
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
@@ -83,7 +83,7 @@ func (h Host) leaveToForge(dir string) error {
 
 // newChange starts the change to the instance, whose record and log are in the forge's git home.
 func (f Forge) newChange() *changeBuilder {
-	return newLoggedChange(f.Instance.AppINI, fsplan.Resolve(f.Instance.Home), f.Instance.GitConfig(), shim.Server)
+	return newLoggedChange(f.Instance.AppINI, fspath.Resolve(f.Instance.Home), f.Instance.GitConfig(), shim.Server)
 }
 
 // plan puts the instance first, so that a repository made meanwhile already takes after it.
@@ -98,7 +98,7 @@ func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confir
 	}
 	changes := make([]Change, len(repositories))
 	err = f.each(ctx, len(changes), func(i int) (err error) {
-		dir := fsplan.Resolve(repositories[i].Dir)
+		dir := fspath.Resolve(repositories[i].Dir)
 		b, hooks := newLoggedChange(dir, dir, filepath.Join(dir, "config"), shim.Server), filepath.Join(dir, "hooks")
 		// What the template has put there has no record.
 		b.had.Hooks, b.had.DropIns = with(b.had.Hooks, hooks), with(b.had.DropIns, hookdir.DropInPath(hooks))
@@ -126,7 +126,7 @@ func (f Forge) Verify(ctx context.Context) (Coverage, error) {
 	verifier := verify.Forge{Instance: f.Instance, Opener: repos.Opener{Git: g.Unrestricted(), Release: g.Release}}
 	dirs := make([]string, len(repositories))
 	for i, r := range repositories {
-		dirs[i] = fsplan.Resolve(r.Dir)
+		dirs[i] = fspath.Resolve(r.Dir)
 	}
 	ownTemplate := gitconfig.NamesGuard(gitconfig.TemplateKey, g.Config.Value(gitconfig.TemplateKey))
 	stale := f.verifyOwnFiles(g.Config)
@@ -187,7 +187,7 @@ func (f Forge) template(b *changeBuilder, seen git.Config, binary string) []gitc
 	// guard's template, wherever the forge was when that line was written, is no admin's.
 	seen = slices.DeleteFunc(slices.Clone(seen), func(s git.Setting) bool { return gitconfig.NamesGuard(s.Key, s.Value) })
 	if dir := f.configuredDir(b, seen, gitconfig.TemplateKey); dir != "" && dir != own {
-		b.wantDropIn(fsplan.Resolve(filepath.Join(dir, "hooks")), binary)
+		b.wantDropIn(fspath.Resolve(filepath.Join(dir, "hooks")), binary)
 		return nil
 	}
 	b.wantDropIn(filepath.Join(own, "hooks"), binary)
@@ -201,10 +201,10 @@ func (f Forge) configuredDir(b *changeBuilder, seen git.Config, key string) stri
 		path = filepath.Join(f.Instance.Home, rest)
 	}
 	if filepath.IsAbs(path) {
-		if !fsplan.Exists(path) && !fsplan.Within(fsplan.Resolve(path), b.own...) { // The forge may have moved away from there.
+		if !fspath.Exists(path) && !fspath.Within(fspath.Resolve(path), b.own...) { // The forge may have moved away from there.
 			b.Fail(f.settingError(key, "names "+path+", which does not exist"))
 		}
-		return fsplan.Resolve(path)
+		return fspath.Resolve(path)
 	}
 	if len(seen.Values(key)) > 0 {
 		b.Fail(f.settingError(key, "is no absolute path"))
@@ -225,7 +225,7 @@ func (f Forge) settingError(key, problem string) error {
 // leaves no trace but its line in the log.
 func (b *changeBuilder) madeWithoutTemplate() bool {
 	hooks := filepath.Join(b.base(), "hooks")
-	return b.had.NoTemplate || hasDispatcher(hooks) && !fsplan.Exists(audit.Path(b.home)) &&
+	return b.had.NoTemplate || hasDispatcher(hooks) && !fspath.Exists(audit.Path(b.home)) &&
 		!b.Read(filepath.Join(b.base(), "description")).Exists && !b.Read(hookdir.DropInPath(hooks)).Exists &&
 		!b.Read(filepath.Join(hooks, shim.ServerTransaction.Event())).Exists
 }

@@ -10,7 +10,7 @@ import (
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/forge"
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
@@ -27,11 +27,11 @@ func (f Forge) leaveToOriginals(b *changeBuilder) {
 	path := b.home.Path(originalsFile)
 	var originals []string
 	for _, appINI := range with(strings.Split(b.Read(path).Data, "\n"), f.Instance.Marked()) {
-		if !fsplan.Distinct(appINI, f.Instance.AppINI) {
+		if !fspath.Distinct(appINI, f.Instance.AppINI) {
 			continue
 		}
 		original, err := forge.Find(appINI, f.Git.Env)
-		if err != nil || fsplan.Same(original.Home, f.Instance.Home) {
+		if err != nil || fspath.Same(original.Home, f.Instance.Home) {
 			continue // No other forge runs on it.
 		}
 		originals = append(originals, appINI)
@@ -46,7 +46,7 @@ func (f Forge) leaveToOriginals(b *changeBuilder) {
 
 // placesOf returns the real path of all that guard has written to for a forge.
 func placesOf(instance *forge.Instance) ([]string, error) {
-	home, root := fsplan.Resolve(instance.Home), fsplan.Resolve(instance.Root)
+	home, root := fspath.Resolve(instance.Home), fspath.Resolve(instance.Root)
 	installed := readRecord(state.In(home))
 	if installed.Empty() {
 		return nil, nil
@@ -55,7 +55,7 @@ func placesOf(instance *forge.Instance) ([]string, error) {
 	repositories, err := instance.Repositories()
 	for _, r := range repositories {
 		for _, path := range [...]string{r.Dir, filepath.Join(r.Dir, "hooks")} {
-			if path = fsplan.Resolve(path); !fsplan.Within(path, root) {
+			if path = fspath.Resolve(path); !fspath.Within(path, root) {
 				places = append(places, path)
 			}
 		}
@@ -76,10 +76,10 @@ func (f Forge) verifyAlone() Coverage {
 func (f Forge) verifyOwnFiles(seen git.Config) Coverage {
 	b := f.newChange()
 	var stale string
-	if marked := f.Instance.Marked(); fsplan.Distinct(marked, f.Instance.AppINI) {
+	if marked := f.Instance.Marked(); fspath.Distinct(marked, f.Instance.AppINI) {
 		stale = f.Instance.MarkerPath() + " names " + marked
 	}
-	if dir := seen.Value(gitconfig.TemplateKey); gitconfig.NamesGuard(gitconfig.TemplateKey, dir) && fsplan.Distinct(dir, b.home.Path(gitconfig.TemplateName)) {
+	if dir := seen.Value(gitconfig.TemplateKey); gitconfig.NamesGuard(gitconfig.TemplateKey, dir) && fspath.Distinct(dir, b.home.Path(gitconfig.TemplateName)) {
 		stale = gitconfig.TemplateKey + " names " + dir
 	}
 	key := gitconfig.HookKey(shim.PreReceive, "command")

@@ -15,6 +15,7 @@ import (
 	"guard.example/guard/install/internal/gitconfig"
 	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/install/internal/verify"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
@@ -62,10 +63,10 @@ func (g Global) Uninstall(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir = fsplan.Resolve(dir)
+	dir = fspath.Resolve(dir)
 	return g.plan(ctx, nil, func(b *changeBuilder) []string {
 		rest := without(b.had.Serves, dir)
-		if fsplan.Within(dir, rest...) {
+		if fspath.Within(dir, rest...) {
 			b.Note("a wider global install still guards the clones under " + dir)
 		}
 		return rest
@@ -133,13 +134,13 @@ func (g Global) files() (configFile string, home state.Dir, err error) {
 	if !filepath.IsAbs(env.Value("HOME")) {
 		return "", "", errors.New("cannot find the global git config: HOME is not set")
 	}
-	configDir := fsplan.Resolve(cmp.Or(env.Value("XDG_CONFIG_HOME"), filepath.Join(env.Value("HOME"), ".config")))
+	configDir := fspath.Resolve(cmp.Or(env.Value("XDG_CONFIG_HOME"), filepath.Join(env.Value("HOME"), ".config")))
 	configFile = filepath.Join(env.Value("HOME"), ".gitconfig")
-	if xdg := filepath.Join(configDir, "git", "config"); !fsplan.Exists(configFile) && fsplan.Exists(xdg) {
+	if xdg := filepath.Join(configDir, "git", "config"); !fspath.Exists(configFile) && fspath.Exists(xdg) {
 		configFile = xdg
 	}
 	configFile, err = filepath.Abs(cmp.Or(env.Value("GIT_CONFIG_GLOBAL"), configFile))
-	return fsplan.Resolve(configFile), state.In(configDir), err
+	return fspath.Resolve(configFile), state.In(configDir), err
 }
 
 // Verify tries the hooks in a new clone, and in every clone under the directory if there is one.
@@ -156,7 +157,7 @@ func (g Global) Verify(ctx context.Context) (Coverage, error) {
 	if err != nil {
 		return nil, err
 	}
-	gitDirs = slices.DeleteFunc(gitDirs, func(gitDir string) bool { return filepath.Base(gitDir) != ".git" || !fsplan.Within(gitDir, dir) })
+	gitDirs = slices.DeleteFunc(gitDirs, func(gitDir string) bool { return filepath.Base(gitDir) != ".git" || !fspath.Within(gitDir, dir) })
 	var tried sync.Map
 	present, err := g.verifyEach(ctx, gitDirs, func(gitDir string) (Coverage, error) {
 		repo, err := git.Open(ctx, g.Git.In(filepath.Dir(gitDir)))
@@ -199,7 +200,7 @@ func (g Global) verifyIncludes(ctx context.Context, subject, repair string) (Cov
 	_, home, _ := g.files() // Without a home there is no file of its own to compare with.
 	seen, err := gitconfig.OfUser(ctx, g.Git)
 	for _, s := range seen.In(git.GlobalScope) {
-		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) && fsplan.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
+		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) && fspath.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
 			return gapIn(subject, verify.Repository, "guard was installed before this home was copied: git's config includes "+s.Value, repair), err
 		}
 	}

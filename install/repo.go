@@ -10,7 +10,7 @@ import (
 	"guard.example/guard/install/internal/gitconfig"
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/repos"
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 	"guard.example/guard/internal/state"
@@ -41,7 +41,7 @@ func newRepoChange(ctx context.Context, repo *git.Repo, role shim.Role, trees ..
 	}
 	// Whoever pushes may lack the admin's global core.hooksPath, and then gets the usual directory.
 	if role == shim.Server && len(repo.Config.In(git.LocalScope).Values(gitconfig.HooksPathKey)) == 0 {
-		b.hookDirs = with(b.hookDirs, fsplan.Resolve(usual))
+		b.hookDirs = with(b.hookDirs, fspath.Resolve(usual))
 	}
 	if role == shim.Server && slices.Contains(b.hookDirs, usual) && hasDispatcher(usual) {
 		b.had.DropIns = with(b.had.DropIns, hookdir.DropInPath(usual)) // The record may have been lost.
@@ -56,12 +56,12 @@ func newRepoChange(ctx context.Context, repo *git.Repo, role shim.Role, trees ..
 
 // inWorkTree reports whether a path is among the files that git tracks or could track.
 func (b repoChange) inWorkTree(path string) bool {
-	return fsplan.Within(path, b.workTrees...) && !fsplan.Within(path, b.repo.CommonDir)
+	return fspath.Within(path, b.workTrees...) && !fspath.Within(path, b.repo.CommonDir)
 }
 
 // shares reports whether other repositories may take their hooks from the directory too.
 func (b repoChange) shares(dir string) bool {
-	return !fsplan.Within(dir, b.repo.CommonDir) && !b.inWorkTree(dir)
+	return !fspath.Within(dir, b.repo.CommonDir) && !b.inWorkTree(dir)
 }
 
 // install declares the hooks, in the one form that the repository's git runs best, and the settings that they rely on.
@@ -116,7 +116,7 @@ func (h Host) planRepos(target string, builders []repoChange, binary string, con
 		changes = append(changes, change)
 		dirs = with(dirs, slices.Concat(b.had.Shared, b.wants.Shared)...)
 		for _, step := range b.Replacements() {
-			if b.inWorkTree(step.Path) && !fsplan.Within(step.Path, inWorkTree...) {
+			if b.inWorkTree(step.Path) && !fspath.Within(step.Path, inWorkTree...) {
 				inWorkTree = append(inWorkTree, step.Path)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -36,7 +36,7 @@ func (b repoChange) checkRunnable(ctx context.Context, binary string) {
 		return
 	}
 	for _, path := range closed {
-		if !fsplan.Within(b.base(), path) && !openToGroup(path, objects.GID) {
+		if !fspath.Within(b.base(), path) && !openToGroup(path, objects.GID) {
 			b.Note(fmt.Sprintf("%s is closed to others who may push, and their pushes will be refused; %s", path, publicPlace))
 			return
 		}
@@ -45,10 +45,10 @@ func (b repoChange) checkRunnable(ctx context.Context, binary string) {
 
 // closedToOthers returns whichever of a program and the directories on the way to it are not open to every user.
 func closedToOthers(program string) (closed []string) {
-	for _, path := range [...]string{program, fsplan.Resolve(program)} {
+	for _, path := range [...]string{program, fspath.Resolve(program)} {
 		for ; path != "/"; path = filepath.Dir(path) {
 			if info, err := os.Stat(path); err == nil && info.Mode()&0o001 == 0 {
-				closed = append(closed, fsplan.Resolve(path))
+				closed = append(closed, fspath.Resolve(path))
 			}
 		}
 	}

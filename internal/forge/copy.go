@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -47,21 +47,21 @@ func (e *SharedError) Error() string { return e.Problem() + "; " + e.Repair() }
 func (i *Instance) CheckAlone(env git.Env) error {
 	candidates := []string{i.Marked()}
 	for _, dir := range [...]string{i.Root, i.Home} {
-		for original, own := range fsplan.Counterparts(i.AppINI, dir) {
-			if fsplan.Distinct(own, dir) {
+		for original, own := range fspath.Counterparts(i.AppINI, dir) {
+			if fspath.Distinct(own, dir) {
 				candidates = append(candidates, original)
 			}
 		}
 	}
 	for _, appINI := range candidates {
-		if !fsplan.Distinct(appINI, i.AppINI) {
+		if !fspath.Distinct(appINI, i.AppINI) {
 			continue
 		}
 		switch other, err := Find(appINI, env); {
 		case err != nil: // It leads nowhere, so no forge runs on it.
-		case fsplan.Same(other.Root, i.Root):
+		case fspath.Same(other.Root, i.Root):
 			return &SharedError{AppINI: i.AppINI, Other: appINI, Dir: i.Root}
-		case fsplan.Same(other.Home, i.Home):
+		case fspath.Same(other.Home, i.Home):
 			return &SharedError{AppINI: i.AppINI, Other: appINI, Dir: i.Home}
 		}
 	}
@@ -75,7 +75,7 @@ const hooksPathKey = "core.hookspath"
 func (i *Instance) asStarted(g Git) Git {
 	central, named := filepath.Join(i.Home, "hooks"), g.Config.Value(hooksPathKey)
 	dispatches := func(dir string) bool { return Dispatches(filepath.Join(dir, "pre-receive")) }
-	if dispatches(central) && filepath.IsAbs(named) && filepath.Base(named) == "hooks" && !fsplan.Same(named, central) && (missing(named) || dispatches(named)) {
+	if dispatches(central) && filepath.IsAbs(named) && filepath.Base(named) == "hooks" && !fspath.Same(named, central) && (missing(named) || dispatches(named)) {
 		g.Git = g.Configured(hooksPathKey + "=" + central)
 		g.Config = append(g.Config, git.Setting{Scope: git.CommandScope, Key: hooksPathKey, Value: central})
 	}
@@ -88,9 +88,9 @@ var configOption = sync.OnceValue(func() *regexp.Regexp {
 
 // checkPostReceive fails if the forge's own hook would report to another forge.
 func (g Git) checkPostReceive(r Repository) error {
-	path := filepath.Join(fsplan.Abs(r.Dir, cmp.Or(g.Config.Value(hooksPathKey), "hooks")), "post-receive.d", "gitea")
+	path := filepath.Join(fspath.Abs(r.Dir, cmp.Or(g.Config.Value(hooksPathKey), "hooks")), "post-receive.d", "gitea")
 	hook, _ := os.ReadFile(path) // Running it will say what is wrong.
-	if match := configOption().FindSubmatch(hook); match != nil && fsplan.Distinct(string(match[1]), g.appINI) {
+	if match := configOption().FindSubmatch(hook); match != nil && fspath.Distinct(string(match[1]), g.appINI) {
 		return fmt.Errorf("%s reports to the forge of %s until this one has started", path, match[1])
 	}
 	return nil

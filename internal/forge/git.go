@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -57,7 +57,7 @@ func (i *Instance) Git(ctx context.Context, admin git.Env) (Git, error) {
 
 func (i *Instance) gitBinaries(adminPath string) []string {
 	if strings.Contains(i.gitPath, "/") {
-		return []string{fsplan.Abs(i.workPath, i.gitPath)}
+		return []string{fspath.Abs(i.workPath, i.gitPath)}
 	}
 	var found []string
 	for _, path := range [...]string{adminPath, servicePath} {

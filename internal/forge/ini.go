@@ -9,7 +9,7 @@ import (
 
 	"gopkg.in/ini.v1"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -81,17 +81,17 @@ func (s settings) workPaths(env git.Env) []string {
 }
 
 func (s settings) data(workPath string) string {
-	return fsplan.Abs(workPath, cmp.Or(s.dataPath, "data"))
+	return fspath.Abs(workPath, cmp.Or(s.dataPath, "data"))
 }
 
 func (s settings) home(workPath string) string {
-	return fsplan.Abs(s.data(workPath), cmp.Or(s.homePath, "home"))
+	return fspath.Abs(s.data(workPath), cmp.Or(s.homePath, "home"))
 }
 
 // roots returns the repository root, or else the defaults of Gitea and of Forgejo, the likelier first.
 func (s settings) roots(workPath string, env git.Env) []string {
 	if s.root != "" {
-		return []string{fsplan.Abs(workPath, s.root)}
+		return []string{fspath.Abs(workPath, s.root)}
 	}
 	gitea, forgejo := filepath.Join(s.data(workPath), "gitea-repositories"), filepath.Join(s.data(workPath), "forgejo-repositories")
 	if env.LookPath("forgejo") != "" {

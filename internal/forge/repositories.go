@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -57,7 +57,7 @@ func (i *Instance) MarkerPath() string { return filepath.Join(i.Root, markerName
 func markerAbove(dir string) string { return filepath.Join(dir, "..", "..", markerName) }
 
 // Holds reports whether dir is a repository of a guarded forge.
-func Holds(dir string) bool { return fsplan.Exists(markerAbove(dir)) && filepath.Ext(dir) == ".git" }
+func Holds(dir string) bool { return fspath.Exists(markerAbove(dir)) && filepath.Ext(dir) == ".git" }
 
 // Enter returns the instance that Holds a repository. It assumes the repository's owner first, since the marker
 // and all that it leads to are that user's to write. It fails with ErrCopied if that is another instance, or none.
@@ -75,7 +75,7 @@ func Of(dir string, env git.Env) (*Instance, error) {
 	if err != nil { // A backup may have outlived its forge.
 		return nil, fmt.Errorf("%w\n%w", ErrCopied, err)
 	}
-	if !fsplan.Same(instance.Root, filepath.Dir(markerAbove(dir))) {
+	if !fspath.Same(instance.Root, filepath.Dir(markerAbove(dir))) {
 		return nil, ErrCopied
 	}
 	return instance, nil

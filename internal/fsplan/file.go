@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -97,36 +95,4 @@ func chownErrorIfRoot(chown error) error {
 		return nil
 	}
 	return chown
-}
-
-// Exists reports whether path leads to anything that can be looked at.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// Resolve follows the links in an absolute path, as far as it exists.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// Abs makes a path absolute, if it is relative to base.
-func Abs(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
-
-// Within reports whether path is one of the directories, or lies under one.
-func Within(path string, dirs ...string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool {
-		return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-	})
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"guard.example/guard/internal/fspath"
 )
 
 // Plan is the file system as it will be after the steps so far. It writes nothing.
@@ -178,7 +180,7 @@ func (p *Plan) RemoveEmpty(paths ...string) (remain []string) {
 
 // MoveFirst puts the steps for a path, and for the directories above it, before the other replacements.
 func (p *Plan) MoveFirst(path string) {
-	leads := func(s Step) bool { return Within(path, s.Path) }
+	leads := func(s Step) bool { return fspath.Within(path, s.Path) }
 	first := slices.DeleteFunc(slices.Clone(p.steps), func(s Step) bool { return !leads(s) })
 	p.steps = slices.Concat(first, slices.DeleteFunc(p.steps, leads))
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -70,7 +70,7 @@ func (s Scope) choose(ctx context.Context, sel Selection) (chosen []Version, err
 		if err != nil {
 			return nil, err
 		}
-		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool { return len(sel.Paths) > 0 && !fsplan.Within(v.absolute(), sel.Paths...) })
+		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool { return len(sel.Paths) > 0 && !fspath.Within(v.absolute(), sel.Paths...) })
 		err = unmatched(sel.Paths, chosen, entry.notKept(), "the snapshot "+string(sel.From)+" has no such path")
 		return slices.DeleteFunc(chosen, func(v Version) bool { return sel.Vanished && !v.vanished }), err
 	case len(sel.Paths) > 0:
@@ -92,7 +92,7 @@ func (s Snapshot) notKept() map[string]Why {
 
 func unmatched(paths []string, found []Version, notKept map[string]Why, problem string) error {
 	for _, path := range paths {
-		if slices.ContainsFunc(found, func(v Version) bool { return fsplan.Within(v.absolute(), path) }) {
+		if slices.ContainsFunc(found, func(v Version) bool { return fspath.Within(v.absolute(), path) }) {
 			continue
 		}
 		if why := notKept[path]; why != "" {
@@ -115,7 +115,7 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 		maps.Copy(notKept, entry.notKept())
 		for _, v := range entry.versions() {
 			absolute := v.absolute()
-			if _, done := best[absolute]; done || v.Place.conflict() || !fsplan.Within(absolute, paths...) {
+			if _, done := best[absolute]; done || v.Place.conflict() || !fspath.Within(absolute, paths...) {
 				continue
 			}
 			known = append(known, v)

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"syscall"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -131,7 +131,7 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
 	absolute := tree.Absolute(file.Path)
 	info, err := os.Lstat(absolute)
 	switch {
-	case isAbsent(err), fsplan.Within(absolute, filepath.Dir(k.Dir())):
+	case isAbsent(err), fspath.Within(absolute, filepath.Dir(k.Dir())):
 		return
 	case err != nil:
 		tree.skip(file.Path, file.Place, Unreadable)

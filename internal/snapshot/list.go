@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 )
 
@@ -48,7 +48,7 @@ func (s *Store) Around(dir string) (Scope, error) {
 	scope.dirs = slices.DeleteFunc(scope.dirs, func(d cloneDir) bool {
 		last, _ := readJSON[latest](d, latestFile)
 		clone := git.RepoDir(string(last.Snapshot.Clone))
-		return clone == "" || !fsplan.Within(clone, dir) && !fsplan.Within(dir, clone)
+		return clone == "" || !fspath.Within(clone, dir) && !fspath.Within(dir, clone)
 	})
 	return scope, err
 }

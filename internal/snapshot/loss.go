@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/proof"
 )
 
@@ -93,7 +93,7 @@ func (l *look) tell() (losses []Loss, noted bool) {
 func (l *look) mayHaveCaused(loss Loss) bool {
 	return len(l.Paths) > 0 && len(loss.Tips) > 0 || slices.ContainsFunc(loss.Trees, func(tree Tree) bool {
 		return slices.ContainsFunc(l.Paths, func(path string) bool {
-			return fsplan.Within(path, string(tree.Path)) || fsplan.Within(string(tree.Path), path)
+			return fspath.Within(path, string(tree.Path)) || fspath.Within(string(tree.Path), path)
 		})
 	})
 }

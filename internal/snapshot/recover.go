@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
@@ -126,7 +126,7 @@ func (r *Recovery) plan(w Write) {
 	w.Replaces = w.stamp != git.Stamp{}
 	err := w.check()
 	// A path may have been a file in the index and a directory on the disk, or the reverse.
-	if !w.Place.OnDisk() && slices.ContainsFunc(r.Writes, func(other Write) bool { return fsplan.Within(other.Dest, w.Dest) || fsplan.Within(w.Dest, other.Dest) }) {
+	if !w.Place.OnDisk() && slices.ContainsFunc(r.Writes, func(other Write) bool { return fspath.Within(other.Dest, w.Dest) || fspath.Within(w.Dest, other.Dest) }) {
 		if r.to == "" {
 			return
 		}

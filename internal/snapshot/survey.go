@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 )
@@ -74,12 +74,12 @@ func (l *look) status(ctx context.Context, tree git.WorkTree) (git.Status, error
 
 func (l *look) isHome(top string) bool {
 	home, err := filepath.EvalSymlinks(l.git.Env.Value("HOME"))
-	return err == nil && fsplan.Within(home, top)
+	return err == nil && fspath.Within(home, top)
 }
 
 // sweeps reports whether the command may reach files of a work tree that it does not name.
 func (l *look) sweeps(top string) bool {
-	return slices.ContainsFunc(l.Swept, func(path string) bool { return fsplan.Within(path, top) || fsplan.Within(top, path) })
+	return slices.ContainsFunc(l.Swept, func(path string) bool { return fspath.Within(path, top) || fspath.Within(top, path) })
 }
 
 func (l *look) reaches(absolute string) bool {
@@ -87,7 +87,7 @@ func (l *look) reaches(absolute string) bool {
 }
 
 func (l *look) isSwept(absolute string) bool {
-	return slices.ContainsFunc(l.Swept, func(path string) bool { return fsplan.Within(absolute, path) })
+	return slices.ContainsFunc(l.Swept, func(path string) bool { return fspath.Within(absolute, path) })
 }
 
 // namedIgnored returns the ignored files outside ignored directories that the command names. That is far quicker to
@@ -97,9 +97,9 @@ func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.S
 	for _, absolute := range l.Paths {
 		path, inside := strings.CutPrefix(absolute, tree.Path+"/")
 		stamp := git.StampOf(absolute)
-		if !inside || stamp == (git.Stamp{}) || stamp.Mode.IsDir() || fsplan.Within(path, ".git") ||
+		if !inside || stamp == (git.Stamp{}) || stamp.Mode.IsDir() || fspath.Within(path, ".git") ||
 			slices.ContainsFunc(status.Changes, func(c git.Change) bool { return c.Path == path }) ||
-			slices.ContainsFunc(status.Submodules, func(dir string) bool { return fsplan.Within(path, dir) }) {
+			slices.ContainsFunc(status.Submodules, func(dir string) bool { return fspath.Within(path, dir) }) {
 			continue
 		}
 		if files, asked = append(files, path), append(asked, path); filepath.Dir(path) != "." {

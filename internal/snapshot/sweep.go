@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/proof"
 )
 
@@ -120,7 +120,7 @@ func (d cloneDir) list() (files []storedFile) {
 		name, _ := filepath.Rel(string(d.Dir), path)
 		if info, err := entry.Info(); err == nil && name != lockFile {
 			f := storedFile{dir: d, name: name, size: onDisk(info.Size()), time: info.ModTime(), worth: cmp.Or(worths[name], superseded)}
-			if fsplan.Within(name, indexesDir) {
+			if fspath.Within(name, indexesDir) {
 				f.worth = cache
 			}
 			if f.worth == current && lastLook.After(f.time) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -108,7 +108,7 @@ func (c comparison) leftBehind(last, now Tree) Tree {
 		case file.Place == Ignored, now.MoreSkipped > 0 && is.disk.Blob == "" && file.Place == Untracked:
 			gone = !present
 		case is.disk.Blob != "":
-			gone = is.disk.Size == 0 || is.disk.Blob == was.staged.Blob || is.disk.Place == Changed && fsplan.Within(absolute, c.CheckedOut...)
+			gone = is.disk.Size == 0 || is.disk.Blob == was.staged.Blob || is.disk.Place == Changed && fspath.Within(absolute, c.CheckedOut...)
 		default:
 			gone = !c.holds(absolute, file)
 		}

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"guard.example/guard/install/internal/jsonedit"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/harness"
@@ -49,7 +50,7 @@ func Find(h harness.Harness, env git.Env) (Settings, error) {
 		s.ServerFile = filepath.Join(root, ".claude.json")
 	case s.is(harness.Codex):
 		if moved {
-			s.Dir = fsplan.Resolve(s.Dir) // As Codex does. The path is part of the name under which it trusts a hook.
+			s.Dir = fspath.Resolve(s.Dir) // As Codex does. The path is part of the name under which it trusts a hook.
 		}
 		s.HooksFile, s.ServerFile = filepath.Join(s.Dir, "hooks.json"), filepath.Join(s.Dir, "config.toml")
 	default:
@@ -87,7 +88,7 @@ func read(path string) (string, error) {
 	if err := CheckFile(path); err != nil {
 		return "", err
 	}
-	f, err := fsplan.Read(fsplan.Resolve(path))
+	f, err := fsplan.Read(fspath.Resolve(path))
 	return f.Data, err
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/harness"
 )
 
@@ -31,7 +31,7 @@ func (s Settings) Trust(hooks []Hook, dir string) (Trust, error) {
 	if s.is(harness.Gemini) {
 		trusts = s.geminiTrusts
 	}
-	trusted, err := trusts(fsplan.Resolve(dir))
+	trusted, err := trusts(fspath.Resolve(dir))
 	if trusted {
 		return Trust{Words: s.Name + " runs hooks in trusted directories, and " + dir + " is one"}, err
 	}
@@ -44,7 +44,7 @@ func (s Settings) claudeTrusts(dir string) (bool, error) {
 	}
 	err := s.decode(s.ServerFile, &file)
 	for project, answer := range file.Projects {
-		if answer.HasTrustDialogAccepted && fsplan.Within(dir, project) {
+		if answer.HasTrustDialogAccepted && fspath.Within(dir, project) {
 			return true, err
 		}
 	}
@@ -72,7 +72,7 @@ func (s Settings) geminiTrusts(dir string) (bool, error) {
 		if level == "TRUST_PARENT" {
 			covers = filepath.Dir(path)
 		}
-		if len(path) > len(longest) && fsplan.Within(dir, fsplan.Resolve(covers)) {
+		if len(path) > len(longest) && fspath.Within(dir, fspath.Resolve(covers)) {
 			longest = path
 		}
 	}
@@ -135,5 +135,5 @@ func snakeCase(name string) string {
 
 // InUse reports whether the harness is installed, or has had a session, as it may from an editor.
 func (s Settings) InUse() bool {
-	return s.env.LookPath(s.Name) != "" || fsplan.Exists(filepath.Join(s.Dir, "sessions"))
+	return s.env.LookPath(s.Name) != "" || fspath.Exists(filepath.Join(s.Dir, "sessions"))
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"guard.example/guard/internal/fsplan"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/shim"
 )
 
@@ -74,7 +74,7 @@ func (r Record) Encode(base string) (string, error) {
 	}
 	r.Version = version
 	content, err := json.MarshalIndent(r.withPaths(func(path string) string {
-		if relative, err := filepath.Rel(base, path); err == nil && fsplan.Within(path, moves) {
+		if relative, err := filepath.Rel(base, path); err == nil && fspath.Within(path, moves) {
 			return relative
 		}
 		return path
@@ -91,5 +91,5 @@ func Decode(content, base string) (Record, error) {
 	if r.Version > version {
 		return Record{}, fmt.Errorf("it holds format %d, and this release of guard knows only %d", r.Version, version)
 	}
-	return r.withPaths(func(path string) string { return fsplan.Abs(base, path) }), nil
+	return r.withPaths(func(path string) string { return fspath.Abs(base, path) }), nil
 }

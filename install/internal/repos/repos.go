@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"guard.example/guard/install/internal/gitconfig"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 )
@@ -25,7 +26,7 @@ func RealDir(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fsplan.Resolve(path), dir.Close()
+	return fspath.Resolve(path), dir.Close()
 }
 
 // Find returns the real path of every git directory at or under root, bare or not, and of every .git
@@ -56,7 +57,7 @@ func Find(ctx context.Context, root string) ([]string, error) {
 			case entry.Name() == ".git":
 				found = append(found, path)
 			case entry.Type()&fs.ModeSymlink != 0 && holdsRepositories(path, root):
-				queue = append(queue, fsplan.Resolve(path))
+				queue = append(queue, fspath.Resolve(path))
 			}
 		}
 	}
@@ -67,14 +68,14 @@ func Find(ctx context.Context, root string) ([]string, error) {
 // holdsRepositories reports whether a link is worth following: it leads to a directory, and not up to one above the root.
 // Nor does it lead back into the tree that this one is a copy of, which has the same link.
 func holdsRepositories(link, root string) bool {
-	target := fsplan.Resolve(link)
-	for original, own := range fsplan.Counterparts(link, target) {
-		if f, _ := fsplan.Read(original); f.IsLink() && fsplan.Same(original, target) && fsplan.Distinct(own, target) {
+	target := fspath.Resolve(link)
+	for original, own := range fspath.Counterparts(link, target) {
+		if f, _ := fsplan.Read(original); f.IsLink() && fspath.Same(original, target) && fspath.Distinct(own, target) {
 			return false
 		}
 	}
 	info, err := os.Stat(link)
-	return err == nil && info.IsDir() && !fsplan.Within(root, target)
+	return err == nil && info.IsDir() && !fspath.Within(root, target)
 }
 
 func isGitDir(entries []fs.DirEntry) bool {
@@ -119,7 +120,7 @@ func WorkTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
 	}
 	trees := []*git.Repo{here}
 	for i, path := range paths {
-		if isMain := i == 0; path == Name(repo) || isMain && repo.GitDir == repo.CommonDir || !isMain && !fsplan.Exists(filepath.Join(path, ".git")) {
+		if isMain := i == 0; path == Name(repo) || isMain && repo.GitDir == repo.CommonDir || !isMain && !fspath.Exists(filepath.Join(path, ".git")) {
 			continue
 		}
 		g := repo.In(path)
@@ -144,7 +145,7 @@ func Name(repo *git.Repo) string { return cmp.Or(repo.WorkTree, repo.CommonDir) 
 // HooksDir returns the real path of the directory in which git looks for hooks.
 func HooksDir(ctx context.Context, repo *git.Repo) (string, error) {
 	if len(repo.Config.Values(gitconfig.HooksPathKey)) == 0 {
-		return fsplan.Resolve(filepath.Join(repo.CommonDir, "hooks")), nil
+		return fspath.Resolve(filepath.Join(repo.CommonDir, "hooks")), nil
 	}
 	if repo.Config.Value(gitconfig.HooksPathKey) == "" {
 		return os.DevNull, nil // Both switch the hooks off, though rev-parse takes the empty path for the work tree.
@@ -154,5 +155,5 @@ func HooksDir(ctx context.Context, repo *git.Repo) (string, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(repo.Dir, dir)
 	}
-	return fsplan.Resolve(dir), err
+	return fspath.Resolve(dir), err
 }

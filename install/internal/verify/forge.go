@@ -19,6 +19,7 @@ import (
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -65,8 +66,8 @@ func (f *Forge) Repo(ctx context.Context, dir string) (Report, error) {
 // NewRepo checks a repository that it makes for a moment, among the others: their file system may run nothing.
 // noTemplate says that the forge makes its repositories without git's template.
 func (f *Forge) NewRepo(ctx context.Context, noTemplate bool) (Report, error) {
-	parent := fsplan.Resolve(f.Instance.Root)
-	if !fsplan.Exists(parent) { // A new forge has no root yet.
+	parent := fspath.Resolve(f.Instance.Root)
+	if !fspath.Exists(parent) { // A new forge has no root yet.
 		parent = filepath.Dir(parent)
 	}
 	options := []string{"--bare"}
@@ -175,7 +176,7 @@ func digestTree(digest io.Writer, dir, name string) error {
 		return err
 	}
 	if f.IsLink() {
-		f.Data = fsplan.Resolve(path)
+		f.Data = fspath.Resolve(path)
 	}
 	// Only access knows of a mount that runs nothing.
 	fmt.Fprintf(digest, "%q %v %v %d %s\n", name, f.Mode, unix.Access(path, unix.X_OK), len(f.Data), f.Data)

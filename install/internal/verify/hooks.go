@@ -17,6 +17,7 @@ import (
 	"guard.example/guard/install/internal/gitconfig"
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/internal/forge"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/probe"
@@ -156,7 +157,7 @@ func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair str
 		}
 	case configured:
 		gap.Problem = "the config hook does not reach guard" + o.objection()
-	case len(repo.Config.Values(gitconfig.HooksPathKey)) > 0 && !fsplan.Exists(path):
+	case len(repo.Config.Values(gitconfig.HooksPathKey)) > 0 && !fspath.Exists(path):
 		diagnoseHooksPath(gap, repo, filepath.Dir(path))
 	default:
 		explain := diagnoseFile
@@ -226,8 +227,8 @@ var shebang = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // missingInterpreter returns the program that a runnable script names, if there is no such program.
 func missingInterpreter(path string) string {
-	f, _ := fsplan.Read(fsplan.Resolve(path)) // What cannot be read is left to the probe.
-	if match := shebang().FindStringSubmatch(f.Data); match != nil && f.Runnable() && !fsplan.Exists(match[1]) {
+	f, _ := fsplan.Read(fspath.Resolve(path)) // What cannot be read is left to the probe.
+	if match := shebang().FindStringSubmatch(f.Data); match != nil && f.Runnable() && !fspath.Exists(match[1]) {
 		return match[1]
 	}
 	return ""

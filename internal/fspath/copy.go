@@ -1,8 +1,7 @@
-package fsplan
+package fspath
 
 import (
 	"iter"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -35,13 +34,3 @@ func splits(path string) iter.Seq2[string, string] {
 		}
 	}
 }
-
-// Distinct reports whether both paths lead to something, and not to the same thing.
-func Distinct(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && !os.SameFile(first, second)
-}
-
-// Same reports whether both paths lead to the same thing.
-func Same(a, b string) bool { return Exists(a) && Exists(b) && !Distinct(a, b) }
