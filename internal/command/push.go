@@ -65,7 +65,7 @@ func (r *pushRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err != nil {
 		return action.Plan{}, err
 	}
-	if g.Remote, err = destination(ctx, g.Repo, cmp.Or(r.remote, pushRemote(g.Repo.Config, branch.Name))); err != nil {
+	if g.Remote, err = destination(ctx, g.Repo, cmp.Or(r.remote, g.Repo.Config.PushRemote(branch.Name))); err != nil {
 		return action.Plan{}, err
 	}
 	to, err := pushesTo(ctx, g.Repo, g.Remote, branch.Name, r.branch)
@@ -100,7 +100,7 @@ func (r *pushRequest) branchInPlaceOfRemote(ctx context.Context, repo *git.Repo)
 		return nil
 	}
 	if branch, err := localBranch(ctx, repo, r.remote); err == nil {
-		return fmt.Errorf("%s is a branch, and the remote comes first: guard push %s %[1]s", text.Quote(r.remote), text.Quote(pushRemote(repo.Config, branch.Name)))
+		return fmt.Errorf("%s is a branch, and the remote comes first: guard push %s %[1]s", text.Quote(r.remote), text.Quote(repo.Config.PushRemote(branch.Name)))
 	}
 	return nil
 }
@@ -119,15 +119,6 @@ func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, e
 		return proof.Ref{}, action.Usage.Fail(text.Escape(name) + " is not a local branch")
 	}
 	return refs[0], nil
-}
-
-// pushRemote returns the remote that git push chooses for a branch.
-func pushRemote(config git.Config, branch proof.RefName) string {
-	section, fallback := "branch."+branch.Short(), "origin"
-	if remotes := config.Remotes(); len(remotes) == 1 {
-		fallback = remotes[0]
-	}
-	return cmp.Or(config.Value(section+".pushremote"), config.Value("remote.pushdefault"), config.Value(section+".remote"), fallback)
 }
 
 // pushesTo returns the ref of the remote that git push would update, given the same words. typed is the branch as the

@@ -1,10 +1,13 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
+
+	"guard.example/guard/proof"
 )
 
 // Scope says which file a setting comes from, in the words of git config --show-scope.
@@ -95,6 +98,15 @@ func (c Config) Remotes() []string {
 		}
 	}
 	return names
+}
+
+// PushRemote returns the remote that git push chooses for a branch.
+func (c Config) PushRemote(branch proof.RefName) string {
+	section, fallback := "branch."+branch.Short(), "origin"
+	if remotes := c.Remotes(); len(remotes) == 1 {
+		fallback = remotes[0]
+	}
+	return cmp.Or(c.Value(section+".pushremote"), c.Value("remote.pushdefault"), c.Value(section+".remote"), fallback)
 }
 
 // PushOptions returns the options that a push sends unless its command line gives any.

@@ -100,10 +100,7 @@ func (p pushLine) destroys(ctx context.Context, repo *git.Repo) (bool, error) {
 }
 
 func (p pushLine) remote(config git.Config, branch proof.RefName) string {
-	section := "branch." + branch.Short()
-	return cmp.Or(slices.Concat(p.operands, p.options.Values("--repo"), []string{
-		config.Value(section + ".pushremote"), config.Value("remote.pushdefault"), config.Value(section + ".remote"), "origin",
-	})...)
+	return cmp.Or(slices.Concat(p.operands, p.options.Values("--repo"), []string{config.PushRemote(branch)})...)
 }
 
 func forcesOrDeletes(refspec string) bool {

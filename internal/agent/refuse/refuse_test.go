@@ -95,6 +95,16 @@ func TestAPushIsRefusedIfTheHookWouldMissIt(t *testing.T) {
 	}
 }
 
+func TestABarePushGoesToTheOnlyRemote(t *testing.T) {
+	t.Parallel()
+	_, dev, _ := published(t)
+	dev.Sh("git remote rename origin up; git branch --unset-upstream")
+	pushes := []string{"git -c remote.up.mirror push --no-verify", "git -c remote.up.push=+refs/heads/main:refs/heads/t push --no-verify"}
+	expect(t, dev, true, pushes...)
+	dev.Sh("git remote add second ../src")
+	expect(t, dev, false, pushes...)
+}
+
 func TestOtherPushesRun(t *testing.T) {
 	t.Parallel()
 	w, dev, remote := published(t)
