@@ -29,6 +29,7 @@ const (
 	branch   = `git worktree add -q ../t; (cd ../t; add e WORK_branch); git worktree remove ../t`
 	nested   = `git init -q lib; echo WORK_nested >lib/n`
 	other    = `git clone -q ../origin.git ../other; echo WORK_other >../other/o`
+	vacated  = `git -c protocol.file.allow=always submodule -q add ../src 's*b'; git commit -qm sub; git submodule -q deinit -f 's*b'; `
 	older    = `git stash -q; add a newer; echo WORK_unstaged >>a`
 	clean    = `git stash -qu; `
 	conflict = clean + `topic; add a theirs; add e theirs; on main; add a ours; git merge -q t >/dev/null || true`
@@ -82,6 +83,11 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"nested", nested, "find . -name n -delete"},
 		{"deep", "git init -q build/lib; echo WORK_deep >build/lib/n", "git -C build/lib clean -f"},
 		{"sub", "git -c protocol.file.allow=always submodule -q add ../src sub; echo WORK_sub >>sub/app.txt", "git submodule foreach git reset --hard"},
+		{"vacated", vacated + "echo WORK_vacated >s\\*b/n", "rm -rf s?b"},
+		{"vacated", vacated + "echo WORK_vacated >s\\*b/.env", "rm -r s?b"},
+		{"vacated", vacated + "echo WORK_vacated >s\\*b/.env", "rm s?b/.env"},
+		{"vacated", vacated + "git init -q s\\*b/lib; echo WORK_vacated >s\\*b/lib/v; cp /usr/bin/find tool", "./tool -name v -delete"},
+		{"vacated", vacated + "cd s?b; echo 'gitdir: gone' >.git; echo WORK_vacated >n", "rm s?b/n"},
 		{"other", other, "cd ../other && git clean -fd"},
 		{"resolved", conflict + "; echo WORK_resolved >>a", "git merge --abort"},
 	} {
@@ -128,6 +134,7 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{"mkdir -p dir/sub; echo WORK_deep >dir/sub/f", "mv notes.txt build | mv .env ../saved | mv dir ../aside | cp a ../a.mine; git checkout a"},
 		{"truncate -s 33M large", "mv large larger | mv larger build"},
 		{"git clone -q ../origin.git ../tmp; git init -q ../new; (cd ../new; add n n)", "git -C ../tmp pull | rm -rf ../tmp; git clone ../new ../tmp | rm -rf ../tmp | git clone ../origin.git ../tmp"},
+		{vacated + "mkdir s\\*b/build; echo o >s\\*b/build/x.o", "rm -r s?b/build | git submodule update --init | git submodule deinit --all"},
 		{other, "mv ../other ../renamed | mv notes.txt ../renamed/"},
 		{"", "git switch --detach | git commit -qam detached | git switch -c named | git switch main"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,7 +67,7 @@ type StatusOptions struct {
 }
 
 // Uncommitted is git status, whatever the settings and the index's flags tell git to overlook. It works on a copy of
-// the index, and so takes no lock and changes nothing.
+// the index, and so takes no lock and changes nothing. What lies in a submodule that is not checked out is untracked.
 func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions) (_ Status, err error) {
 	if opts.Cache == "" {
 		if opts.Cache, err = os.MkdirTemp("", "guard-status"); err != nil {
@@ -102,8 +103,47 @@ func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions)
 		return Status{}, err
 	}
 	status, err := parseStatus(string(out.Stdout))
-	status.Submodules = slices.DeleteFunc(submodules, func(path string) bool { return !tree.has(path + "/.git") })
+	if err != nil {
+		return Status{}, err
+	}
+	var occupied []string
+	for _, path := range submodules {
+		dir := filepath.Join(tree.Path, path)
+		if _, checkedOut := WorkTreeAt(dir); checkedOut {
+			status.Submodules = append(status.Submodules, path)
+		} else if hasEntries(dir) {
+			occupied = append(occupied, path)
+		}
+	}
+	if len(occupied) == 0 || opts.TrackedOnly {
+		return status, nil
+	}
+	// git never looks into the directory of a submodule, even one that is not checked out. Without an index it knows of none.
+	g = g.With("GIT_INDEX_FILE="+filepath.Join(opts.Cache, "absent"), "GIT_OPTIONAL_LOCKS=0",
+		"GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
+	if out, err = g.Feed(ctx, nil, slices.Concat(args, []string{"--"}, occupied)...); err != nil {
+		return Status{}, err
+	}
+	inside, err := parseStatus(string(out.Stdout))
+	status.addUntracked(inside)
 	return status, err
+}
+
+// hasEntries is false for a symbolic link to a directory.
+func hasEntries(dir string) bool {
+	if !StampOf(dir).Mode.IsDir() {
+		return false
+	}
+	entries, _ := os.ReadDir(dir) // git, too, passes over a directory that it cannot read.
+	return len(entries) > 0
+}
+
+// addUntracked adds the other's untracked and ignored paths.
+func (s *Status) addUntracked(other Status) {
+	s.Changes = append(s.Changes, slices.DeleteFunc(other.Changes, func(c Change) bool { return !c.Untracked })...)
+	s.Nested = append(s.Nested, other.Nested...)
+	s.Ignored = append(s.Ignored, other.Ignored...)
+	s.IgnoredDirs = append(s.IgnoredDirs, other.IgnoredDirs...)
 }
 
 func parseStatus(out string) (s Status, _ error) {
