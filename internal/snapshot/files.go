@@ -192,7 +192,7 @@ func (k *keeper) store(file File, content []byte) Why {
 	}
 	if err != nil {
 		k.failure = cmp.Or(k.failure, err)
-		return TooMuch
+		return Unwritable
 	}
 	k.added += onDisk(file.Size)
 	return ""

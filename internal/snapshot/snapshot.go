@@ -100,6 +100,7 @@ const (
 	TooLarge   Why = "too_large"
 	TooMuch    Why = "snapshot_full"
 	Unreadable Why = "unreadable"
+	Unwritable Why = "unwritable"
 	NoTime     Why = "out_of_time"
 	// Repository is one inside the work tree. It has snapshots of its own, from when a command may have reached it.
 	Repository Why = "nested_repository"
@@ -109,7 +110,7 @@ const (
 func (w Why) Words() string {
 	return map[Why]string{
 		TooLarge: "too large", TooMuch: "the snapshot was full", Unreadable: "unreadable", NoTime: "time ran out",
-		Repository: "a repository of its own",
+		Unwritable: "the store could not be written", Repository: "a repository of its own",
 	}[w]
 }
 
