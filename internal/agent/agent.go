@@ -88,12 +88,11 @@ func (h hook) withinDeadline(ctx context.Context) answer {
 	defer cancel()
 	done := make(chan answer, 1)
 	go func() {
-		defer func() {
-			if fault := recover(); fault != nil {
-				done <- answer{failure: fmt.Errorf("a fault in guard: %v", fault)}
-			}
-		}()
-		done <- h.run(ctx)
+		var a answer
+		if fault := catchPanic(func() { a = h.run(ctx) }); fault != nil {
+			a.failure = fault
+		}
+		done <- a
 	}()
 	select {
 	case a := <-done:
@@ -103,19 +102,29 @@ func (h hook) withinDeadline(ctx context.Context) answer {
 	}
 }
 
+// catchPanic returns a panic as an error.
+func catchPanic(work func()) (fault error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fault = fmt.Errorf("a fault in guard: %v", cause)
+		}
+	}()
+	work()
+	return nil
+}
+
 func (h hook) run(ctx context.Context) answer {
 	if !h.before() && !slices.Contains(h.harness.After, h.Event) {
 		return answer{}
 	}
-	script := shell.Read(h.command(), h.dir(), h.git.Env)
-	var verdict refuse.Verdict
-	if h.before() {
-		ctx, cancel := context.WithTimeout(ctx, refusalTime)
-		defer cancel()
-		// What cannot be checked is let through, and the snapshot has its own say.
-		if verdict, _ = refuse.Check(ctx, h.git, script); len(verdict.Refusal) > 0 {
-			return answer{refusal: verdict.Refusal}
-		}
+	// A command is read only to keep more, so a fault in reading it must not cost the snapshot.
+	var command reading
+	readFault := catchPanic(func() { command = h.read(ctx) })
+	if readFault != nil {
+		command.reach = h.wholeWorkTree()
+	}
+	if len(command.refusal) > 0 {
+		return answer{refusal: command.refusal}
 	}
 	dir, err := harness.StateDir(h.git.Env)
 	if err != nil {
@@ -123,12 +132,39 @@ func (h hook) run(ctx context.Context) answer {
 	}
 	h.state = state.Dir(dir)
 	_ = h.harness.NoteCall(dir) // Only verify reads it.
-	r := h.reach(script)
-	if r.Spare = verdict.Spare; !h.before() {
+	r := command.reach
+	if !h.before() {
 		r = h.closeCall(ctx, r)
 	}
-	losses, err := h.keep(ctx, r)
-	return answer{notice: slices.Concat(describeRemoval(r, script), describe(losses, h.Cwd), h.stoppedHooks(ctx)), failure: err}
+	losses, keepErr := h.keep(ctx, r)
+	notice := slices.Concat(describeRemoval(r, command.script), describe(losses, h.Cwd))
+	// This reads shell code too: that of the clone's hooks.
+	hooksFault := catchPanic(func() { notice = append(notice, h.stoppedHooks(ctx)...) })
+	return answer{notice: notice, failure: errors.Join(keepErr, readFault, hooksFault)}
+}
+
+// reading is what the hook makes of a tool's command.
+type reading struct {
+	script  shell.Script
+	refusal []string
+	reach   reach
+}
+
+func (h hook) read(ctx context.Context) reading {
+	script := shell.Read(h.command(), h.dir(), h.git.Env)
+	var verdict refuse.Verdict
+	if h.before() {
+		ctx, cancel := context.WithTimeout(ctx, refusalTime)
+		defer cancel()
+		// What cannot be checked is let through, and the snapshot has its own say.
+		verdict, _ = refuse.Check(ctx, h.git, script)
+	}
+	if len(verdict.Refusal) > 0 {
+		return reading{refusal: verdict.Refusal}
+	}
+	r := h.reach(script)
+	r.Spare = verdict.Spare
+	return reading{script: script, reach: r}
 }
 
 func (h hook) before() bool { return slices.Contains(h.harness.Before, h.Event) }

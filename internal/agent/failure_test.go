@@ -43,7 +43,21 @@ func TestAFullDiskIsSaidAndSpoilsNothing(t *testing.T) {
 	if result.Status != 0 || !strings.Contains(result.Stdout, "not being kept") {
 		t.Errorf("%+v", result)
 	}
+	if listed := agent.Sh("guard snapshots"); !strings.Contains(listed, "large (the store could not be written)") {
+		t.Errorf("the snapshots are\n%s", listed)
+	}
 	agent.Sh(agent.Runs("git clean -f").Commands() + `seq 100000 | cmp - large; ! find "$HOME" -name 'tmp-*' | grep .`)
+}
+
+func TestAFaultInReadingACommandCostsNoSnapshot(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	agent := busy(t, "")
+	// The library that expands words panics at this one.
+	if said := agent.Hook("PreToolUse", "Bash", testrepos.ToolInput{Command: `git clean -fdx; x=1; echo ${x@Q$x}`}); !strings.Contains(string(said), "a fault") {
+		t.Errorf("the hook said %q", said)
+	}
+	agent.Sh("git clean -qfdx; guard recover --confirm-destructive; grep -q WORK notes.txt; grep -q WORK .env")
 }
 
 func TestBadInputBlocksNoTool(t *testing.T) {

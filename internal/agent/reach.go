@@ -58,6 +58,17 @@ func (h hook) reach(script shell.Script) reach {
 	return r
 }
 
+// wholeWorkTree is the reach of a command that could not be read.
+func (h hook) wholeWorkTree() reach {
+	r := reach{Began: time.Now()}
+	if at, inClone := git.Locate(h.dir()); inClone {
+		r.Own = at
+		r.Paths = []string{at.Top}
+		r.Swept = []string{at.Top}
+	}
+	return r
+}
+
 func (r *reach) add(clones ...git.Location) {
 	for _, at := range clones {
 		same := func(other git.Location) bool { return other.CommonDir == at.CommonDir }
