@@ -78,17 +78,22 @@ func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (ma
 			return nil, err
 		}
 		for _, p := range unopened {
-			searched, branches, likely[p] = append(searched, p), append(branches, opened[p]), []int{standIn}
+			searched, branches = append(searched, p), append(branches, opened[p])
+			likely[p] = []int{standIn}
 		}
 		bases = append(bases, tip)
 	}
 	// An update cannot carry itself. Where it is the only one, its own commits need not be read again.
 	tips := slices.Clone(e.carriers.tips)
-	if i, found := e.carriers.position[updates[0].Update.Ref]; found && len(updates) == 1 {
+	if i := e.carriers.positionOf(updates[0].Update.Ref); i != graph.NoTip && len(updates) == 1 {
 		tips[i] = branches[0].Tip()
 	}
 	if outside := e.graph.Outside(tips, bases); len(outside.Commits) > 0 {
-		for i, carriers := range e.search.Carriers(ctx, branches, landing.Among(e.graph, e.trees, outside.Commits), outside) {
+		selves := make([]int, len(searched))
+		for i, p := range searched {
+			selves[i] = e.carriers.positionOf(p.Update.Ref)
+		}
+		for i, carriers := range e.search.Carriers(ctx, branches, selves, landing.Among(e.graph, e.trees, outside.Commits), outside) {
 			p := searched[i]
 			likely[p] = append(likely[p], slices.DeleteFunc(carriers, func(carrier int) bool { return slices.Contains(likely[p], carrier) })...)
 		}

@@ -100,7 +100,7 @@ func (e *evaluation) runSteps(ctx context.Context, steps []step) error {
 	e.graph = graph.Open(ctx, e.history, e.commitIDs(slices.Concat(updated, containers)), e.commitIDs(others))
 	defer e.graph.Close()
 	e.trees = tree.NewStore(e.history)
-	e.search = search.New(e.trees)
+	e.search = search.New(e.graph, e.trees)
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err

@@ -66,3 +66,50 @@ func contained(t *testing.T, repo *testrepos.Repo, s oracle.Story) bool {
 	}
 	return verdicts[0].Proof.Contains()
 }
+
+// TestManyBranchesAtOnceAsEachAlone asks about so many commits that they are searched on several processors.
+func TestManyBranchesAtOnceAsEachAlone(t *testing.T) {
+	t.Parallel()
+	const stories, fewest = 8, 20
+	repo := testrepos.New(t).At("repo")
+	repo.Sh("git init -q --template=")
+	author, root := oracle.NewAuthor(rand.New(rand.NewPCG(uint64(*firstStory), 1)), 3)
+	var mains, tips []*oracle.Commit
+	for n := range stories {
+		s := author.Story(root, n)
+		mains, tips = append(mains, s.Main), append(tips, s.Topic.Beyond(s.Main)...)
+	}
+	oracle.Import(repo, slices.Concat(mains, tips)...)
+	history := gitrepo.Open(repo.Dir, repo.Env)
+	defer history.Close()
+	var branches []proof.Ref
+	for i, tip := range tips {
+		branches = append(branches, proof.Ref{Name: proof.Branch.Ref(fmt.Sprint(i)), ID: proof.ID(tip.ID)})
+	}
+	if len(branches) < fewest {
+		t.Fatalf("there are only %d branches", len(branches))
+	}
+	landed := 0
+	for _, main := range mains {
+		side := proof.Side{Place: proof.Clone, Refs: []proof.Ref{{Name: "refs/heads/main", ID: proof.ID(main.ID)}}}
+		together, err := proof.Check(t.Context(), history, side, branches)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, branch := range branches {
+			alone, err := proof.Check(t.Context(), history, side, []proof.Ref{branch})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if alone[0].Proof != together[i].Proof {
+				t.Errorf("%s in %s: %q alone, and %q among others", branch.ID, main.ID, alone[0].Proof, together[i].Proof)
+			}
+			if alone[0].Proof == proof.Content {
+				landed++
+			}
+		}
+	}
+	if landed == 0 {
+		t.Error("no branch has landed")
+	}
+}

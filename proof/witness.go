@@ -47,8 +47,8 @@ func (e *evaluation) findWitnesses(context.Context) error {
 		}
 	}
 	// Two URLs may lead to one repository. Its former default branch must not then be vouched for by its own stale copy.
-	_, upstreams, _ := strings.Cut(e.side.Upstream.Name.Short(), "/")
-	if e.side.Place.isPush() && e.side.Upstream.ID != "" && !going[Branch.Ref(upstreams)] {
+	_, upstreamBranch, _ := strings.Cut(e.side.Upstream.Name.Short(), "/")
+	if e.side.Place.isPush() && e.side.Upstream.ID != "" && !going[Branch.Ref(upstreamBranch)] {
 		protected = append(protected, e.side.Upstream)
 	}
 	e.carriers = e.newWitnesses(slices.DeleteFunc(slices.Clone(rest), func(ref Ref) bool { return ref.Name.Kind() == Tag }))
@@ -91,13 +91,17 @@ func (w *witnesses) names(id ID, except RefName) (Ref, bool) {
 	return Ref{}, false
 }
 
+// positionOf returns a ref's place in the lists, or else graph.NoTip.
+func (w *witnesses) positionOf(name RefName) int {
+	if position, isWitness := w.position[name]; isWitness {
+		return position
+	}
+	return graph.NoTip
+}
+
 // holding returns a ref, other than the one excepted, that reaches the commit.
 func (w *witnesses) holding(n *graph.Node, except RefName) (witness Ref, found bool, err error) {
-	skipped, isWitness := w.position[except]
-	if !isWitness {
-		skipped = graph.NoTip
-	}
-	tip, err := w.reach.Find(n, skipped)
+	tip, err := w.reach.Find(n, w.positionOf(except))
 	if tip == graph.NoTip {
 		return Ref{}, false, err
 	}

@@ -119,10 +119,8 @@ func (g *Graph) Ancestors(of ...*Node) Set {
 	for _, n := range of {
 		set[n.index] = true
 	}
-	for _, child := range slices.Backward(g.order) {
-		for _, parent := range child.Parents {
-			set[parent.index] = set[parent.index] || set[child.index]
-		}
+	for _, a := range slices.Backward(g.arcs) {
+		set[a.parent] = set[a.parent] || set[a.child]
 	}
 	return set
 }
@@ -144,10 +142,8 @@ func (g *Graph) CommonAncestors(of []*Node) Set {
 func (g *Graph) Descendants(n *Node) Set {
 	set := make(Set, len(g.nodes))
 	set[n.index] = true
-	for _, child := range g.order[slices.Index(g.order, n)+1:] {
-		for _, parent := range child.Parents {
-			set[child.index] = set[child.index] || set[parent.index]
-		}
+	for _, a := range g.arcs {
+		set[a.child] = set[a.child] || set[a.parent]
 	}
 	return set
 }

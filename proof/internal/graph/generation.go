@@ -7,12 +7,13 @@ const widestEdge = 1024
 
 // number sets generation and settled in the subjects' history.
 func (g *Graph) number() {
-	g.order = g.parentsFirst()
+	g.order, g.arcs = g.parentsFirst(), g.arcs[:0]
 	var edge []*Node
 	for _, n := range g.order {
 		n.generation = 0
 		for _, parent := range n.Parents {
 			n.generation = max(n.generation, parent.generation+1)
+			g.arcs = append(g.arcs, arc{int32(n.index), int32(parent.index)})
 		}
 		if n.onEdge() {
 			edge = append(edge, n)

@@ -7,6 +7,7 @@ package graph
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 
@@ -60,10 +61,15 @@ type Graph struct {
 	// subjects are the tips about whose history the graph gives exact answers.
 	subjects []*Node
 	// order lists the subjects' history, every node after its parents.
-	order   []*Node
+	order []*Node
+	// arcs holds the indexes of each of those nodes and each of its parents, in the same order.
+	arcs    []arc
 	loaded  int
 	shallow bool
+	shared  bool
 }
+
+type arc struct{ child, parent int32 }
 
 // Open returns the history of the subjects and of the other tips. It reads nothing yet.
 func Open(ctx context.Context, source Source, subjects, others []object.ID) *Graph {
@@ -99,11 +105,25 @@ type ReadError struct{ error }
 
 func (e ReadError) Unwrap() error { return e.error }
 
+// ErrShared is the answer to a question that needs more history while the graph is shared.
+var ErrShared = errors.New("history cannot be read while it is shared")
+
+// Share reads nothing while use runs, so that its goroutines may all ask about the commits that are loaded.
+// They may neither name a new commit nor ask a [Reach].
+func (g *Graph) Share(use func()) {
+	g.shared = true
+	defer func() { g.shared = false }()
+	use()
+}
+
 // firstRead is enough commits for most pushes.
 const firstRead = 32
 
 // Grow reads a quarter as much again, and reports whether there was anything left to read.
 func (g *Graph) Grow() (bool, error) {
+	if g.shared {
+		return false, ErrShared
+	}
 	before := g.loaded
 	var failure error
 	for range max(firstRead, g.loaded/4) {

@@ -112,3 +112,18 @@ func TestAnAnswerIsRightOrAnError(t *testing.T) {
 		t.Error("no question met a failed read")
 	}
 }
+
+func TestASharedGraphReadsNothing(t *testing.T) {
+	h := newHistory(rand.New(rand.NewPCG(1, 0)), 200)
+	g := graph.Open(t.Context(), h, []object.ID{"199"}, nil)
+	defer g.Close()
+	tip, root := g.Node("199"), g.Node("0")
+	g.Share(func() {
+		if _, err := g.Reaches(tip, root); !errors.Is(err, graph.ErrShared) || g.Loaded() > 0 {
+			t.Errorf("the answer is %v, after %d commits", err, g.Loaded())
+		}
+	})
+	if reaches, err := g.Reaches(tip, root); !reaches {
+		t.Errorf("afterwards the tip does not reach the root: %v", err)
+	}
+}

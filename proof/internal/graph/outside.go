@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"math/big"
+	"slices"
+)
 
 // Include makes subjects of tips that the graph was opened on, so that answers about their history are exact too.
 func (g *Graph) Include(tips ...*Node) {
@@ -45,10 +48,13 @@ func (g *Graph) Outside(tips, without []*Node) *Outside {
 
 // Tips returns the positions of the tips that reach any of the commits, the nearest first.
 func (o *Outside) Tips(commits ...*Node) (positions []int) {
-	seen, queue := make(Set, len(o.children)), slices.Clone(commits)
+	var seen big.Int
+	queue := slices.Clone(commits)
 	for next := 0; next < len(queue); next++ {
-		if i := queue[next].index; i < len(seen) && !seen[i] {
-			seen[i], positions, queue = true, append(positions, o.positions[i]...), append(queue, o.children[i]...)
+		if n := queue[next]; n.index < len(o.children) && seen.Bit(n.index) == 0 {
+			seen.SetBit(&seen, n.index, 1)
+			positions = append(positions, o.positions[n.index]...)
+			queue = append(queue, o.children[n.index]...)
 		}
 	}
 	return positions

@@ -22,6 +22,9 @@ type Branch struct {
 	lastLanding map[object.Path]*graph.Node
 	// made is read when the fourth condition first needs it.
 	made *contents
+	// descendants are those of the merge base that was last asked about.
+	ancestor    *graph.Node
+	descendants graph.Set
 }
 
 // step is a commit on the branch's own line, with the side branches that it merges.
@@ -87,7 +90,8 @@ func (t *Target) nextStep(last step, commit *graph.Node, seen map[*graph.Node]bo
 			return true, nil
 		}
 		has, err := t.has.Has(n)
-		if seen[n] = true; has {
+		seen[n] = true
+		if has {
 			merged = append(merged, n)
 		}
 		return has, err
@@ -95,12 +99,26 @@ func (t *Target) nextStep(last step, commit *graph.Node, seen map[*graph.Node]bo
 	if err != nil {
 		return s, err
 	}
-	if s.side = commits[1:]; len(merged) > 0 {
+	s.side = commits[1:]
+	if len(merged) > 0 {
 		s.mergeBases, err = t.graph.Newest(slices.Concat(last.mergeBases, merged))
 		s.mergesTarget = slices.ContainsFunc(s.mergeBases, func(n *graph.Node) bool { return !slices.Contains(last.mergeBases, n) })
 	}
 	return s, err
 }
+
+// buildsOn reports whether the commit is known to reach all the bases. nil is the parent of a root.
+func (b *Branch) buildsOn(commit *graph.Node, bases []*graph.Node) bool {
+	return !slices.ContainsFunc(bases, func(base *graph.Node) bool {
+		if b.ancestor != base { // The runs of a rebased branch all ask about the same one.
+			b.ancestor, b.descendants = base, b.graph.Descendants(base)
+		}
+		return commit == nil || !b.descendants.Has(commit)
+	})
+}
+
+// Rest frees what comparisons have left behind. It is large, and thousands of branches may be open.
+func (b *Branch) Rest() { b.made, b.ancestor, b.descendants = nil, nil, nil }
 
 // Len returns the number of steps.
 func (b *Branch) Len() int { return len(b.steps) }
@@ -121,18 +139,20 @@ func (b *Branch) Step(ctx context.Context, i int) (Step, error) {
 	return Step{tree.Pair{From: from, To: tree.Of(s.commit)}, s.mergesTarget, s.side, s.mergeBases}, err
 }
 
-// Diffs returns the diffs that a search of the branch starts with, so that those of many can be read in one batch.
-func (b *Branch) Diffs() []tree.Pair {
-	var pairs []tree.Pair
+// Diffs yields the diffs that a search of the branch starts with, so that those of many can be read in one batch.
+func (b *Branch) Diffs(yield func(tree.Pair) bool) {
 	for _, s := range b.steps {
 		from := s.previous
 		if s.mergesTarget {
 			from = s.mergeBases[0]
 		}
-		pairs = append(pairs, tree.Pair{From: tree.Of(from), To: tree.Of(s.commit)})
+		if !yield(tree.Pair{From: tree.Of(from), To: tree.Of(s.commit)}) {
+			return
+		}
 		for _, commit := range s.side {
-			pairs = append(pairs, tree.Own(commit))
+			if !yield(tree.Own(commit)) {
+				return
+			}
 		}
 	}
-	return pairs
 }

@@ -16,8 +16,8 @@ func AreCopies(ctx context.Context, g *graph.Graph, trees *tree.Store, a, b *gra
 	}
 	return list.All([][2]*graph.Node{{a, b}, {b, a}}, func(pair [2]*graph.Node) (bool, error) {
 		commit, in := pair[0], pair[1]
-		t := Among(g, trees, []*graph.Node{in})
-		t.tip, t.has = in, g.Reach(commit.Parents...)
+		t := newTarget(g, trees, in, g.Reach(commit.Parents...))
+		t.hold([]*graph.Node{in})
 		branch, err := t.newBranch(commit)
 		if err != nil {
 			return false, err

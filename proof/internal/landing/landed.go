@@ -23,6 +23,8 @@ type comparison struct {
 	commit *graph.Node
 	// files is the replay of the run on the commit's first parent, with a file for each path that the run touches.
 	files []replayed
+	// reached holds the commits that the run reaches, and after those that reach the commit. The fourth condition finds them.
+	reached, after graph.Set
 }
 
 type condition func(context.Context) (bool, error)
@@ -99,9 +101,10 @@ func (c *comparison) makesEveryChangeItself(ctx context.Context) (bool, error) {
 // undone.go, repeat.go and pick.go find that out.
 func (c *comparison) lacksUndoneWork(ctx context.Context) (bool, error) {
 	files, err := c.revisedFiles(ctx)
-	if err != nil {
-		return false, err
+	if len(files) == 0 || err != nil {
+		return err == nil, err
 	}
+	c.reached, c.after = c.graph.Ancestors(c.run.last), c.graph.Descendants(c.commit)
 	found, err := list.Any(files, func(f *revisedFile) (bool, error) { return c.hasWorkWithoutUndo(ctx, f) })
 	return !found && err == nil, err
 }

@@ -27,7 +27,7 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 		return nil, nil
 	}
 	commits = list.Distinct(commits)
-	diffs, err := b.ownDiffs(ctx, commits, nil)
+	diffs, err := b.trees.CommitDiffs(ctx, commits, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -35,14 +35,18 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 		return nil, err
 	}
 	var near []*graph.Node
-	var changes []object.Change
+	var unread []object.Change
 	for i, diff := range diffs {
-		if !slices.ContainsFunc(diff, func(c object.Change) bool { return !b.made.names[c.Path] && !slices.Contains(names, c.Path) }) {
-			near, changes = append(near, commits[i]), append(changes, diff...)
+		if slices.ContainsFunc(diff, func(c object.Change) bool { return !b.made.names[c.Path] && !slices.Contains(names, c.Path) }) {
+			continue
+		}
+		near = append(near, commits[i])
+		if _, known := b.chunks.Load(commits[i]); !known {
+			unread = append(unread, diff...)
 		}
 	}
-	// This reads the blobs of all in batches.
-	if _, err := b.trees.Deltas(ctx, changes); err != nil {
+	// One batch is faster than a question for each commit.
+	if err := b.trees.ReadSums(ctx, tree.FilesOf(unread)); err != nil {
 		return nil, err
 	}
 	var picks []*graph.Node
@@ -97,27 +101,14 @@ func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, e
 	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool { return b.made.chunks[chunk] == 0 }), err
 }
 
-// changedChunks returns the chunks that a commit adds or removes.
+// changedChunks returns the chunks that a commit adds or removes. A line that it only moves to another file is no change.
 func (t *Target) changedChunks(ctx context.Context, commit *graph.Node) ([]lines.Chunk, error) {
-	if chunks, known := t.chunks[commit]; known {
-		return chunks, nil
-	}
-	diff, err := t.trees.Diff(ctx, tree.Own(commit))
-	if err != nil {
-		return nil, err
-	}
-	deltas, err := t.trees.Deltas(ctx, diff)
-	if err != nil {
-		return nil, err
-	}
-	// Summed over the whole commit, so that a line which it only moves to another file is no change.
-	sum := lines.Delta{}
-	for _, delta := range deltas {
-		for chunk, count := range delta {
-			sum[chunk] += count
+	return t.chunks.Get(commit, func() ([]lines.Chunk, error) {
+		diff, err := t.trees.Diff(ctx, tree.Own(commit))
+		if err != nil {
+			return nil, err
 		}
-	}
-	maps.DeleteFunc(sum, func(_ lines.Chunk, count int) bool { return count == 0 })
-	t.chunks[commit] = slices.Collect(maps.Keys(sum))
-	return t.chunks[commit], nil
+		net, err := t.trees.NetDelta(ctx, diff)
+		return slices.Collect(maps.Keys(net)), err
+	})
 }

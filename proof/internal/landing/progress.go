@@ -55,9 +55,7 @@ func (b *Branch) Land(ctx context.Context, end int, commit *graph.Node) (bool, e
 			landed.replaced[name], b.lastLanding[name] = b.lastLanding[name], commit
 		}
 	}
-	if b.landed = append(b.landed, landed); b.Landing() != nil {
-		b.made = nil // It is large, and thousands of branches may be open.
-	}
+	b.landed = append(b.landed, landed)
 	return true, nil
 }
 

@@ -24,17 +24,21 @@ func (f *revisedFile) reference() tree.Entry { return cmp.Or(f.final, f.base) }
 // dropKeptWork leaves out the revisions whose every edit is plainly still there, and notes the other edits of the rest.
 func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 	final := f.reference()
+	finalText, finalIsText, err := t.trees.Texts(ctx, final.File)
+	if err != nil {
+		return err
+	}
 	var rest []revision
 	for _, work := range f.work {
+		var texts []string
 		areText := false
-		if final.Exists() && work.new.Exists() {
-			texts, ok, err := t.trees.Texts(ctx, work.old.File, work.new.File, final.File)
-			if err != nil {
+		if final.Exists() && finalIsText && work.new.Exists() {
+			if texts, areText, err = t.trees.Texts(ctx, work.old.File, work.new.File); err != nil {
 				return err
 			}
-			if areText = ok; areText {
-				work.superseded = lines.Superseded(texts[0], texts[1], texts[2])
-			}
+		}
+		if areText {
+			work.superseded = lines.Superseded(texts[0], texts[1], finalText[0])
 		}
 		renamed, remoded := work.new.Path != work.old.Path && work.new.Path != final.Path, work.new.Mode != final.Mode
 		if !areText || renamed || remoded || len(work.superseded) > 0 {
@@ -106,15 +110,22 @@ func (t *Target) repeatedFiles(ctx context.Context, f *revisedFile, theirs []rev
 
 // repeatedContent compares the revisions line by line, each as the edits by which it departs from the reference.
 func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
+	if len(theirs) == 0 {
+		return nil, nil
+	}
 	var found []repeat
 	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
 	changedBy := map[lines.Change][]int{}
+	_, referenceIsText, err := t.trees.Texts(ctx, f.reference().File)
+	if err != nil {
+		return nil, err
+	}
 	for i, other := range theirs {
-		texts, areText, err := t.trees.Texts(ctx, other.old.File, other.new.File, f.reference().File)
+		texts, areText, err := t.trees.Texts(ctx, other.old.File, other.new.File)
 		if err != nil {
 			return nil, err
 		}
-		if !areText {
+		if !areText || !referenceIsText {
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}

@@ -41,7 +41,8 @@ func (b *Branch) newRun(ctx context.Context, start, end int) (run, error) {
 			r.touched = append(r.touched, change.Path)
 		}
 	}
-	if r.touched = list.Distinct(r.touched); mergeTarget(steps) {
+	r.touched = list.Distinct(r.touched)
+	if mergeTarget(steps) {
 		r.commits = commitsOf(b.steps[:end])
 	}
 	return r, nil
@@ -93,10 +94,12 @@ func (t *Target) mergeAll(ctx context.Context, commits []*graph.Node) (tree.Tree
 	for _, commit := range commits {
 		key.WriteString(string(commit.ID))
 	}
-	if merged, known := t.merged[key.String()]; known {
-		return merged, nil
-	}
-	earlier, last := commits[:len(commits)-1], commits[len(commits)-1]
+	return t.merged.Get(key.String(), func() (tree.Tree, error) {
+		return t.mergeLast(ctx, commits[:len(commits)-1], commits[len(commits)-1])
+	})
+}
+
+func (t *Target) mergeLast(ctx context.Context, earlier []*graph.Node, last *graph.Node) (tree.Tree, error) {
 	bases, err := t.graph.MergeBases(earlier, last)
 	if err != nil {
 		return tree.Tree{}, err
@@ -109,9 +112,5 @@ func (t *Target) mergeAll(ctx context.Context, commits []*graph.Node) (tree.Tree
 	if err != nil {
 		return tree.Tree{}, err
 	}
-	merged, err := t.trees.Merge(ctx, base, ours, tree.Of(last))
-	if err == nil {
-		t.merged[key.String()] = merged
-	}
-	return merged, err
+	return t.trees.Merge(ctx, base, ours, tree.Of(last))
 }

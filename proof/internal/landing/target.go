@@ -3,10 +3,12 @@ package landing
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -23,19 +25,17 @@ type Target struct {
 	commits     []*graph.Node
 	holdsCommit map[*graph.Node]bool
 
+	// reading guards changes, whole and passes.
+	reading sync.RWMutex
 	// changes holds what the commits do to each path, oldest first. Unless whole, only the paths in it have been read.
 	changes map[object.Path][]Change
 	whole   bool
 	passes  int
 	// movedTo holds the paths to which the commits rename each path.
-	movedTo map[object.Path][]object.Path
-	// merged holds the results of mergeAll.
-	merged map[string]tree.Tree
-	// chunks holds the results of changedChunks.
-	chunks map[*graph.Node][]lines.Chunk
-	// descendants are those of the merge base that was last asked about.
-	ancestor    *graph.Node
-	descendants graph.Set
+	movedTo memo.Map[object.Path, []object.Path]
+	// merged holds the results of mergeAll, and chunks those of changedChunks.
+	merged memo.Map[string, tree.Tree]
+	chunks memo.Map[*graph.Node, []lines.Chunk]
 }
 
 // Change is what a commit of the target does to one path, against its first parent.
@@ -46,8 +46,7 @@ type Change struct {
 
 // Open returns a target and a branch for each of the tips. Commits that one of excused reaches need not land.
 func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips []*graph.Node) (*Target, []*Branch, error) {
-	t := Among(g, trees, nil)
-	t.tip, t.has = target, g.Reach(append([]*graph.Node{target}, excused...)...)
+	t := newTarget(g, trees, target, g.Reach(append([]*graph.Node{target}, excused...)...))
 	branches := make([]*Branch, len(tips))
 	for i, tip := range tips {
 		var err error
@@ -77,16 +76,17 @@ func belowAll(g *graph.Graph, branches []*Branch) graph.Set {
 
 // Among returns a target that only tells what some commits do. It has no tip, and no branch can land in it.
 func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
-	t := &Target{
-		graph: g, trees: trees, holdsCommit: map[*graph.Node]bool{}, chunks: map[*graph.Node][]lines.Chunk{},
-		changes: map[object.Path][]Change{}, movedTo: map[object.Path][]object.Path{}, merged: map[string]tree.Tree{},
-	}
+	t := newTarget(g, trees, nil, nil)
 	t.hold(commits)
 	return t
 }
 
+func newTarget(g *graph.Graph, trees *tree.Store, tip *graph.Node, has *graph.Reach) *Target {
+	return &Target{graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}}
+}
+
 func (t *Target) hold(commits []*graph.Node) {
-	t.commits = commits
+	t.commits, t.holdsCommit = commits, make(map[*graph.Node]bool, len(commits))
 	for _, commit := range commits {
 		t.holdsCommit[commit] = true
 	}
@@ -104,21 +104,20 @@ const (
 
 // Read reads in one batch what the target does to the paths.
 func (t *Target) Read(ctx context.Context, paths []object.Path) error {
-	if t.whole {
+	paths = t.unread(paths)
+	if len(paths) == 0 {
 		return nil
 	}
-	paths = slices.DeleteFunc(list.Distinct(paths), func(path object.Path) bool {
-		_, known := t.changes[path]
-		return known
-	})
-	if len(paths) == 0 {
+	t.reading.Lock()
+	defer t.reading.Unlock()
+	if t.whole {
 		return nil
 	}
 	whole := len(t.changes)+len(paths) > fewPaths || t.passes == mostPasses || len(t.commits) < manyCommits
 	if whole {
 		paths = nil
 	}
-	diffs, err := t.ownDiffs(ctx, t.commits, paths)
+	diffs, err := t.trees.CommitDiffs(ctx, t.commits, paths)
 	if err != nil {
 		return err
 	}
@@ -141,17 +140,24 @@ func (t *Target) Read(ctx context.Context, paths []object.Path) error {
 	return nil
 }
 
-// ownDiffs returns the diff of each commit against its first parent. Given paths, it may leave out the others.
-func (t *Target) ownDiffs(ctx context.Context, commits []*graph.Node, paths []object.Path) ([][]object.Change, error) {
-	pairs := make([]tree.Pair, len(commits))
-	for i, commit := range commits {
-		pairs[i] = tree.Own(commit)
+func (t *Target) unread(paths []object.Path) []object.Path {
+	t.reading.RLock()
+	defer t.reading.RUnlock()
+	if t.whole {
+		return nil
 	}
-	return t.trees.Diffs(ctx, pairs, paths)
+	return slices.DeleteFunc(list.Distinct(paths), func(path object.Path) bool {
+		_, known := t.changes[path]
+		return known
+	})
 }
 
 // Changes returns what the target does to a path that has been read, oldest first.
-func (t *Target) Changes(path object.Path) []Change { return t.changes[path] }
+func (t *Target) Changes(path object.Path) []Change {
+	t.reading.RLock()
+	defer t.reading.RUnlock()
+	return t.changes[path]
+}
 
 // Names returns the paths, and after them every name that the target gives to those files later on. All are read.
 func (t *Target) Names(ctx context.Context, paths ...object.Path) ([]object.Path, error) {
@@ -174,29 +180,17 @@ func (t *Target) Names(ctx context.Context, paths ...object.Path) ([]object.Path
 }
 
 func (t *Target) newNames(ctx context.Context, path object.Path) ([]object.Path, error) {
-	names, known := t.movedTo[path]
-	if known {
-		return names, nil
-	}
-	for _, change := range t.changes[path] {
-		if !object.Exists(change.New) {
-			moved, err := t.trees.Follow(ctx, tree.Own(change.Commit), path)
-			if err != nil {
-				return nil, err
+	return t.movedTo.Get(path, func() ([]object.Path, error) {
+		var names []object.Path
+		for _, change := range t.Changes(path) {
+			if !object.Exists(change.New) {
+				moved, err := t.trees.Follow(ctx, tree.Own(change.Commit), path)
+				if err != nil {
+					return nil, err
+				}
+				names = append(names, moved.Path)
 			}
-			names = append(names, moved.Path)
 		}
-	}
-	t.movedTo[path] = list.Distinct(names)
-	return t.movedTo[path], nil
-}
-
-// buildsOn reports whether the commit is known to reach all the bases. nil is the parent of a root.
-func (t *Target) buildsOn(commit *graph.Node, bases []*graph.Node) bool {
-	return !slices.ContainsFunc(bases, func(base *graph.Node) bool {
-		if t.ancestor != base { // The runs of a rebased branch all ask about the same one.
-			t.ancestor, t.descendants = base, t.graph.Descendants(base)
-		}
-		return commit == nil || !t.descendants.Has(commit)
+		return list.Distinct(names), nil
 	})
 }

@@ -138,11 +138,13 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 		return false, err
 	}
 	var changes []Change
-	reached := c.graph.Ancestors(c.run.last)
 	for _, name := range names {
-		changes = append(changes, c.Changes(name)...)
+		for _, change := range c.Changes(name) {
+			if !c.reached.Has(change.Commit) {
+				changes = append(changes, change)
+			}
+		}
 	}
-	changes = slices.DeleteFunc(changes, func(change Change) bool { return reached.Has(change.Commit) })
 	if f.landed == f.final && !slices.ContainsFunc(changes, func(change Change) bool { return change.Commit != c.commit }) {
 		return false, nil
 	}
@@ -168,10 +170,9 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 // possiblePicks returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
 // A commit after it that also does something that the branch never did is the target's own.
 func (c *comparison) possiblePicks(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
-	after := c.graph.Descendants(c.commit)
 	var later []*graph.Node
 	for _, change := range changes {
-		if after.Has(change.Commit) && change.Commit != c.commit {
+		if c.after.Has(change.Commit) && change.Commit != c.commit {
 			later = append(later, change.Commit)
 		}
 	}
@@ -179,7 +180,7 @@ func (c *comparison) possiblePicks(ctx context.Context, changes []Change, names 
 	if err != nil {
 		return nil, err
 	}
-	return c.revisions(ctx, changes, func(commit *graph.Node) bool { return !after.Has(commit) || slices.Contains(picks, commit) })
+	return c.revisions(ctx, changes, func(commit *graph.Node) bool { return !c.after.Has(commit) || slices.Contains(picks, commit) })
 }
 
 // undoneLater reports whether one of the changes comes after a repeat, in the same file, and takes it back.

@@ -43,19 +43,36 @@ func Distinctive(old, new string) []Change {
 // Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
 // the same lines around them, which new has nowhere else and old has nowhere.
 func Superseded(old, new, final string) []Change {
-	const around, edge = 2, "\x00\n"
+	const around = 2
 	var all []Change
-	before, after := split(old), split(new)
-	framed, old, new, final := slices.Concat([]string{edge}, after, []string{edge}), edge+old+edge, edge+new+edge, edge+final+edge
+	framedOld, framedNew, framedFinal := framed(old), framed(new), framed(final)
+	before, after := framedOld[1:len(framedOld)-1], framedNew[1:len(framedNew)-1]
 	for _, h := range hunks(before, after) {
-		passage := strings.Join(framed[max(0, h.from+1-around):min(len(framed), h.to+1+around)], "")
-		if strings.Contains(final, passage) && strings.Count(new, passage) == 1 && !strings.Contains(old, passage) {
+		passage := framedNew[max(0, h.from+1-around):min(len(framedNew), h.to+1+around)]
+		if occurrences(framedFinal, passage) > 0 && occurrences(framedNew, passage) == 1 && occurrences(framedOld, passage) == 0 {
 			continue
 		}
 		removed, added := before[h.start:h.end], after[h.from:h.to]
-		if all = append(all, changes(removed, added, false)...); len(worded(removed))+len(worded(added)) == 0 {
+		all = append(all, changes(removed, added, false)...)
+		if !slices.ContainsFunc(removed, hasWords) && !slices.ContainsFunc(added, hasWords) {
 			all = append(all, changes(removed, added, true)...)
 		}
 	}
 	return all
+}
+
+// framed returns the lines of a text between two empty strings, which no line equals.
+func framed(text string) []string {
+	return append(slices.AppendSeq(make([]string, 1, strings.Count(text, "\n")+3), strings.Lines(text)), "")
+}
+
+// occurrences counts the places at which the lines have the passage, up to two.
+func occurrences(lines, passage []string) int {
+	count := 0
+	for i := 0; i+len(passage) <= len(lines) && count < 2; i++ {
+		if lines[i] == passage[0] && slices.Equal(lines[i:i+len(passage)], passage) {
+			count++
+		}
+	}
+	return count
 }

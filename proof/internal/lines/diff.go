@@ -3,10 +3,6 @@ package lines
 import (
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 // A hunk replaces base[start:end] with side[from:to].
@@ -15,42 +11,13 @@ type hunk struct {
 	from, to   int
 }
 
-const (
-	// mostLines stays under the number of runes, by which lines are named.
-	mostLines = 1_000_000
-	// diffTimeout ends the search for a short diff. A longer one is still right, and at worst conflicts.
-	diffTimeout = 2 * time.Second
-)
-
 func split(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
-// asRunes gives each distinct line a rune. The diff library's own way of doing that costs more than the diff.
-func asRunes(lines []string, runes map[string]rune) []rune {
-	const firstSurrogate, surrogates = 0xd800, 0x800
-	named := make([]rune, len(lines))
-	for i, line := range lines {
-		if named[i] = runes[line]; named[i] == 0 {
-			if named[i] = rune(len(runes) + 1); named[i] >= firstSurrogate {
-				named[i] += surrogates
-			}
-			runes[line] = named[i]
-		}
-	}
-	return named
-}
-
 // hunks returns the edits that turn base into side, in order and with at least one line between them.
 func hunks(base, side []string) []hunk {
-	head := 0
-	for head < len(base) && head < len(side) && base[head] == side[head] {
-		head++
-	}
-	tail := 0
-	for head+tail < len(base) && head+tail < len(side) && base[len(base)-1-tail] == side[len(side)-1-tail] {
-		tail++
-	}
+	head, tail := commonEnds(base, side)
 	old, new := base[head:len(base)-tail], side[head:len(side)-tail]
 	whole := []hunk{{head, head + len(old), head, head + len(new)}}
 	switch {
@@ -60,24 +27,30 @@ func hunks(base, side []string) []hunk {
 		return slide(base, whole, side)
 	}
 	var found []hunk
-	inBase, inSide := head, head
-	differ, runes := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffTimeout}, make(map[string]rune, len(new))
-	for _, piece := range differ.DiffMainRunes(asRunes(old, runes), asRunes(new, runes), false) {
-		h, count := hunk{start: inBase, from: inSide}, utf8.RuneCountInString(piece.Text)
-		if piece.Type != diffmatchpatch.DiffInsert {
-			inBase += count
+	h := hunk{start: head, from: head}
+	for inOld, inNew := range matches(old, new) {
+		h.end, h.to = head+inOld, head+inNew
+		if h.start < h.end || h.from < h.to {
+			found = append(found, h)
 		}
-		if piece.Type != diffmatchpatch.DiffDelete {
-			inSide += count
-		}
-		if h.end, h.to = inBase, inSide; piece.Type != diffmatchpatch.DiffEqual && count > 0 {
-			found = join(found, h)
-		}
+		h = hunk{start: h.end + 1, from: h.to + 1}
 	}
 	if !turnsInto(base, found, side) {
 		found = whole
 	}
 	return slide(base, found, side)
+}
+
+// commonEnds counts the items that two lists start with alike, and those that the rest of them end with alike.
+func commonEnds[T comparable](a, b []T) (head, tail int) {
+	shorter := min(len(a), len(b))
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
 }
 
 // join appends a hunk, or extends the last one if no line lies between them.

@@ -80,6 +80,16 @@ func noteBeside(edits []Edit, place Edit, out, in []string) {
 	}
 }
 
+// Unshared returns what is left of two lists, in order, when each item of one takes out an equal one of the other.
+func Unshared[T comparable](a, b []T) (aOnly, bOnly []T) {
+	head, tail := commonEnds(a, b)
+	a, b = a[head:len(a)-tail], b[head:len(b)-tail]
+	if len(a) == 0 || len(b) == 0 {
+		return a, b
+	}
+	return subtract(a, b), subtract(b, a)
+}
+
 // subtract takes out one of the items for each of the others.
 func subtract[T comparable](items, others []T) []T {
 	counts := make(map[T]int, len(others))

@@ -18,17 +18,21 @@ const longestChunk = 64
 func (c Chunk) size() int { return int(c%longestChunk) + 1 }
 
 // ProfileOf cuts content into chunks.
-func ProfileOf(content []byte) Profile {
+func ProfileOf(text string) Profile {
+	content := []byte(text)
 	profile := make(Profile, 0, bytes.Count(content, []byte("\n"))+1)
 	table := crc32.MakeTable(crc32.Castagnoli)
 	for line := range bytes.Lines(content) {
 		for chunk := range slices.Chunk(line, longestChunk) {
 			// Without its line end, so that a file is known again after a conversion to CRLF.
-			hash, size := crc32.Checksum(bytes.TrimRight(chunk, "\r\n"), table), len(chunk)
+			end, size := len(chunk), len(chunk)
+			for end > 0 && (chunk[end-1] == '\n' || chunk[end-1] == '\r') {
+				end--
+			}
 			if bytes.HasSuffix(chunk, []byte("\r\n")) {
 				size--
 			}
-			profile = append(profile, Chunk(hash*longestChunk+uint32(size-1)))
+			profile = append(profile, Chunk(crc32.Checksum(chunk[:end], table)*longestChunk+uint32(size-1)))
 		}
 	}
 	slices.Sort(profile)
@@ -40,7 +44,25 @@ type Delta map[Chunk]int
 
 // DeltaOf returns the delta between two contents.
 func DeltaOf(old, new string) Delta {
-	// Most edits are a small part of their file, so the lines that both start and end with are cut off first.
+	old, new = middles(old, new)
+	delta := Delta{}
+	for before, after := ProfileOf(old), ProfileOf(new); len(before)+len(after) > 0; {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
+			delta[before[0]]--
+			before = before[1:]
+		case len(before) == 0 || after[0] < before[0]:
+			delta[after[0]]++
+			after = after[1:]
+		default:
+			before, after = before[1:], after[1:]
+		}
+	}
+	return delta
+}
+
+// middles returns two texts without the lines that both start and end with. Most edits are a small part of their file.
+func middles(old, new string) (string, string) {
 	head := 0
 	for line := range strings.Lines(old) {
 		if !strings.HasPrefix(new[head:], line) || line[len(line)-1] != '\n' {
@@ -57,20 +79,7 @@ func DeltaOf(old, new string) Delta {
 		}
 		old, new = old[:len(old)-len(line)], rest
 	}
-	delta := Delta{}
-	for before, after := ProfileOf([]byte(old)), ProfileOf([]byte(new)); len(before)+len(after) > 0; {
-		switch {
-		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
-			delta[before[0]]--
-			before = before[1:]
-		case len(before) == 0 || after[0] < before[0]:
-			delta[after[0]]++
-			after = after[1:]
-		default:
-			before, after = before[1:], after[1:]
-		}
-	}
-	return delta
+	return old, new
 }
 
 // counts yields each distinct chunk, with how often the profile has it.

@@ -20,6 +20,9 @@ func Sum(seed maphash.Seed, text []byte) uint64 {
 // RulesOut reports, without a diff, that no clean merge can give want: it lacks a line that one side has added,
 // or has one that neither side has.
 func RulesOut(seed maphash.Seed, base, ours, theirs, want string) bool {
+	if lacksAddedLine(base, theirs, want) {
+		return true
+	}
 	const inBase, inSide, inWant = 1, 2, 4
 	places := make(map[uint64]uint8, strings.Count(want, "\n"))
 	for i, text := range [...]string{base, ours, theirs, want} {
@@ -29,6 +32,18 @@ func RulesOut(seed maphash.Seed, base, ours, theirs, want string) bool {
 	}
 	for _, in := range places {
 		if in == inSide || in&(inSide|inWant) == inWant {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksAddedLine looks for the first few lines that a side has changed, which tells most wrong texts at little cost.
+func lacksAddedLine(base, side, want string) bool {
+	const few = 8
+	_, changed := middles(base, side)
+	for _, line := range strings.SplitAfterN(changed, "\n", few+1)[:min(few, strings.Count(changed, "\n"))] {
+		if !strings.Contains(want, line) && !strings.Contains(base, line) {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
@@ -13,13 +14,17 @@ import (
 // branch is the search of one branch.
 type branch struct {
 	*landing.Branch
-	index *index
+	find finder
 	// stuck marks the steps from which the rest of the branch is known not to land.
 	stuck []bool
 	// tried holds the commits with which the whole branch has been compared.
 	tried map[*graph.Node]bool
 	// lacked is the path that last ruled a commit out. What one commit lacks, the next mostly lacks too.
 	lacked object.Path
+}
+
+func (ix *index) branch(b *landing.Branch) *branch {
+	return &branch{Branch: b, find: ix.finder(), stuck: make([]bool, b.Len()+1), tried: map[*graph.Node]bool{}}
 }
 
 // cut holds the runs that have landed so far. It is the branch itself, or a draft of it.
@@ -39,7 +44,7 @@ func (b *branch) whole(ctx context.Context) (*run, error) {
 		}
 	}
 	// Following the target's renames may take a pass over its history, which serves all the paths at once.
-	_, err := b.Names(ctx, r.order...)
+	_, err := b.Names(ctx, slices.Sorted(maps.Keys(r.net))...)
 	return r, err
 }
 
@@ -47,7 +52,7 @@ func (b *branch) whole(ctx context.Context) (*run, error) {
 func (b *branch) landExactly(ctx context.Context) error {
 	r, err := b.whole(ctx)
 	if err == nil && !b.targetLacks(r) {
-		_, err = b.landWhole(ctx, r, b.index.sameResult)
+		_, err = b.landWhole(ctx, r, b.find.sameResult)
 	}
 	return err
 }
@@ -60,7 +65,7 @@ func (b *branch) land(ctx context.Context) error {
 		return err
 	}
 	_, err = list.Any([]func() (bool, error){
-		func() (bool, error) { return b.landWhole(ctx, r, b.index.sameEdit) },
+		func() (bool, error) { return b.landWhole(ctx, r, b.find.sameEdit) },
 		func() (bool, error) { return b.landInRuns(ctx) },
 		func() (bool, error) { return b.landByPicks(ctx, r) },
 		func() (bool, error) { return b.landByGuess(ctx, r) },
@@ -68,8 +73,8 @@ func (b *branch) land(ctx context.Context) error {
 	return err
 }
 
-func (b *branch) landWhole(ctx context.Context, r *run, find lookup) (bool, error) {
-	candidates, err := b.candidates(ctx, r, r.all(), find)
+func (b *branch) landWhole(ctx context.Context, r *run, look lookup) (bool, error) {
+	candidates, err := b.candidates(ctx, r, r.all(), look)
 	if err != nil {
 		return false, err
 	}
@@ -84,11 +89,11 @@ func (b *branch) landWholeIn(ctx context.Context, r *run, candidates []*graph.No
 	return b.landIn(ctx, b.Branch, r, candidates)
 }
 
-// candidates returns the commits that find offers for some changes of a run, the oldest first.
-func (b *branch) candidates(ctx context.Context, r *run, changes []object.Change, find lookup) ([]*graph.Node, error) {
+// candidates returns the commits that look offers for some changes of a run, the oldest first.
+func (b *branch) candidates(ctx context.Context, r *run, changes []object.Change, look lookup) ([]*graph.Node, error) {
 	var candidates []*graph.Node
 	for _, change := range changes {
-		found, err := find(ctx, change)
+		found, err := look(ctx, change)
 		if err != nil {
 			return nil, err
 		}
@@ -97,10 +102,10 @@ func (b *branch) candidates(ctx context.Context, r *run, changes []object.Change
 	// Any other change would have led to the commit, wherever it has put the new files.
 	onlyAdds := !slices.ContainsFunc(changes, func(c object.Change) bool { return object.Exists(c.Old) })
 	if len(candidates) == 0 && len(changes) > 0 && onlyAdds && r.mergeBase != nil {
-		if found, err := b.index.lookElsewhere(ctx, r.mergeBase, changes); err != nil {
+		if found, err := b.find.lookElsewhere(ctx, r.mergeBase, changes); err != nil {
 			return nil, err
 		} else if found {
-			return b.candidates(ctx, r, changes, find)
+			return b.candidates(ctx, r, changes, look)
 		}
 	}
 	slices.SortFunc(candidates, graph.OldestFirst)
@@ -141,8 +146,12 @@ func (b *branch) landRest(ctx context.Context, c cut) (bool, error) {
 	if start == b.Len() || b.stuck[start] {
 		return start == b.Len(), nil
 	}
-	if done, err := b.thenRest(ctx, c)(c.Skip(ctx)); done || err != nil {
-		return done, err
+	if skipped, err := c.Skip(ctx); err != nil {
+		return false, err
+	} else if skipped {
+		if done, err := b.goOnOrRetract(ctx, c); done || err != nil {
+			return done, err
+		}
 	}
 	for r, limit := newRun(start), b.Len(); r.end < limit; {
 		if err := b.extend(ctx, r); err != nil {
@@ -151,12 +160,16 @@ func (b *branch) landRest(ctx context.Context, c cut) (bool, error) {
 		if b.stuck[r.end] || start == 0 && r.end == b.Len() {
 			continue
 		}
-		candidates, err := b.candidates(ctx, r, r.latest(probes), b.index.sameEdit)
+		candidates, err := b.candidates(ctx, r, r.latest(probes), b.find.sameEdit)
 		if err != nil {
 			return false, err
 		}
-		if done, err := b.thenRest(ctx, c)(b.landIn(ctx, c, r, candidates)); done || err != nil {
-			return done, err
+		if landed, err := b.landIn(ctx, c, r, candidates); err != nil {
+			return false, err
+		} else if landed {
+			if done, err := b.goOnOrRetract(ctx, c); done || err != nil {
+				return done, err
+			}
 		}
 		if b.stuck[r.end] {
 			limit = min(limit, r.end+longerRuns)
@@ -166,16 +179,11 @@ func (b *branch) landRest(ctx context.Context, c cut) (bool, error) {
 	return false, nil
 }
 
-// thenRest returns a function that goes on after a run has landed, and takes that landing back if it leads nowhere.
-func (b *branch) thenRest(ctx context.Context, c cut) func(landed bool, err error) (bool, error) {
-	return func(landed bool, err error) (bool, error) {
-		if !landed {
-			return false, err
-		}
-		done, err := b.landRest(ctx, c)
-		if !done {
-			c.Retract()
-		}
-		return done, err
+// goOnOrRetract goes on after a run has landed, and takes that landing back if it leads nowhere.
+func (b *branch) goOnOrRetract(ctx context.Context, c cut) (bool, error) {
+	done, err := b.landRest(ctx, c)
+	if !done {
+		c.Retract()
 	}
+	return done, err
 }

@@ -12,19 +12,26 @@ import (
 )
 
 // Carriers returns, for each branch, the positions of the tips in which it may have landed, the likeliest first. Those
-// are the tips that make each of the branch's edits which its target lacks. others holds their commits.
+// are the tips that make each of the branch's edits which its target lacks. others holds their commits, and selves the
+// position of each branch's own tip, which is left out.
 //
 // Landing every branch in every other would take time in the square of their number.
-func (s *Search) Carriers(ctx context.Context, branches []*landing.Branch, others *landing.Target, outside *graph.Outside) [][]int {
-	ix, carriers := newIndex(s, others), make([][]int, len(branches))
+func (s *Search) Carriers(ctx context.Context, branches []*landing.Branch, selves []int, others *landing.Target, outside *graph.Outside) [][]int {
+	ix, carriers := &index{Search: s, target: others}, make([][]int, len(branches))
 	ix.readAhead(ctx, branches, ix.readTarget)
+	targets := make([]*index, len(branches))
 	for i, b := range branches {
-		carriers[i], _ = s.branch(b).carriers(ctx, ix, outside) // A broken object elsewhere only makes the search miss.
+		targets[i] = s.index(b.Target)
 	}
+	// A broken object elsewhere only makes the search miss.
+	_ = s.each(len(branches), func(i int) (err error) {
+		carriers[i], err = targets[i].branch(branches[i]).carriers(ctx, ix.finder(), outside, selves[i])
+		return err
+	})
 	return carriers
 }
 
-func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Outside) ([]int, error) {
+func (b *branch) carriers(ctx context.Context, others finder, outside *graph.Outside, self int) ([]int, error) {
 	r, err := b.whole(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +49,7 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 		if err != nil {
 			return nil, err
 		}
-		others.alsoLookAt(change.Path, names)
+		others.elsewhere[change.Path] = names
 		elsewhere, err := others.sameEditOrLast(ctx, change, edits[change.Path])
 		if err != nil {
 			return nil, err
@@ -53,7 +60,7 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 				elsewhere = append(elsewhere, other.Commit)
 			}
 		}
-		inTarget, err := b.index.sameEditOrLast(ctx, change, edits[change.Path])
+		inTarget, err := b.find.sameEditOrLast(ctx, change, edits[change.Path])
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +68,13 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 			lacking++
 		}
 		for _, tip := range outside.Tips(elsewhere...) {
-			if made[tip]++; len(inTarget) == 0 {
+			made[tip]++
+			if len(inTarget) == 0 {
 				needed[tip]++
 			}
 		}
-		if maps.DeleteFunc(made, func(tip, _ int) bool { return needed[tip] < lacking }); len(made) == 0 && lacking > 0 {
+		maps.DeleteFunc(made, func(tip, _ int) bool { return tip == self || needed[tip] < lacking })
+		if len(made) == 0 && lacking > 0 {
 			return nil, nil
 		}
 	}
@@ -73,11 +82,11 @@ func (b *branch) carriers(ctx context.Context, others *index, outside *graph.Out
 }
 
 // sameEditOrLast offers the commits that make a branch's net change of a file, as a squash does, or its last one, as a rebase does.
-func (ix *index) sameEditOrLast(ctx context.Context, net object.Change, edits []object.Change) ([]*graph.Node, error) {
-	squashes, err := ix.sameEdit(ctx, net)
+func (f finder) sameEditOrLast(ctx context.Context, net object.Change, edits []object.Change) ([]*graph.Node, error) {
+	squashes, err := f.sameEdit(ctx, net)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := ix.sameEdit(ctx, edits[len(edits)-1])
+	picks, err := f.sameEdit(ctx, edits[len(edits)-1])
 	return slices.Concat(squashes, picks), err
 }

@@ -18,7 +18,7 @@ func (b *branch) landByPicks(ctx context.Context, r *run) (bool, error) {
 	return b.landWhole(ctx, r, func(ctx context.Context, change object.Change) ([]*graph.Node, error) {
 		var found []*graph.Node
 		for _, edit := range edits[change.Path] {
-			picks, err := b.index.sameEdit(ctx, edit)
+			picks, err := b.find.sameEdit(ctx, edit)
 			if err != nil {
 				return nil, err
 			}
@@ -40,33 +40,35 @@ func (b *branch) landByGuess(ctx context.Context, r *run) (bool, error) {
 	var candidates []*graph.Node
 	first := true
 	for _, change := range r.all() {
-		if found, err := b.index.sameEdit(ctx, change); err != nil {
+		if found, err := b.find.sameEdit(ctx, change); err != nil {
 			return false, err
 		} else if len(found) > 0 {
 			continue
 		}
-		commits, err := b.index.soonAfter(ctx, r.mergeBase, change.Path)
+		commits, err := b.find.soonAfter(ctx, r.mergeBase, change.Path)
 		if !first {
 			commits = slices.DeleteFunc(commits, func(commit *graph.Node) bool { return !slices.Contains(candidates, commit) })
 		}
-		if candidates, first = commits, false; len(candidates) == 0 || err != nil {
+		if len(commits) == 0 || err != nil {
 			return false, err
 		}
+		candidates, first = commits, false
 	}
 	return b.landWholeIn(ctx, r, candidates[:min(len(candidates), guesses)])
 }
 
 // soonAfter returns the first few commits to change a file that are newer than the base, the oldest first.
-func (ix *index) soonAfter(ctx context.Context, base *graph.Node, file object.Path) ([]*graph.Node, error) {
-	names, err := ix.names(ctx, file)
+func (f finder) soonAfter(ctx context.Context, base *graph.Node, file object.Path) ([]*graph.Node, error) {
+	names, err := f.places(ctx, file)
 	var commits []*graph.Node
 	for _, name := range names {
-		changes := ix.target.Changes(name)
+		changes := f.target.Changes(name)
 		if base != nil {
 			at, isBase := slices.BinarySearchFunc(changes, base, func(c landing.Change, base *graph.Node) int { return graph.OldestFirst(c.Commit, base) })
-			if changes = changes[at:]; isBase {
-				changes = changes[1:]
+			if isBase {
+				at++
 			}
+			changes = changes[at:]
 		}
 		for _, change := range changes[:min(len(changes), firstFew)] {
 			commits = append(commits, change.Commit)

@@ -2,96 +2,57 @@ package search
 
 import (
 	"context"
-	"hash/maphash"
-	"path"
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
-	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
 
-// index finds the commits of a target that may hold a change. It may offer commits that do not.
+// index lists the commits of a target by what they do to each path. The searches of all branches share it.
 type index struct {
 	*Search
 	target *landing.Target
 	// The tables of each path are built on first use. byEdit takes every version of the file.
-	byResult map[object.Path]map[object.File][]*graph.Node
-	byEdit   map[object.Path]map[uint64][]*graph.Node
-	// elsewhere holds, for a file that a branch adds, paths in other directories at which the target may have put it.
-	elsewhere map[object.Path][]object.Path
-	// knownNames holds the results of names.
-	knownNames map[object.Path][]object.Path
+	byResult   memo.Map[object.Path, map[object.File][]*graph.Node]
+	byEdit     memo.Map[object.Path, map[uint64][]*graph.Node]
+	knownNames memo.Map[object.Path, []object.Path]
+	// hopeless holds the branches of which no cut can land.
+	hopeless memo.Map[*landing.Branch, bool]
 }
-
-func newIndex(s *Search, target *landing.Target) *index {
-	return &index{
-		Search: s, target: target, byResult: map[object.Path]map[object.File][]*graph.Node{},
-		byEdit: map[object.Path]map[uint64][]*graph.Node{}, elsewhere: map[object.Path][]object.Path{},
-		knownNames: map[object.Path][]object.Path{},
-	}
-}
-
-// lookup offers commits that may be the landing of a change.
-type lookup func(context.Context, object.Change) ([]*graph.Node, error)
 
 // names returns the paths under which the target changes a file.
 func (ix *index) names(ctx context.Context, file object.Path) ([]object.Path, error) {
-	if names, known := ix.knownNames[file]; known {
-		return names, nil
-	}
-	names, err := ix.target.Names(ctx, append([]object.Path{file}, ix.elsewhere[file]...)...)
-	if err != nil {
-		return nil, err
-	}
-	ix.knownNames[file] = slices.DeleteFunc(names, func(name object.Path) bool { return len(ix.target.Changes(name)) == 0 })
-	return ix.knownNames[file], nil
+	return ix.knownNames.Get(file, func() ([]object.Path, error) {
+		names, err := ix.target.Names(ctx, file)
+		return slices.DeleteFunc(names, func(name object.Path) bool { return len(ix.target.Changes(name)) == 0 }), err
+	})
 }
 
-// alsoLookAt names the other paths at which the target may have a file.
-func (ix *index) alsoLookAt(file object.Path, others []object.Path) {
-	if !slices.Equal(ix.elsewhere[file], others) {
-		ix.elsewhere[file] = others
-		delete(ix.knownNames, file)
+// leaving returns the commits that change a path, and leave the file there.
+func (ix *index) leaving(path object.Path, file object.File) []*graph.Node {
+	commits, known := ix.byResult.Load(path)
+	if !known {
+		commits = ix.byResult.Store(path, table(ix.target.Changes(path), func(c object.Change) object.File { return c.New }))
 	}
+	return commits[file]
 }
 
-// sameResult offers the commits that leave the file exactly as the change does.
-func (ix *index) sameResult(ctx context.Context, change object.Change) ([]*graph.Node, error) {
-	names, err := ix.names(ctx, change.Path)
-	var found []*graph.Node
-	for _, name := range names {
-		if ix.byResult[name] == nil {
-			ix.byResult[name] = table(ix.target.Changes(name), func(c object.Change) object.File { return c.New })
-		}
-		found = append(found, ix.byResult[name][change.New]...)
-	}
-	return found, err
-}
-
-// sameEdit offers those too, and the commits that add and remove the same lines.
-func (ix *index) sameEdit(ctx context.Context, change object.Change) ([]*graph.Node, error) {
-	found, err := ix.sameResult(ctx, change)
-	if err != nil || !editsLines(change) {
-		return found, err
-	}
-	names, err := ix.names(ctx, change.Path)
-	for _, name := range names {
-		files := []object.File{change.Old, change.New}
-		if ix.byEdit[name] == nil {
-			files = append(versions(ix.target.Changes(name)), files...)
-		}
-		if err := ix.readSums(ctx, files); err != nil {
+// editing returns the commits that add and remove the same lines at a path as the change does at its own.
+func (ix *index) editing(ctx context.Context, path object.Path, change object.Change) ([]*graph.Node, error) {
+	commits, err := ix.byEdit.Get(path, func() (map[uint64][]*graph.Node, error) {
+		changes := ix.target.Changes(path)
+		if err := ix.trees.ReadSums(ctx, append(versions(changes), change.Old, change.New)); err != nil {
 			return nil, err
 		}
-		if ix.byEdit[name] == nil {
-			ix.byEdit[name] = table(ix.target.Changes(name), ix.fingerprint)
-		}
-		found = append(found, ix.byEdit[name][ix.fingerprint(change)]...)
+		return table(changes, ix.trees.Fingerprint), nil
+	})
+	if err == nil {
+		err = ix.trees.ReadSums(ctx, tree.FilesOf([]object.Change{change}))
 	}
-	return found, err
+	return commits[ix.trees.Fingerprint(change)], err
 }
 
 func table[K comparable](changes []landing.Change, key func(object.Change) K) map[K][]*graph.Node {
@@ -107,55 +68,9 @@ func table[K comparable](changes []landing.Change, key func(object.Change) K) ma
 func editsLines(c object.Change) bool { return object.Regular(c.Old, c.New) }
 
 func versions(changes []landing.Change) []object.File {
-	var files []object.File
+	files := make([]object.File, 0, 2*len(changes))
 	for _, c := range changes {
 		files = append(files, c.Old, c.New)
 	}
 	return files
-}
-
-// readSums reads in one batch the sums that are not known yet.
-func (s *Search) readSums(ctx context.Context, files []object.File) error {
-	var ids []object.ID
-	for _, file := range files {
-		if _, known := s.sums[file.ID]; !known && object.Regular(file) {
-			ids = append(ids, file.ID)
-		}
-	}
-	if err := s.trees.Read(ctx, ids, func(id object.ID, content []byte) { s.sums[id] = lines.Sum(s.seed, content) }); err != nil {
-		return err
-	}
-	for _, id := range ids {
-		if _, known := s.sums[id]; !known { // The blob is too large to read.
-			s.sums[id] = maphash.String(s.seed, string(id))
-		}
-	}
-	return nil
-}
-
-// fingerprint is the same for the same edit of a file, whatever else the file holds. Its sums must have been read.
-func (s *Search) fingerprint(c object.Change) uint64 { return s.sums[c.New.ID] - s.sums[c.Old.ID] }
-
-// lookElsewhere lets the index find new files in a directory that the target has renamed since the base: it notes the
-// files of the same name that the target has gained. It reports whether there are any.
-func (ix *index) lookElsewhere(ctx context.Context, base *graph.Node, added []object.Change) (bool, error) {
-	found := false
-	for _, change := range added {
-		dir, name := path.Split(string(change.Path))
-		if dir == "" || ix.elsewhere[change.Path] != nil {
-			continue
-		}
-		diff, err := ix.trees.Diff(ctx, tree.Pair{From: tree.Of(base), To: tree.Of(ix.target.Tip())})
-		if err != nil {
-			return false, err
-		}
-		var others []object.Path
-		for _, other := range diff {
-			if !object.Exists(other.Old) && other.Path != change.Path && path.Base(string(other.Path)) == name {
-				others, found = append(others, other.Path), true
-			}
-		}
-		ix.alsoLookAt(change.Path, others)
-	}
-	return found, nil
 }

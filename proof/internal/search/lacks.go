@@ -16,37 +16,60 @@ import (
 func (b *branch) targetLacks(whole *run) bool {
 	for path, change := range whole.net {
 		if b.Leased == nil && object.Exists(change.Old) && change.Old != change.New && len(b.Changes(path)) == 0 {
-			return true
+			return b.find.hopeless.Store(b.Branch, true)
 		}
 	}
 	return false
 }
 
-// plainlyLacks reports whether ids alone show that a commit is not the landing of a run. Most candidates end here, at
-// their first file, where the comparison would line up every file first.
+// plainlyLacks reports whether a single file shows that a commit is not the landing of a run. Most candidates end here,
+// at their first file, where the comparison would line up every file and look for renames first.
 func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node) (bool, error) {
+	if lacks, err := b.idsDiffer(ctx, r, commit); lacks || err != nil {
+		return lacks, err
+	}
+	return b.anyChange(r, func(change object.Change) (bool, error) {
+		before, after, err := b.find.trees.Across(ctx, tree.Own(commit), change.Path)
+		if !object.Regular(change.Old, change.New, before, after) || err != nil {
+			return false, err
+		}
+		gives, err := b.find.trees.Gives(ctx, tree.FileMerge{Base: change.Old, Ours: before, Theirs: change.New}, after)
+		return !gives, err
+	})
+}
+
+// idsDiffer is plainlyLacks as far as it can be told without reading a blob.
+func (b *branch) idsDiffer(ctx context.Context, r *run, commit *graph.Node) (bool, error) {
 	// A new file may be in a renamed directory. For a part of a branch, that is too dear to find out.
 	if len(r.net) > probes && r.end-r.start < b.Len() {
 		lacks, err := list.Any(r.samples(), func(change object.Change) (bool, error) {
 			if object.Exists(change.Old) || !object.Exists(change.New) {
 				return false, nil
 			}
-			_, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
+			_, after, err := b.find.trees.Across(ctx, tree.Own(commit), change.Path)
 			return !object.Exists(after), err
 		})
 		if lacks || err != nil {
 			return lacks, err
 		}
 	}
+	return b.anyChange(r, func(change object.Change) (bool, error) { return b.lacksChange(ctx, r, commit, change) })
+}
+
+// anyChange reports whether some net change of the run is lacking. It starts with the one that was lacking last time.
+func (b *branch) anyChange(r *run, lacking func(object.Change) (bool, error)) (bool, error) {
 	lacks := func(path object.Path) (bool, error) {
-		b.lacked = path
-		return b.lacksChange(ctx, r, commit, r.net[path])
+		if change := r.net[path]; change.Old != change.New {
+			return lacking(change)
+		}
+		return false, nil
 	}
 	if found, err := lacks(b.lacked); found || err != nil {
 		return found, err
 	}
 	for _, path := range slices.Backward(r.order) {
 		if found, err := lacks(path); found || err != nil {
+			b.lacked = path
 			return found, err
 		}
 	}
@@ -54,10 +77,7 @@ func (b *branch) plainlyLacks(ctx context.Context, r *run, commit *graph.Node) (
 }
 
 func (b *branch) lacksChange(ctx context.Context, r *run, commit *graph.Node, change object.Change) (bool, error) {
-	if change.Old == change.New {
-		return false, nil
-	}
-	before, after, err := b.index.trees.Across(ctx, tree.Own(commit), change.Path)
+	before, after, err := b.find.trees.Across(ctx, tree.Own(commit), change.Path)
 	merge := tree.FileMerge{Base: change.Old, Ours: before, Theirs: change.New}
 	switch {
 	case object.Exists(change.Old):

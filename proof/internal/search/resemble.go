@@ -24,7 +24,7 @@ type Resemblance struct {
 
 // Resembling compares a branch with at most so many commits of its target, and returns them, the most alike first.
 func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) ([]Resemblance, error) {
-	b := s.branch(of)
+	b := s.index(of.Target).branch(of)
 	r, err := b.whole(ctx)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 		return nil, err
 	}
 	found = found[:min(len(found), most)]
-	own, err := s.delta(ctx, r.all())
+	own, err := s.trees.NetDelta(ctx, r.all())
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 			return nil, err
 		}
 		// Reading every file of a large commit would cost more than the answer is worth.
-		theirs, err := s.delta(ctx, slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) }))
+		theirs, err := s.trees.NetDelta(ctx, slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) }))
 		if err != nil {
 			return nil, err
 		}
@@ -63,22 +63,19 @@ func (b *branch) onSamePaths(ctx context.Context, r *run) ([]Resemblance, error)
 	changes, shared := r.all(), map[*graph.Node]int{}
 	var commits []*graph.Node
 	for _, change := range changes {
-		changing, err := b.index.soonAfter(ctx, r.mergeBase, change.Path)
+		changing, err := b.find.soonAfter(ctx, r.mergeBase, change.Path)
 		if err != nil {
 			return nil, err
 		}
 		for _, commit := range changing {
-			if shared[commit]++; shared[commit] == (len(changes)+1)/2 {
+			shared[commit]++
+			if shared[commit] == (len(changes)+1)/2 {
 				commits = append(commits, commit)
 			}
 		}
 	}
 	slices.SortFunc(commits, graph.OldestFirst)
-	pairs := make([]tree.Pair, len(commits))
-	for i, commit := range commits {
-		pairs[i] = tree.Own(commit)
-	}
-	diffs, err := b.index.trees.Diffs(ctx, pairs, nil)
+	diffs, err := b.find.trees.CommitDiffs(ctx, commits, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -90,22 +87,11 @@ func (b *branch) onSamePaths(ctx context.Context, r *run) ([]Resemblance, error)
 	return found, nil
 }
 
-// delta adds up the lines that some changes add and remove.
-func (s *Search) delta(ctx context.Context, changes []object.Change) (lines.Delta, error) {
-	deltas, err := s.trees.Deltas(ctx, changes)
-	sum := lines.Delta{}
-	for _, delta := range deltas {
-		for chunk, count := range delta {
-			sum[chunk] += count
-		}
-	}
-	return sum, err
-}
-
 func shareInCommon(own, theirs lines.Delta) (share float64, rival bool) {
 	common, adds, addsSame := 0, false, false
 	for chunk, count := range own {
-		if adds = adds || count > 0; count*theirs[chunk] > 0 {
+		adds = adds || count > 0
+		if count*theirs[chunk] > 0 {
 			common, addsSame = common+1, addsSame || count > 0
 		}
 	}

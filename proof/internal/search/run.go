@@ -21,6 +21,8 @@ type run struct {
 	order []object.Path
 	// deletes says that it has deleted a file of its base, which it may thus have renamed.
 	deletes bool
+	// every and sampled hold the results of all and samples, until the run is extended.
+	every, sampled []object.Change
 }
 
 func newRun(start int) *run {
@@ -37,10 +39,12 @@ func (b *branch) extend(ctx context.Context, r *run) error {
 		r.base, r.order, r.deletes = step.Change.From, nil, false
 		clear(r.net)
 	}
-	if r.end++; len(step.MergeBases) > 0 {
+	r.end++
+	r.every, r.sampled = nil, nil
+	if len(step.MergeBases) > 0 {
 		r.mergeBase = step.MergeBases[len(step.MergeBases)-1]
 	}
-	changes, err := b.index.trees.Diff(ctx, step.Change)
+	changes, err := b.find.trees.Diff(ctx, step.Change)
 	for _, change := range changes {
 		r.order = append(r.order, change.Path)
 		if earlier, found := r.net[change.Path]; found {
@@ -67,7 +71,7 @@ func (b *branch) singleChanges(ctx context.Context) (map[object.Path][]object.Ch
 			pairs = append(pairs, tree.Own(commit))
 		}
 		for _, pair := range append(pairs, step.Change) {
-			changes, err := b.index.trees.Diff(ctx, pair)
+			changes, err := b.find.trees.Diff(ctx, pair)
 			if err != nil {
 				return nil, err
 			}
@@ -81,7 +85,7 @@ func (b *branch) singleChanges(ctx context.Context) (map[object.Path][]object.Ch
 
 // latest returns at most so many of the net changes, the latest first.
 func (r *run) latest(most int) []object.Change {
-	var changes []object.Change
+	changes := make([]object.Change, 0, most)
 	seen := map[object.Path]bool{}
 	for _, path := range slices.Backward(r.order) {
 		if len(changes) == most {
@@ -96,13 +100,20 @@ func (r *run) latest(most int) []object.Change {
 }
 
 // all returns every net change, the latest first.
-func (r *run) all() []object.Change { return r.latest(len(r.net)) }
+func (r *run) all() []object.Change {
+	if r.every == nil {
+		r.every = r.latest(len(r.net))
+	}
+	return r.every
+}
 
 // samples returns some of the earliest net changes and some of the latest.
 func (r *run) samples() []object.Change {
-	changes := r.latest(probes)
-	for _, path := range r.order[:min(len(r.order), probes)] {
-		changes = append(changes, r.net[path])
+	if r.sampled == nil {
+		r.sampled = r.latest(probes)
+		for _, path := range r.order[:min(len(r.order), probes)] {
+			r.sampled = append(r.sampled, r.net[path])
+		}
 	}
-	return changes
+	return r.sampled
 }

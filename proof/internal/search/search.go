@@ -5,32 +5,32 @@ package search
 import (
 	"context"
 	"errors"
-	"hash/maphash"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
-	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
 
-// Search serves any number of targets, and remembers the sums of the blobs that it has read.
+// Search serves any number of targets.
 type Search struct {
+	graph *graph.Graph
 	trees *tree.Store
-	seed  maphash.Seed
-	sums  map[object.ID]uint64
 	// indexes holds one for each target that has been searched.
 	indexes map[*landing.Target]*index
 }
 
 // New returns a search that has read nothing yet.
-func New(trees *tree.Store) *Search {
-	return &Search{trees: trees, seed: maphash.MakeSeed(), sums: map[object.ID]uint64{}, indexes: map[*landing.Target]*index{}}
+func New(g *graph.Graph, trees *tree.Store) *Search {
+	return &Search{graph: g, trees: trees, indexes: map[*landing.Target]*index{}}
 }
 
 func (s *Search) index(target *landing.Target) *index {
 	if s.indexes[target] == nil {
-		s.indexes[target] = newIndex(s, target)
+		s.indexes[target] = &index{Search: s, target: target}
 	}
 	return s.indexes[target]
 }
@@ -38,15 +38,13 @@ func (s *Search) index(target *landing.Target) *index {
 // Forget frees what is known of a target that will not be searched again.
 func (s *Search) Forget(target *landing.Target) { delete(s.indexes, target) }
 
-func (s *Search) branch(b *landing.Branch) *branch {
-	return &branch{Branch: b, index: s.index(b.Target), stuck: make([]bool, b.Len()+1), tried: map[*graph.Node]bool{}}
-}
-
 const (
 	// fewBranches is how many branches may all be found the cheap way. Among more, some will need the blobs anyway.
 	fewBranches = 16
 	// firstTurn is how long a branch is searched before the others have had their turn.
 	firstTurn = 2 * time.Second
+	// mostWorkers is how many branches are searched at once. More would only wait for git.
+	mostWorkers = 4
 )
 
 var errTurnIsOver = errors.New("the turn is over")
@@ -70,26 +68,57 @@ func (s *Search) Land(ctx context.Context, target *landing.Target, branches []*l
 	return failures
 }
 
+// isOpen reports whether a branch may yet land.
+func (ix *index) isOpen(b *landing.Branch) bool {
+	hopeless, _ := ix.hopeless.Load(b)
+	return b.Len() > 0 && b.Landing() == nil && !hopeless
+}
+
 // strategy is one way to search a branch.
 type strategy func(*branch, context.Context) error
 
 func (ix *index) inTurns(ctx context.Context, branches []*landing.Branch, land strategy) []error {
-	failures := make([]error, len(branches))
-	for i, b := range branches {
-		turn, cancel := ctx, func() {}
-		if len(branches) > 1 {
-			turn, cancel = context.WithTimeoutCause(ctx, firstTurn, errTurnIsOver)
+	return ix.each(len(branches), func(i int) error {
+		if len(branches) == 1 {
+			return ix.try(ctx, branches[i], land)
 		}
-		failures[i] = ix.try(turn, b, land)
-		cancel()
+		turn, cancel := context.WithTimeoutCause(ctx, firstTurn, errTurnIsOver)
+		defer cancel()
+		return ix.try(turn, branches[i], land)
+	})
+}
+
+// each does something for each of n branches, and returns its errors. Many branches are divided among the processors.
+// The graph cannot grow meanwhile, so a branch that needs more history starts again when the others are done.
+func (s *Search) each(n int, do func(i int) error) []error {
+	failures := make([]error, n)
+	if n > fewBranches {
+		s.graph.Share(func() {
+			var workers sync.WaitGroup
+			var taken atomic.Int64
+			for range min(runtime.GOMAXPROCS(0), mostWorkers) {
+				workers.Go(func() {
+					for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
+						failures[i] = do(i)
+					}
+				})
+			}
+			workers.Wait()
+		})
+	}
+	for i := range failures {
+		if n <= fewBranches || errors.Is(failures[i], graph.ErrShared) {
+			failures[i] = do(i)
+		}
 	}
 	return failures
 }
 
 func (ix *index) try(ctx context.Context, b *landing.Branch, land strategy) error {
-	if b.Len() == 0 || b.Landing() != nil {
+	if !ix.isOpen(b) {
 		return nil
 	}
+	defer b.Rest()
 	err := land(ix.branch(b), ctx)
 	for b.Landing() == nil && b.Next() > 0 {
 		b.Retract()

@@ -1,63 +1,77 @@
 package tree
 
 import (
-	"bytes"
+	"hash/maphash"
+	"sync"
 
+	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/object"
 )
 
-// blobCache remembers blobs, and starts afresh when they take too much memory. The search reads every version of a
-// file, and the comparison asks for many of them again. They fit because a passage that they share is held once.
+// blobCache remembers blobs. The search reads every version of a file, and the comparison asks for many of them again.
+// If they do not all fit, it is better to keep most than to start afresh just before they are needed. So the first
+// shelf stays once it is full, and only the recent one is emptied.
 type blobCache struct {
-	// blobs holds positions in passages, and positions that of each passage.
-	blobs     map[object.ID][]int32
-	passages  []string
-	positions map[string]int32
-	size      int
-	buffer    []byte
+	seed          maphash.Seed
+	mutex         sync.RWMutex
+	first, recent *shelf
 }
 
 const (
-	blobCacheSize = 16 << 20
-	// What a passage costs beyond its text, and what each use of it costs, in bytes.
-	passageSize, positionSize = 64, 4
+	firstShelfSize, recentShelfSize = 24 << 20, 8 << 20
+	// largestCached keeps a few large blobs, which are mostly generated, from driving out thousands of others.
+	largestCached = 1 << 20
 )
 
-func (c *blobCache) add(id object.ID, content []byte) {
-	if c.blobs == nil || c.size > blobCacheSize {
-		*c = blobCache{blobs: map[object.ID][]int32{}, positions: map[string]int32{}}
-	}
-	var positions []int32
-	for len(content) > 0 {
-		passage := firstPassage(content)
-		position, known := c.positions[string(passage)]
-		if !known {
-			position, c.passages = int32(len(c.passages)), append(c.passages, string(passage))
-			c.positions[c.passages[position]], c.size = position, c.size+len(passage)+passageSize
-		}
-		positions, content = append(positions, position), content[len(passage):]
-	}
-	c.blobs[id], c.size = positions, c.size+cap(positions)*positionSize
+func newBlobCache(seed maphash.Seed) *blobCache {
+	return &blobCache{seed: seed, first: newShelf(seed), recent: newShelf(seed)}
 }
 
-// content is valid until the next call.
-func (c *blobCache) content(id object.ID) (content []byte, cached bool) {
-	positions, cached := c.blobs[id]
-	c.buffer = c.buffer[:0]
-	for _, position := range positions {
-		c.buffer = append(c.buffer, c.passages[position]...)
+// add remembers a blob, and returns the sum of its lines.
+func (c *blobCache) add(id object.ID, content []byte) (sum uint64) {
+	if len(content) > largestCached {
+		return lines.Sum(c.seed, content)
 	}
-	return c.buffer, cached
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.first.size < firstShelfSize {
+		return c.first.add(id, content)
+	}
+	if c.recent.size > recentShelfSize {
+		c.recent = newShelf(c.seed)
+	}
+	return c.recent.add(id, content)
 }
 
-// firstPassage ends with an empty line, or with about one in 16 of the others. The line alone decides, so an edit
-// leaves the passages around it as they are.
-func firstPassage(content []byte) []byte {
-	end := 0
-	for line := range bytes.Lines(content) {
-		if end += len(line); len(line)%16 == 1 {
-			break
+// keep is add for a blob that cannot be read again.
+func (c *blobCache) keep(id object.ID, content []byte) (sum uint64) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.first.add(id, content)
+}
+
+func (c *blobCache) content(id object.ID) (content string, cached bool) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	for _, s := range [...]*shelf{c.first, c.recent} {
+		if positions, cached := s.blobs[id]; cached {
+			return s.join(positions), true
 		}
 	}
-	return content[:end]
+	return "", false
+}
+
+// unshared returns two blobs without the passages that both have, if both are on one shelf. The zero id is an empty blob.
+func (c *blobCache) unshared(old, new object.ID) (oldOnly, newOnly string, cached bool) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	for _, s := range [...]*shelf{c.first, c.recent} {
+		before, hasOld := s.blobs[old]
+		after, hasNew := s.blobs[new]
+		if (hasOld || old == "") && (hasNew || new == "") {
+			before, after = lines.Unshared(before, after)
+			return s.join(before), s.join(after), true
+		}
+	}
+	return "", "", false
 }

@@ -1,44 +1,57 @@
 package tree
 
 import (
-	"bytes"
 	"fmt"
+	"hash/maphash"
+	"maps"
 	"strings"
 	"testing"
 
+	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/object"
 )
 
 func FuzzBlobCache(f *testing.F) {
-	f.Add([]byte("a\n\nb\n\nc"), []byte("a\n\nx\n\nc\n"))
-	f.Add([]byte(""), []byte("\n\n\x00\r\n"))
-	f.Fuzz(func(t *testing.T, old, new []byte) {
-		var cache blobCache
-		cache.add("old", old)
-		cache.add("new", new)
-		for id, want := range map[object.ID][]byte{"old": old, "new": new} {
-			if got, cached := cache.content(id); !cached || !bytes.Equal(got, want) {
-				t.Fatalf("%s: got %q, want %q", id, got, want)
+	f.Add("a\n\nb\n\nc", "a\n\nx\n\nc\n")
+	f.Add("a\n\nb", "a\n\nbc\n\na\n\n")
+	f.Add("", "\n\n\x00\r\n")
+	f.Fuzz(func(t *testing.T, old, new string) {
+		cache := newBlobCache(maphash.MakeSeed())
+		for i, text := range []string{old, new} {
+			id := object.ID(fmt.Sprint(i))
+			if got, want := cache.add(id, []byte(text)), lines.Sum(cache.seed, []byte(text)); got != want {
+				t.Fatalf("%q: the sum is %d, want %d", text, got, want)
 			}
+			if got, cached := cache.content(id); !cached || got != text {
+				t.Fatalf("got %q, want %q", got, text)
+			}
+		}
+		oldOnly, newOnly, _ := cache.unshared("0", "1")
+		if !maps.Equal(lines.DeltaOf(oldOnly, newOnly), lines.DeltaOf(old, new)) {
+			t.Fatalf("%q and %q have another delta than the whole blobs", oldOnly, newOnly)
 		}
 	})
 }
 
 func TestBlobCacheForgetsOnlyWhatItCannotShare(t *testing.T) {
-	const size = 1 << 20
+	const size = largestCached / 2
+	const firstRecent, count = firstShelfSize / size, 2 * (firstShelfSize + recentShelfSize) / size
 	text := strings.Repeat("x", size) + "\n\n"
-	for format, stays := range map[string]bool{"%d\n\n%s": true, "%d%s": false} {
-		var cache blobCache
-		var last []byte
-		for i := range 2 * blobCacheSize / size {
-			last = fmt.Appendf(nil, format, i, text)
-			cache.add(object.ID(fmt.Sprint(i)), last)
+	for format, shares := range map[string]bool{"%d\n\n%s": true, "%d%s": false} {
+		cache := newBlobCache(maphash.MakeSeed())
+		for i := range count {
+			cache.add(object.ID(fmt.Sprint(i)), fmt.Appendf(nil, format, i, text))
+			if i == firstRecent {
+				cache.keep("merged", []byte("a merge"))
+			}
 		}
-		if _, cached := cache.content("0"); cached != stays {
-			t.Errorf("%q: the first version is cached: %t", format, cached)
+		for i, stays := range map[int]bool{0: true, firstRecent: shares, count - 1: true} {
+			if got, cached := cache.content(object.ID(fmt.Sprint(i))); cached != stays || cached && got != fmt.Sprintf(format, i, text) {
+				t.Errorf("%q: version %d is cached: %t, with %d bytes", format, i, cached, len(got))
+			}
 		}
-		if got, _ := cache.content(object.ID(fmt.Sprint(2*blobCacheSize/size - 1))); !bytes.Equal(got, last) {
-			t.Errorf("%q: the last version has changed", format)
+		if got, _ := cache.content("merged"); got != "a merge" {
+			t.Errorf("%q: the kept blob is %q", format, got)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 	var ids []object.Pair
 	for i, pair := range pairs {
 		key := pair.commits().ends()
-		if diff, known := s.diffs[key]; known || key.from == key.to {
+		if diff, known := s.diffs.Load(key); known || key.from == key.to {
 			diffs[i] = diff
 			continue
 		}
@@ -33,12 +33,16 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 			asked, ids = append(asked, key), append(ids, object.Pair{From: key.from.id(), To: key.to.id()})
 		}
 	}
+	if len(ids) == 0 {
+		return diffs, nil
+	}
 	read, err := s.source.Changes(ctx, ids, paths)
 	if err != nil {
 		return nil, err
 	}
 	for i, diff := range read {
-		if slices.SortFunc(diff, byPath); len(paths) == 0 {
+		slices.SortFunc(diff, byPath)
+		if len(paths) == 0 {
 			s.remember(asked[i], diff)
 		}
 		for _, position := range unread[asked[i]] {
@@ -48,26 +52,29 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 	return diffs, nil
 }
 
-// parentDiff leads to a commit from one of its parents.
-type parentDiff struct {
-	parent *graph.Node
-	diff   []object.Change
+// CommitDiffs is Diffs for each commit against its first parent.
+func (s *Store) CommitDiffs(ctx context.Context, commits []*graph.Node, paths []object.Path) ([][]object.Change, error) {
+	pairs := make([]Pair, len(commits))
+	for i, commit := range commits {
+		pairs[i] = Own(commit)
+	}
+	return s.Diffs(ctx, pairs, paths)
 }
 
 func (s *Store) remember(commits ends, diff []object.Change) {
-	s.diffs[commits] = diff
+	s.diffs.Store(commits, diff)
 	if from, to := commits.from.commit, commits.to.commit; slices.Contains(to.Parents, from) {
-		s.fromParent[to] = parentDiff{from, diff}
+		s.lineage.add(from, to, diff)
 	}
 }
 
 // Diff returns the paths at which two trees differ, in order. The caller must not change the result.
 func (s *Store) Diff(ctx context.Context, pair Pair) (diff []object.Change, err error) {
-	diff, known := s.diffs[pair.ends()]
+	diff, known := s.diffs.Load(pair.ends())
 	if known || pair.From == pair.To {
 		return diff, nil
 	}
-	_, reverseKnown := s.diffs[pair.Reversed().ends()]
+	_, reverseKnown := s.diffs.Load(pair.Reversed().ends())
 	switch {
 	case reverseKnown, pair.To == Tree{}: // A source takes an empty tree only on the left.
 		return s.reversedDiff(ctx, pair)
@@ -77,7 +84,7 @@ func (s *Store) Diff(ctx context.Context, pair Pair) (diff []object.Change, err 
 		diff, err = s.commitDiff(ctx, pair)
 	}
 	if err == nil {
-		s.diffs[pair.ends()] = diff
+		s.diffs.Store(pair.ends(), diff)
 	}
 	return diff, err
 }
@@ -123,18 +130,10 @@ func (s *Store) mergedDiff(ctx context.Context, pair Pair) ([]object.Change, err
 	return append([]object.Change(nil), diff...), nil // This is remembered, and most merges leave little of it.
 }
 
-// longestSum is how many known diffs are added up, before it is faster to ask the source.
-const longestSum = 32
-
 // commitDiff adds up the known diffs that lead from one commit to the other, or else asks the source.
 func (s *Store) commitDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
-	var steps [][]object.Change
-	for commit := pair.To.commit; commit != nil && len(steps) < longestSum; {
-		step := s.fromParent[commit]
-		if commit, steps = step.parent, append(steps, step.diff); commit != nil && commit == pair.From.commit {
-			slices.Reverse(steps)
-			return sum(steps), nil
-		}
+	if steps := s.lineage.between(pair.From.commit, pair.To.commit); steps != nil {
+		return sum(steps), nil
 	}
 	diffs, err := s.Diffs(ctx, []Pair{pair}, nil)
 	if err != nil {

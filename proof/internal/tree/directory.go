@@ -13,13 +13,9 @@ import (
 // As in git, a directory is renamed if it is gone, and to wherever more of its files went than anywhere else.
 func (s *Store) FollowDirectory(ctx context.Context, pair Pair, file object.Path) (object.Path, error) {
 	for dir := path.Dir(string(file)); dir != "."; dir = path.Dir(dir) {
-		to, known := s.directories[directory{pair, dir}]
-		if !known {
-			var err error
-			if to, err = s.renamedDirectory(ctx, pair, dir); err != nil {
-				return "", err
-			}
-			s.directories[directory{pair, dir}] = to
+		to, err := s.directories.Get(directory{pair, dir}, func() (string, error) { return s.renamedDirectory(ctx, pair, dir) })
+		if err != nil {
+			return "", err
 		}
 		if to != "" {
 			return object.Path(path.Join(to, string(file[len(dir):]))), nil

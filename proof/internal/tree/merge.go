@@ -57,30 +57,27 @@ func (s *Store) Gives(ctx context.Context, m FileMerge, want object.File) (bool,
 	if merged, _ := m.byIDs(); !m.MayGive(want) || !needsLines(merged) {
 		return m.MayGive(want), nil
 	}
-	key := [...]object.ID{m.Base.ID, m.Ours.ID, m.Theirs.ID, want.ID}
-	if gives, known := s.gives[key]; known {
-		return gives, nil
-	}
-	texts, areText, err := s.Texts(ctx, m.Base, m.Ours, m.Theirs, want)
-	if err != nil {
-		return false, err
-	}
-	gives := areText && !lines.RulesOut(s.seed, texts[0], texts[1], texts[2], texts[3])
-	if gives {
+	return s.gives.Get([...]object.ID{m.Base.ID, m.Ours.ID, m.Theirs.ID, want.ID}, func() (bool, error) {
+		texts, areText, err := s.Texts(ctx, m.Base, m.Ours, m.Theirs, want)
+		if !areText {
+			return false, err
+		}
+		likely := s.Fingerprint(object.Change{Old: m.Base, New: m.Theirs}) == s.Fingerprint(object.Change{Old: m.Ours, New: want})
+		if !likely && lines.RulesOut(s.blobs.seed, texts[0], texts[1], texts[2], texts[3]) {
+			return false, nil
+		}
 		merged, clean := lines.Merge(texts[0], texts[1], texts[2])
-		gives = clean && merged == texts[3]
-	}
-	s.gives[key] = gives
-	return gives, nil
+		return clean && merged == texts[3], nil
+	})
 }
 
 // Merge merges two trees in memory. A file with a conflict comes out unlike any that a commit holds, so that whatever
 // a commit has in its place counts as a change. It is fastest if theirs is the side that has changed less.
 func (s *Store) Merge(ctx context.Context, base, ours, theirs Tree) (Tree, error) {
-	key := [...]Tree{base, ours, theirs}
-	if merged, known := s.merges[key]; known {
-		return merged, nil
-	}
+	return s.merges.Get([...]Tree{base, ours, theirs}, func() (Tree, error) { return s.merge(ctx, base, ours, theirs) })
+}
+
+func (s *Store) merge(ctx context.Context, base, ours, theirs Tree) (Tree, error) {
 	merges, err := s.Align(ctx, base, ours, theirs)
 	if err != nil {
 		return Tree{}, err
@@ -92,8 +89,7 @@ func (s *Store) Merge(ctx context.Context, base, ours, theirs Tree) (Tree, error
 			return Tree{}, err
 		}
 	}
-	s.merges[key] = Tree{commit: ours.commit, merged: &files}
-	return s.merges[key], nil
+	return Tree{commit: ours.commit, merged: &files}, nil
 }
 
 func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error) {
@@ -102,6 +98,9 @@ func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error)
 		return merged, nil
 	}
 	texts, areText, err := s.Texts(ctx, m.Base, m.Ours, m.Theirs)
+	if err != nil {
+		return object.File{}, err
+	}
 	var text string
 	switch {
 	case !areText:
@@ -115,6 +114,6 @@ func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error)
 		merged.Mode = 0o100644
 	}
 	merged.ID = blobID(text, cmp.Or(m.Ours.ID, m.Theirs.ID, m.Base.ID))
-	s.merged[merged.ID] = text
-	return merged, err
+	s.sums.Store(merged.ID, s.blobs.keep(merged.ID, []byte(text)))
+	return merged, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/object"
@@ -32,15 +33,15 @@ func (s *Store) Follow(ctx context.Context, pair Pair, path object.Path) (Entry,
 	case object.Exists(to):
 		return Entry{path, to}, nil
 	}
-	r := s.renames[pair]
-	if r == nil {
+	r, err := s.renames.Get(pair, func() (*renames, error) {
 		diff, err := s.Diff(ctx, pair)
-		if err != nil {
-			return Entry{}, err
-		}
-		r = exactRenames(diff, pair.oneCommit)
-		s.renames[pair] = r
+		return exactRenames(diff, pair.oneCommit), err
+	})
+	if err != nil {
+		return Entry{}, err
 	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	// Only a file that was not moved unchanged is worth reading the blobs for.
 	if !r.found[path].Exists() && len(r.added) > 0 {
 		if err := s.similarRenames(ctx, r); err != nil {
@@ -62,6 +63,7 @@ func (s *Store) Overwritten(ctx context.Context, pair Pair, by object.File) (Ent
 
 // renames holds the renames of one diff by the old path, and the files that are yet to be paired.
 type renames struct {
+	mutex          sync.Mutex
 	found          map[object.Path]Entry
 	deleted, added []Entry
 }

@@ -4,18 +4,13 @@ package tree
 import (
 	"context"
 	"hash/maphash"
+	"sync/atomic"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 )
-
-// Source reads a repository. Its methods are those of proof.History.
-type Source interface {
-	Changes(ctx context.Context, pairs []object.Pair, paths []object.Path) ([][]object.Change, error)
-	File(ctx context.Context, commit object.ID, path object.Path) (object.File, error)
-	Blobs(ctx context.Context, ids []object.ID, visit func(id object.ID, content []byte)) error
-}
 
 // Tree is the files of a commit, or of a merge that exists only in memory. The zero value is empty.
 type Tree struct {
@@ -62,36 +57,31 @@ func (p Pair) ends() ends { return ends{p.From, p.To} }
 // commits returns the pair without what merges have made of its commits.
 func (p Pair) commits() Pair { return Pair{From: Of(p.From.commit), To: Of(p.To.commit)} }
 
-// Store reads trees and blobs. It remembers only what objects hold, which cannot change.
+// Store reads trees and blobs. It remembers only what objects hold, which cannot change. It is safe for concurrent use.
 type Store struct {
-	source Source
-	seed   maphash.Seed
+	source sharedSource
 
 	// diffs are sorted by path.
-	diffs map[ends][]object.Change
-	// fromParent holds, for a commit, one of the diffs that lead to it from a parent.
-	fromParent  map[*graph.Node]parentDiff
-	merges      map[[3]Tree]Tree
-	renames     map[Pair]*renames
-	directories map[directory]string
-	deltas      map[[2]object.ID]lines.Delta
-	profiles    map[object.ID]lines.Profile
+	diffs       memo.Map[ends, []object.Change]
+	lineage     lineage
+	merges      memo.Map[[3]Tree, Tree]
+	renames     memo.Map[Pair, *renames]
+	directories memo.Map[directory, string]
+
+	blobs *blobCache
+	// sums holds that of each blob that has ever been read.
+	sums     memo.Map[object.ID, uint64]
+	profiles memo.Map[object.ID, lines.Profile]
 	// profiled counts the chunks in profiles.
-	profiled int
-	blobs    blobCache
-	// merged holds the blobs that merges have made, and gives the answers of Gives.
-	merged map[object.ID]string
-	gives  map[[4]object.ID]bool
+	profiled atomic.Int64
+	// gives holds the answers of Gives.
+	gives  memo.Map[[4]object.ID, bool]
 }
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
-	return &Store{
-		source: source, seed: maphash.MakeSeed(), diffs: map[ends][]object.Change{}, fromParent: map[*graph.Node]parentDiff{},
-		merges: map[[3]Tree]Tree{}, renames: map[Pair]*renames{}, directories: map[directory]string{},
-		deltas: map[[2]object.ID]lines.Delta{}, profiles: map[object.ID]lines.Profile{},
-		merged: map[object.ID]string{}, gives: map[[4]object.ID]bool{},
-	}
+	seed := maphash.MakeSeed()
+	return &Store{source: sharedSource{source: source}, lineage: lineage{seed: seed, links: map[*graph.Node]*link{}}, blobs: newBlobCache(seed)}
 }
 
 // At returns what a tree holds at a path.
@@ -99,26 +89,16 @@ func (s *Store) At(ctx context.Context, t Tree, path object.Path) (object.File, 
 	if file, differs := t.differences()[path]; differs {
 		return file, nil
 	}
-	// The diffs of a commit and of its ancestors are mostly known, and a question to the source takes far longer.
-	for commit := t.commit; commit != nil; {
-		step := s.fromParent[commit]
-		if i, found := find(step.diff, path); found {
-			return step.diff[i].New, nil
-		}
-		if step.parent == nil || endsWalks(commit) {
-			return s.source.File(ctx, commit.ID, path)
-		}
-		commit = step.parent
+	file, sameIn := s.lineage.file(t.commit, path)
+	if sameIn == nil {
+		return file, nil
 	}
-	return object.File{}, nil
+	return s.source.File(ctx, sameIn.ID, path)
 }
-
-// endsWalks picks one commit in 64. That keeps walks short, and leaves the source few trees to read.
-func endsWalks(commit *graph.Node) bool { return commit.ID < "04" }
 
 // Across returns what both trees hold at a path. It reads no tree if their diff is known and has the path.
 func (s *Store) Across(ctx context.Context, pair Pair, path object.Path) (from, to object.File, err error) {
-	diff, known := s.diffs[pair.ends()]
+	diff, known := s.diffs.Load(pair.ends())
 	if i, found := find(diff, path); found {
 		return diff[i].Old, diff[i].New, nil
 	}

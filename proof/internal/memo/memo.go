@@ -1,0 +1,52 @@
+// Package memo remembers results for several goroutines.
+package memo
+
+import "sync"
+
+// Map holds results that never change. The zero value is empty.
+type Map[K comparable, V any] struct {
+	mutex  sync.RWMutex
+	values map[K]V
+}
+
+// Load returns the result for a key, if it is known.
+func (m *Map[K, V]) Load(key K) (value V, known bool) {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	value, known = m.values[key]
+	return value, known
+}
+
+// Store remembers a result, unless there is one already. It returns the one that is remembered.
+func (m *Map[K, V]) Store(key K, value V) V {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if first, known := m.values[key]; known {
+		return first
+	}
+	if m.values == nil {
+		m.values = map[K]V{}
+	}
+	m.values[key] = value
+	return value
+}
+
+// Get returns the result for a key, and computes it if need be. A failure is not remembered.
+// compute may use the map, and two goroutines may both run it.
+func (m *Map[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	if value, known := m.Load(key); known {
+		return value, nil
+	}
+	value, err := compute()
+	if err != nil {
+		return value, err
+	}
+	return m.Store(key, value), nil
+}
+
+// Clear forgets every result.
+func (m *Map[K, V]) Clear() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.values = nil
+}
