@@ -26,8 +26,8 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 		return err
 	}
 	byCarrier := map[int][]*pending{}
-	for p, carriers := range likely {
-		carriers = slices.DeleteFunc(carriers, func(i int) bool { return e.carriers.refs[i].Name == p.Update.Ref })
+	for _, p := range updates {
+		carriers := slices.DeleteFunc(likely[p], func(i int) bool { return e.carriers.refs[i].Name == p.Update.Ref })
 		for _, i := range carriers[:min(len(carriers), mostCarriers)] {
 			byCarrier[i] = append(byCarrier[i], p)
 		}
@@ -39,11 +39,13 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 	}
 	e.graph.Include(tips...)
 	for i, carrier := range carriers {
-		branches, err := e.land(ctx, tips[i], slices.DeleteFunc(byCarrier[carrier], func(p *pending) bool { return p.Allowed() })...)
+		left := slices.DeleteFunc(byCarrier[carrier], func(p *pending) bool { return p.Allowed() })
+		branches, err := e.land(ctx, tips[i], left...)
 		if err != nil {
 			return err
 		}
-		for p, b := range branches {
+		for _, p := range left {
+			b := branches[p.old]
 			e.search.Forget(b.Target)
 			if b.Landing() != nil {
 				p.grant(Carried, e.carriers.refs[carrier])
@@ -73,12 +75,12 @@ func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (ma
 		standIn := e.standIn(unopened)
 		tip := e.carriers.tips[standIn]
 		e.graph.Include(tip)
-		opened, err := e.branches(tip, unopened)
+		opened, err := e.branches(tip, oldTips(unopened))
 		if err != nil {
 			return nil, err
 		}
 		for _, p := range unopened {
-			searched, branches = append(searched, p), append(branches, opened[p])
+			searched, branches = append(searched, p), append(branches, opened[p.old])
 			likely[p] = []int{standIn}
 		}
 		bases = append(bases, tip)
@@ -93,9 +95,11 @@ func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (ma
 		for i, p := range searched {
 			selves[i] = e.carriers.positionOf(p.Update.Ref)
 		}
-		for i, carriers := range e.search.Carriers(ctx, branches, selves, landing.Among(e.graph, e.trees, outside.Commits), outside) {
+		others := landing.Among(e.graph, e.trees, outside.Commits)
+		for i, carriers := range e.search.Carriers(ctx, branches, selves, others, outside) {
 			p := searched[i]
-			likely[p] = append(likely[p], slices.DeleteFunc(carriers, func(carrier int) bool { return slices.Contains(likely[p], carrier) })...)
+			known := func(carrier int) bool { return slices.Contains(likely[p], carrier) }
+			likely[p] = append(likely[p], slices.DeleteFunc(carriers, known)...)
 		}
 	}
 	return likely, nil

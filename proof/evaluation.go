@@ -113,7 +113,8 @@ func (e *evaluation) runSteps(ctx context.Context, steps []step) error {
 // and the other refs.
 func (e *evaluation) tips() (containers, updated, others []ID) {
 	for _, v := range e.verdicts {
-		if _, decided := ruleByName(e.side.Place, v.Update); !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
+		_, decided := ruleByName(e.side.Place, v.Update)
+		if !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
 			lease := e.side.Leases[v.Update.Ref]
 			updated = append(append(updated, v.Update.Old, v.Update.New, lease.Pushed), lease.Held...)
 		}
@@ -184,8 +185,9 @@ func (e *evaluation) applyRules(ctx context.Context) error {
 			protected:   e.side.IsProtected(u.Ref),
 		})
 		missing := e.objects[u.Old].PeeledType == "" || !u.Deletes() && e.objects[u.New].PeeledType == ""
+		isArchive := func(ref Ref) bool { return ref.Name.Kind() == Archive }
 		switch {
-		case missing && p.rule.refusal == NeedsArchive && !slices.ContainsFunc(e.side.Refs, func(ref Ref) bool { return ref.Name.Kind() == Archive }):
+		case missing && p.rule.refusal == NeedsArchive && !slices.ContainsFunc(e.side.Refs, isArchive):
 			p.Reason = NeedsArchive // No commit could change that, so none need be fetched.
 		case missing && p.rule.granted != Free && p.rule.refusal != DefaultBranch:
 			p.Reason = MissingObject

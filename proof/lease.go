@@ -37,7 +37,8 @@ func (e *evaluation) heldLease(ctx context.Context) error {
 		if e.side.Place != Remote || p.old == nil || p.new == nil || !knowsPeople {
 			continue
 		}
-		r := &rewrite{evaluation: e, pending: p, lease: e.side.Leases[p.Update.Ref], people: people, authorships: map[*graph.Node]Authorship{}}
+		r := &rewrite{evaluation: e, pending: p, lease: e.side.Leases[p.Update.Ref], people: people}
+		r.authorships = map[*graph.Node]Authorship{}
 		holds, err := r.holds(ctx)
 		if err != nil {
 			return err
@@ -50,7 +51,7 @@ func (e *evaluation) heldLease(ctx context.Context) error {
 }
 
 func (r *rewrite) holds(ctx context.Context) (_ bool, err error) {
-	if r.dropped, err = r.evaluation.dropped(r.pending, nil); err != nil {
+	if r.dropped, err = r.droppedBy(r.pending, nil); err != nil {
 		return false, err
 	}
 	if r.address, err = r.people.Address(ctx); err != nil {
@@ -83,7 +84,8 @@ func (r *rewrite) leaseOwn(context.Context) error {
 	pushed := r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
 	for _, n := range r.dropped {
 		_, seen := r.first[n]
-		if seen = seen || r.lease.Named == r.Update.Old; !seen && deploys {
+		seen = seen || r.lease.Named == r.Update.Old
+		if !seen && deploys {
 			if seen, err = pushed.Has(n); err != nil {
 				return err
 			}

@@ -65,9 +65,10 @@ func Resembling(ctx context.Context, history History, side Side, refs []Ref) ([]
 	e := evaluation{history: history, side: side, separately: true}
 	_, err := e.run(ctx, deletions(refs), e.ancestor, func(ctx context.Context) error {
 		return e.inEachContainer(func(container int, updates []*pending) error {
-			branches, err := e.branches(e.containers.tips[container], updates)
+			branches, err := e.branches(e.containers.tips[container], oldTips(updates))
 			for i := 0; i < len(updates) && err == nil; i++ {
-				alike, _ := e.search.Resembling(ctx, branches[updates[i]], compared) // One broken branch does not hold up the others.
+				// One broken branch does not hold up the others.
+				alike, _ := e.search.Resembling(ctx, branches[updates[i].old], compared)
 				for _, a := range alike[:min(len(alike), returned)] {
 					if a.Lines >= alike[0].Lines/2 {
 						commits = append(commits, a.Commit.ID)

@@ -41,7 +41,7 @@ func (e *evaluation) own(ctx context.Context) error {
 }
 
 func (r *rewrite) isPushersOwn(ctx context.Context) (_ bool, err error) {
-	if r.dropped, err = r.evaluation.dropped(r.pending, nil); err != nil {
+	if r.dropped, err = r.droppedBy(r.pending, nil); err != nil {
 		return false, err
 	}
 	r.leased = map[*graph.Node]bool{}
@@ -77,8 +77,10 @@ func Copies(ctx context.Context, history History, pairs []Pair) (copies []Pair, 
 	defer g.Close()
 	for _, pair := range pairs {
 		from, to := g.Node(pair.From), g.Node(pair.To)
-		if err := cmp.Or(g.Settle(from), g.Settle(to)); err != nil {
-			return nil, err
+		for _, n := range []*graph.Node{from, to} {
+			if err := g.Settle(n); err != nil {
+				return nil, err
+			}
 		}
 		if same, err := landing.AreCopies(ctx, g, trees, from, to); err != nil {
 			return nil, err

@@ -39,14 +39,10 @@ func (e *evaluation) retained(context.Context) error {
 		}
 		witness, found := w.names(p.Update.Old, p.Update.Ref)
 		// In a push, only the tag object itself stands for an annotated tag.
-		more := p.old != nil && (e.objects[p.Update.Old].Type == CommitObject || !e.side.Place.isPush())
-		for !found && more {
+		byHistory := p.old != nil && (e.objects[p.Update.Old].Type == CommitObject || !e.side.Place.isPush())
+		if !found && byHistory {
 			var err error
-			witness, found, err = w.holding(p.old, p.Update.Ref)
-			if more = !found && err == nil && e.graph.Loaded() < leastHistory; more {
-				more, err = e.graph.Grow()
-			}
-			if err != nil {
+			if witness, found, err = e.reachedBy(w, p); err != nil {
 				return err
 			}
 		}
@@ -55,6 +51,19 @@ func (e *evaluation) retained(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// reachedBy returns one of the witnesses that reaches the old tip.
+func (e *evaluation) reachedBy(w *witnesses, p *pending) (witness Ref, found bool, err error) {
+	for {
+		witness, found, err = w.holding(p.old, p.Update.Ref)
+		if found || err != nil || e.graph.Loaded() >= leastHistory {
+			return witness, found, err
+		}
+		if more, err := e.graph.Grow(); !more {
+			return Ref{}, false, err
+		}
+	}
 }
 
 // readLeastHistory reads as much as retained does before it gives up.
@@ -69,15 +78,18 @@ func (e *evaluation) readLeastHistory() (err error) {
 func (e *evaluation) content(ctx context.Context) error {
 	return e.inEachContainer(func(container int, updates []*pending) error {
 		branches, err := e.land(ctx, e.containers.tips[container], updates...)
-		for p, b := range branches {
-			if witness := e.containers.refs[container]; b.Landing() == nil {
+		if err != nil {
+			return err
+		}
+		for _, p := range updates {
+			if b, witness := branches[p.old], e.containers.refs[container]; b.Landing() == nil {
 				p.unlanded = append(p.unlanded, unlanded{b, witness})
 			} else {
 				p.grant(Content, witness)
 				p.Landing = b.Landing().ID
 			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -107,7 +119,7 @@ func (e *evaluation) carried(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if branches[p].Landing() != nil {
+		if branches[p.old].Landing() != nil {
 			p.grant(Carried, Ref{})
 		}
 	}

@@ -54,6 +54,12 @@ func (e *evaluation) pulled(context.Context) error {
 // mostRequests is how many of the requests that build on a tip are tried.
 const mostRequests = 32
 
+// request is a pull request.
+type request struct {
+	ref RefName
+	tip *graph.Node
+}
+
 // earlierState is content for a tip that is an earlier state of a pull request which has landed.
 func (e *evaluation) earlierState(ctx context.Context) error {
 	updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool { return !e.deletesCommits(p, Branch, Archive) })
@@ -63,21 +69,20 @@ func (e *evaluation) earlierState(ctx context.Context) error {
 	if err := e.readLeastHistory(); err != nil {
 		return err
 	}
-	outside, requests := e.graph.Outside(e.pulls.tips, e.containers.tips), map[*pending][]*pending{}
-	var all []*pending
+	outside, requests := e.graph.Outside(e.pulls.tips, e.containers.tips), map[*pending][]request{}
 	var tips []*graph.Node
 	for _, p := range updates {
 		pulls := outside.Tips(p.old)
 		for _, i := range pulls[:min(len(pulls), mostRequests)] {
-			request := &pending{Verdict: &Verdict{Witness: e.pulls.refs[i]}, old: e.pulls.tips[i]}
-			requests[p], all, tips = append(requests[p], request), append(all, request), append(tips, request.old)
+			requests[p] = append(requests[p], request{e.pulls.refs[i].Name, e.pulls.tips[i]})
+			tips = append(tips, e.pulls.tips[i])
 		}
 	}
 	e.graph.Include(tips...)
-	landed := map[*graph.Node]map[*pending]*landing.Branch{}
+	landed := map[*graph.Node]branchesByTip{}
 	for _, target := range list.Distinct(e.containers.tips) {
 		var err error
-		if landed[target], err = e.land(ctx, target, all...); err != nil {
+		if landed[target], _, err = e.landTips(ctx, target, tips); err != nil {
 			return err
 		}
 	}
@@ -91,10 +96,10 @@ func (e *evaluation) earlierState(ctx context.Context) error {
 
 // findRequest grants content if one of the requests has landed, and still changes every path that the tip changes.
 // Otherwise work that was split out of a request would count as merged.
-func (p *pending) findRequest(ctx context.Context, requests []*pending, landed map[*graph.Node]map[*pending]*landing.Branch) error {
+func (p *pending) findRequest(ctx context.Context, requests []request, landed map[*graph.Node]branchesByTip) error {
 	for _, tip := range p.unlanded {
 		for _, request := range requests {
-			whole := landed[tip.Tip()][request]
+			whole := landed[tip.Tip()][request.tip]
 			if whole.Landing() == nil {
 				continue
 			}
@@ -102,7 +107,7 @@ func (p *pending) findRequest(ctx context.Context, requests []*pending, landed m
 				return err
 			} else if covers {
 				p.grant(Content, tip.in)
-				p.Landing, p.Pull = whole.Landing().ID, request.Witness.Name
+				p.Landing, p.Pull = whole.Landing().ID, request.ref
 				return nil
 			}
 		}

@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/list"
@@ -33,13 +34,14 @@ func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*gr
 	if p.new != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	dropped, err := e.dropped(p, counted)
+	dropped, err := e.droppedBy(p, counted)
 	for _, n := range dropped {
 		counted[n] = true
 		if p.leased[n] {
 			continue
 		}
-		if p.AtStake++; p.AtStake <= shownCommits {
+		p.AtStake++
+		if p.AtStake <= shownCommits {
 			p.Newest = append(p.Newest, n.ID)
 		}
 	}
@@ -50,10 +52,10 @@ func (e *evaluation) countStake(ctx context.Context, p *pending, counted map[*gr
 func (e *evaluation) countDropped(context.Context) error {
 	counted := map[*graph.Node]bool{}
 	for _, p := range e.pending {
-		if proof := cmp.Or(p.Proof, p.fallback); !e.side.Place.isPush() || proof != Content && proof != Carried && proof != Leased && proof != Own {
+		if !e.side.Place.isPush() || !slices.Contains([]Proof{Content, Carried, Leased, Own}, cmp.Or(p.Proof, p.fallback)) {
 			continue
 		}
-		dropped, _ := e.dropped(p, counted) // The proof stands without the count.
+		dropped, _ := e.droppedBy(p, counted) // The proof stands without the count.
 		for _, n := range dropped {
 			counted[n] = true
 		}
@@ -62,9 +64,9 @@ func (e *evaluation) countDropped(context.Context) error {
 	return nil
 }
 
-// dropped returns the commits that the old tip reaches, and neither the new tip nor a lasting ref does, the newest first.
+// droppedBy returns the commits that the old tip reaches, and neither the new tip nor a lasting ref does, the newest first.
 // It stops at those in known.
-func (e *evaluation) dropped(p *pending, known map[*graph.Node]bool) ([]*graph.Node, error) {
+func (e *evaluation) droppedBy(p *pending, known map[*graph.Node]bool) ([]*graph.Node, error) {
 	if p.old == nil {
 		return nil, nil
 	}

@@ -82,7 +82,8 @@ func (r *Repo) Renames(ctx context.Context, pair proof.Pair) (map[proof.Path]pro
 func (r *Repo) requestLines(ctx context.Context, pairs []proof.Pair) ([]string, error) {
 	lines := make([]string, len(pairs))
 	for i, pair := range pairs {
-		if lines[i] = string(pair.To + " " + pair.From); pair.From != "" {
+		lines[i] = string(pair.To + " " + pair.From)
+		if pair.From != "" {
 			continue
 		}
 		tree, err := r.tree(ctx, pair.To+"^{tree}")
@@ -161,7 +162,8 @@ func (p diffParser) readChange(answers *bufio.Reader) (change proof.Change, to p
 	var fields [5][]byte
 	rest := record[1 : len(record)-1]
 	for i := range fields {
-		if fields[i], rest, _ = bytes.Cut(rest, []byte(" ")); len(fields[i]) == 0 {
+		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
+		if len(fields[i]) == 0 {
 			return change, "", fmt.Errorf("%.80q describes no change", record)
 		}
 	}
@@ -191,7 +193,8 @@ func (p diffParser) parseFile(octal, hex []byte) (proof.File, error) {
 
 func (p diffParser) readPath(answers *bufio.Reader) (proof.Path, error) {
 	text, err := answers.ReadString(0)
-	if text = strings.TrimSuffix(text, "\x00"); p.paths[text] == "" {
+	text = strings.TrimSuffix(text, "\x00")
+	if p.paths[text] == "" {
 		p.paths[text] = proof.Path(text)
 	}
 	return p.paths[text], err

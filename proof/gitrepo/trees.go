@@ -54,7 +54,8 @@ func (r *Repo) tree(ctx context.Context, id proof.ID) ([]byte, error) {
 	if tree == nil {
 		return nil, fmt.Errorf("tree %s is too large", id)
 	}
-	if r.trees.size += len(tree); r.trees.trees == nil || r.trees.size > treeCacheSize {
+	r.trees.size += len(tree)
+	if r.trees.trees == nil || r.trees.size > treeCacheSize {
 		r.trees = treeCache{trees: map[proof.ID][]byte{}, size: len(tree)}
 	}
 	r.trees.trees[id] = tree

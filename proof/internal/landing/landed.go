@@ -31,12 +31,18 @@ type condition func(context.Context) (bool, error)
 
 // conditions is the definition of "landed".
 func (c *comparison) conditions() []condition {
+	return append(c.cheapConditions(),
+		c.lacksUndoneWork,
+		c.comesInOrder,
+	)
+}
+
+// cheapConditions are the first three, which look at nothing but the run and the commit.
+func (c *comparison) cheapConditions() []condition {
 	return []condition{
 		c.outOfReach,
 		c.changesATouchedPath,
 		c.holdsTheReplay,
-		c.lacksUndoneWork,
-		c.comesInOrder,
 	}
 }
 

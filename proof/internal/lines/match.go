@@ -58,7 +58,8 @@ func sharedLines(old, new []string) (inOld, inNew named) {
 		name, shared := names[line]
 		if shared && name == 0 {
 			name, names[line] = next, next
-			if next++; next == firstSurrogate {
+			next++
+			if next == firstSurrogate {
 				next += surrogates
 			}
 		}

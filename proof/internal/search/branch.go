@@ -27,7 +27,7 @@ func (ix *index) branch(b *landing.Branch) *branch {
 	return &branch{Branch: b, find: ix.finder(), stuck: make([]bool, b.Len()+1), tried: map[*graph.Node]bool{}}
 }
 
-// cut holds the runs that have landed so far. It is the branch itself, or a draft of it.
+// cut holds the runs that have landed so far. It is the branch itself, or a trial of it.
 type cut interface {
 	Next() int
 	Land(ctx context.Context, end int, commit *graph.Node) (bool, error)
@@ -130,10 +130,10 @@ const probes = 4
 const longerRuns = 128
 
 // landInRuns looks for a cut in which every run lands. Most branches have none, although their first runs may land, and
-// a draft finds that out without the dear conditions. In a long branch it would give up on longer runs too soon.
+// a trial finds that out without the dear conditions. In a long branch it would give up on longer runs too soon.
 func (b *branch) landInRuns(ctx context.Context) (bool, error) {
 	if b.Len() <= longerRuns {
-		if may, err := b.landRest(ctx, b.Draft()); !may {
+		if may, err := b.landRest(ctx, b.Trial()); !may {
 			return false, err
 		}
 	}

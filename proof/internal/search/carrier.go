@@ -16,7 +16,9 @@ import (
 // position of each branch's own tip, which is left out.
 //
 // Landing every branch in every other would take time in the square of their number.
-func (s *Search) Carriers(ctx context.Context, branches []*landing.Branch, selves []int, others *landing.Target, outside *graph.Outside) [][]int {
+func (s *Search) Carriers(
+	ctx context.Context, branches []*landing.Branch, selves []int, others *landing.Target, outside *graph.Outside,
+) [][]int {
 	ix, carriers := &index{Search: s, target: others}, make([][]int, len(branches))
 	ix.readAhead(ctx, branches, ix.readTarget)
 	targets := make([]*index, len(branches))

@@ -64,7 +64,8 @@ func (f finder) soonAfter(ctx context.Context, base *graph.Node, file object.Pat
 	for _, name := range names {
 		changes := f.target.Changes(name)
 		if base != nil {
-			at, isBase := slices.BinarySearchFunc(changes, base, func(c landing.Change, base *graph.Node) int { return graph.OldestFirst(c.Commit, base) })
+			byCommit := func(c landing.Change, n *graph.Node) int { return graph.OldestFirst(c.Commit, n) }
+			at, isBase := slices.BinarySearchFunc(changes, base, byCommit)
 			if isBase {
 				at++
 			}

@@ -48,7 +48,8 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 			return nil, err
 		}
 		// Reading every file of a large commit would cost more than the answer is worth.
-		theirs, err := s.trees.NetDelta(ctx, slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) }))
+		diff = slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) })
+		theirs, err := s.trees.NetDelta(ctx, diff)
 		if err != nil {
 			return nil, err
 		}

@@ -98,7 +98,8 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 	profiles, read := make([]lines.Profile, len(files)), map[object.ID]lines.Profile{}
 	var unread []object.File
 	for i, file := range files {
-		if profiles[i], _ = s.profiles.Load(file.ID); profiles[i] == nil {
+		profiles[i], _ = s.profiles.Load(file.ID)
+		if profiles[i] == nil {
 			unread = append(unread, file)
 		}
 	}
@@ -163,7 +164,8 @@ func (s *Store) NetDelta(ctx context.Context, changes []object.Change) (lines.De
 	net := lines.Delta{}
 	for _, delta := range deltas {
 		for chunk, count := range delta {
-			if net[chunk] += count; net[chunk] == 0 {
+			net[chunk] += count
+			if net[chunk] == 0 {
 				delete(net, chunk)
 			}
 		}

@@ -29,7 +29,8 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 			diffs[i] = diff
 			continue
 		}
-		if unread[key] = append(unread[key], i); len(unread[key]) == 1 {
+		unread[key] = append(unread[key], i)
+		if len(unread[key]) == 1 {
 			asked, ids = append(asked, key), append(ids, object.Pair{From: key.from.id(), To: key.to.id()})
 		}
 	}

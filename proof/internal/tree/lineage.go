@@ -58,7 +58,8 @@ func (l *lineage) file(commit *graph.Node, path object.Path) (file object.File, 
 				return at.diff[i].New, nil
 			}
 		}
-		if commit = at.commit; at.isStop {
+		commit = at.commit
+		if at.isStop {
 			break
 		}
 	}

@@ -74,7 +74,8 @@ func (s *shelf) startOf(content []byte, likely int32) int32 {
 func firstPassage(content []byte) []byte {
 	end := 0
 	for line := range bytes.Lines(content) {
-		if end += len(line); len(line)%16 == 1 {
+		end += len(line)
+		if len(line)%16 == 1 {
 			break
 		}
 	}

@@ -75,13 +75,17 @@ type Store struct {
 	// profiled counts the chunks in profiles.
 	profiled atomic.Int64
 	// gives holds the answers of Gives.
-	gives  memo.Map[[4]object.ID, bool]
+	gives memo.Map[[4]object.ID, bool]
 }
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
 	seed := maphash.MakeSeed()
-	return &Store{source: sharedSource{source: source}, lineage: lineage{seed: seed, links: map[*graph.Node]*link{}}, blobs: newBlobCache(seed)}
+	return &Store{
+		source:  sharedSource{source: source},
+		lineage: lineage{seed: seed, links: map[*graph.Node]*link{}},
+		blobs:   newBlobCache(seed),
+	}
 }
 
 // At returns what a tree holds at a path.
