@@ -60,7 +60,7 @@ func prePush(ctx context.Context, call hook.Call) error {
 		return err
 	}
 
-	call.Say(explain.Notice(d))
+	call.Say(explain.Allowed(d))
 	leased := slices.DeleteFunc(lease.Needed(d.Verdicts), func(u proof.Update) bool { return request.Leases[u.Ref].Named != "" })
 	if len(leased) > 0 && !g.DryRun {
 		if err := lease.Tell(ctx, g.Repo, g.Remote, leased); err != nil {

@@ -76,7 +76,7 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	})
 	if err == nil {
 		_ = pushers.Note(ctx, updates)
-		call.Say(explain.Notice(d))
+		call.Say(explain.Allowed(d))
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func (s Server) have(ctx context.Context) ([]proof.ID, error) {
 	if slices.ContainsFunc(s.Repo.Config, filtersTrees) {
 		return nil, nil
 	}
-	if shallow, err := s.Repo.Run(ctx, "rev-parse", "--is-shallow-repository"); err != nil || shallow == "true" {
+	if shallow, err := s.Repo.IsShallow(ctx); err != nil || shallow {
 		return nil, err
 	}
 	out, err := s.Repo.Run(ctx, "for-each-ref", "--sort=-committerdate", fmt.Sprint("--count=", maxHave), "--format=%(objectname)",
@@ -73,7 +73,7 @@ func (s Server) checkWhole(ctx context.Context, tip *Tip) error {
 	}
 	defer os.RemoveAll(scratch)
 	both := s.Repo.WritingObjectsTo(scratch).Offline()
-	if _, err := both.Feed(ctx, tip.pack, "index-pack", "--stdin"); err != nil {
+	if err := both.IndexPack(ctx, tip.pack); err != nil {
 		return err
 	}
 	needed, err := both.ObjectsBetween(ctx, tip.Bases, tip.From.ID)
@@ -92,7 +92,7 @@ func (t *Tip) Update() proof.Update { return proof.Update{Ref: t.Ref, New: t.Fro
 
 // Restore stores the tip's objects and pushes it, unless the ref has come to exist.
 func (s Server) Restore(ctx context.Context, tip *Tip) error {
-	if _, err := s.Repo.Feed(ctx, tip.pack, "index-pack", "--stdin"); err != nil {
+	if err := s.Repo.IndexPack(ctx, tip.pack); err != nil {
 		return err
 	}
 	pushed, err := s.Repo.Push(ctx, s.Remote, []proof.Update{tip.Update()})

@@ -31,8 +31,8 @@ func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused [
 		if u.Ref.Kind() == proof.Tag {
 			kind = proof.Tag // A branch cannot name a tag object.
 		}
-		archives = append(archives, proof.Ref{Name: names.Free(proof.Archive, wanted), ID: u.Old})
-		substitutes = append(substitutes, proof.Ref{Name: names.Free(kind, "archive/"+wanted), ID: u.Old})
+		archives = append(archives, proof.Ref{Name: names.Claim(proof.Archive, wanted), ID: u.Old})
+		substitutes = append(substitutes, proof.Ref{Name: names.Claim(kind, "archive/"+wanted), ID: u.Old})
 	}
 	if side.Place != proof.Remote && side.Place != proof.Server {
 		return all(createCommands(archives))

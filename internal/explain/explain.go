@@ -57,8 +57,8 @@ func (w Wording) Why(v proof.Verdict) string {
 	}
 }
 
-// Notice returns the one line that an allowed push prints, or "" if it needed no proof.
-func Notice(d gate.Decision) string {
+// Allowed returns the one line that an allowed push prints, or "" if it needed no proof.
+func Allowed(d gate.Decision) string {
 	proven := slices.DeleteFunc(d.Destructive(), func(v proof.Verdict) bool { return v.Proof == proof.Kept })
 	switch len(proven) {
 	case 0:

@@ -28,7 +28,7 @@ func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, prov
 	}
 	side, err := g.defaultsSide(ctx, r.Place)
 	if err == nil {
-		side, err = g.withSettings(side)
+		side, err = g.WithSettings(side)
 	}
 	if err != nil {
 		return Decision{}, false

@@ -77,7 +77,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	}
 	side, err := g.OwnSide(ctx, r.Place)
 	if err == nil {
-		side, err = g.withSettings(side)
+		side, err = g.WithSettings(side)
 	}
 	if err == nil {
 		r.Updates, err = g.withOtherSpellings(ctx, side, r.Updates)
@@ -113,7 +113,7 @@ func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update
 
 // Judge judges updates as one operation, in which no ref that goes vouches for another. It writes nothing.
 func (g Gate) Judge(ctx context.Context, side proof.Side, updates []proof.Update) (Decision, error) {
-	side, err := g.withSettings(side)
+	side, err := g.WithSettings(side)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -122,7 +122,7 @@ func (g Gate) Judge(ctx context.Context, side proof.Side, updates []proof.Update
 
 // Check judges the deletion of each ref on its own. It writes nothing.
 func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Decision, error) {
-	side, err := g.withSettings(side)
+	side, err := g.WithSettings(side)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -134,7 +134,8 @@ func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Dec
 
 func (g Gate) initBranch() string { return g.Repo.Config.Stored().Value("init.defaultbranch") }
 
-func (g Gate) withSettings(side proof.Side) (proof.Side, error) {
+// WithSettings adds the settings to a side, as any decision does.
+func (g Gate) WithSettings(side proof.Side) (proof.Side, error) {
 	side.InitBranch = g.initBranch()
 	if side.Place == proof.KeepOnly {
 		return side, nil // No setting bears on it, so a broken file does not stop a rename.

@@ -47,7 +47,7 @@ func (g Gate) spare(ctx context.Context, d Decision) Decision {
 			if v.Update.Ref.Kind() == proof.Archive {
 				wanted = strings.TrimSuffix(wanted, "-2") // Such a fetch prunes it every time, and its name must not grow.
 			}
-			spared.Archive = names.Free(proof.Archive, wanted)
+			spared.Archive = names.Claim(proof.Archive, wanted)
 		}
 		d.Spared = append(d.Spared, spared)
 	}
@@ -82,5 +82,5 @@ func (g Gate) archiveSpared(ctx context.Context, d Decision) error {
 			archives = append(archives, proof.Ref{Name: spared.Archive, ID: spared.Old})
 		}
 	}
-	return keep.AddArchives(ctx, g.Repo, archives, g.defers())
+	return keep.AddArchives(ctx, g.Repo, archives, g.keepsWhen())
 }

@@ -54,7 +54,7 @@ func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update
 	tracking := proof.Tracking.Ref(g.Remote.Name + "/")
 	heads, _ := g.Repo.Resolve(ctx, tracking+git.Head) // One that leads nowhere is left out.
 	defaultBranch, known := strings.CutPrefix(string(heads[tracking+git.Head].Target), string(tracking))
-	side, err := g.withSettings(proof.Side{Place: proof.Remote})
+	side, err := g.WithSettings(proof.Side{Place: proof.Remote})
 	if !known || err != nil || !g.Repo.FetchesFrom(ctx, g.Remote) {
 		return Decision{}, false
 	}
@@ -77,7 +77,7 @@ func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.U
 	if side.Leases, err = g.leases(ctx, r, named, updates); err != nil {
 		return Decision{}, err
 	}
-	if side, err = g.withSettings(side); err != nil {
+	if side, err = g.WithSettings(side); err != nil {
 		return unjudged(updates, err), nil
 	}
 	// A request is nearly always at the tip of its branch. The others are looked at only before a refusal.

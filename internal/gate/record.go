@@ -47,7 +47,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old})
 		}
 	}
-	wrapper, err := keep.Tips(ctx, g.Repo, tips, g.defers())
+	wrapper, err := keep.Save(ctx, g.Repo, tips, g.keepsWhen())
 	if err == nil {
 		err = g.archiveSpared(ctx, d)
 	}
@@ -67,8 +67,13 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 
 func (g Gate) reversible() bool { return g.Instead != KeepBriefly && g.WorkTree == "" }
 
-// defers reports whether refs can be written only after the hook: on reftable, none can while a transaction is prepared.
-func (g Gate) defers() bool { return g.Surface == audit.Transaction && g.Repo.Reftable() }
+// keepsWhen says when refs can be written: on reftable, none can while a transaction is prepared.
+func (g Gate) keepsWhen() keep.When {
+	if g.Surface == audit.Transaction && g.Repo.Reftable() {
+		return keep.AfterTransaction
+	}
+	return keep.Now
+}
 
 func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 	verdicts, why := d.Destructive(), reason.For(d.Side, d.Cause)

@@ -17,7 +17,7 @@ import (
 // Types returns the type of each object, or the zero type if the repository lacks it.
 func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, error) {
 	// A partial clone would ask its remote for each missing object, one by one.
-	return catFile(ctx, g.With("GIT_NO_LAZY_FETCH=1"), "--batch-check", ids, func(answers *bufio.Reader) (proof.ObjectType, error) {
+	return catFile(ctx, g.WithoutLazyFetch(), "--batch-check", ids, func(answers *bufio.Reader) (proof.ObjectType, error) {
 		kind, _, err := readHeader(answers)
 		return kind, err
 	})
@@ -25,7 +25,7 @@ func (g Git) Types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, err
 
 // Sizes returns the size of each object, or -1 if the repository lacks it.
 func (g Git) Sizes(ctx context.Context, ids []proof.ID) ([]int, error) {
-	return catFile(ctx, g.With("GIT_NO_LAZY_FETCH=1"), "--batch-check", ids, func(answers *bufio.Reader) (int, error) {
+	return catFile(ctx, g.WithoutLazyFetch(), "--batch-check", ids, func(answers *bufio.Reader) (int, error) {
 		kind, size, err := readHeader(answers)
 		if kind == "" {
 			return -1, err

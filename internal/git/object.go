@@ -65,6 +65,12 @@ func (r *Repo) WriteObjects(ctx context.Context, objects []Object) error {
 	return err
 }
 
+// IndexPack stores a pack where g writes objects.
+func (g Git) IndexPack(ctx context.Context, pack []byte) error {
+	_, err := g.Feed(ctx, pack, "index-pack", "--stdin")
+	return err
+}
+
 // pack encodes objects as gitformat-pack(5) describes, without deltas.
 func (h Hash) pack(objects []Object) []byte {
 	types := map[proof.ObjectType]byte{proof.CommitObject: 1, proof.TreeObject: 2, proof.BlobObject: 3, proof.TagObject: 4}

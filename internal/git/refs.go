@@ -155,6 +155,15 @@ func Lines[T ~string](prefix string, items []T) []byte {
 	return input
 }
 
+// IDs returns the values of refs, in their order.
+func IDs(refs []proof.Ref) []proof.ID {
+	ids := make([]proof.ID, len(refs))
+	for i, ref := range refs {
+		ids[i] = ref.ID
+	}
+	return ids
+}
+
 // Spellings returns the refs that a name typed by a person may mean, the likeliest first.
 func Spellings(name string) []proof.RefName {
 	var names []proof.RefName

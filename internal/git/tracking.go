@@ -66,5 +66,9 @@ func MatchRefspec(from string, name proof.RefName) (star string, matches bool) {
 }
 
 // Offline returns a Git that reaches no other repository, not even for what a partial clone lacks.
-// Unlike GIT_NO_LAZY_FETCH, this works on every git.
+// It works on every git, but a command may then fail at a missing object.
 func (g Git) Offline() Git { return g.With("GIT_ALLOW_PROTOCOL=none") }
+
+// WithoutLazyFetch returns a Git for which an object that a partial clone lacks is simply missing. An older git asks
+// the remote for it all the same, so this only saves time. Use Offline where no connection may be made.
+func (g Git) WithoutLazyFetch() Git { return g.With("GIT_NO_LAZY_FETCH=1") }

@@ -18,13 +18,13 @@ import (
 // waitingArchives is the file of the archives that wait for a transaction to end, each as "ID NAME".
 const waitingArchives = "archives"
 
-// AddArchives creates archives from inside a transaction's hook. With deferred, it leaves them to FlushJournal.
-func AddArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref, deferred bool) error {
+// AddArchives creates archives from inside a transaction's hook.
+func AddArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref, when When) error {
 	if len(archives) == 0 {
 		return nil
 	}
 	add := createArchives
-	if deferred {
+	if when == AfterTransaction {
 		add = noteArchives
 	}
 	if err := add(ctx, repo, archives); err != nil {
@@ -67,14 +67,13 @@ func flushArchives(ctx context.Context, repo *git.Repo) error {
 		return err
 	}
 	var archives []proof.Ref
-	var ids []proof.ID
 	for line := range strings.Lines(string(lines)) {
 		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if id, _ := proof.ParseID(value); id != "" && proof.RefName(name).Kind() == proof.Archive {
-			archives, ids = append(archives, proof.Ref{Name: proof.RefName(name), ID: id}), append(ids, id)
+			archives = append(archives, proof.Ref{Name: proof.RefName(name), ID: id})
 		}
 	}
-	missing, err := repo.Common().Missing(ctx, ids)
+	missing, err := repo.Common().Missing(ctx, git.IDs(archives))
 	if err != nil {
 		return err
 	}
@@ -96,7 +95,8 @@ func createArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) e
 	var creations []proof.Update
 	for _, archive := range archives {
 		if byName[archive.Name].ID != archive.ID {
-			creations, byName[archive.Name] = append(creations, proof.Update{Ref: names.Free(proof.Archive, archive.Name.Short()), New: archive.ID}), archive
+			creations = append(creations, proof.Update{Ref: names.Claim(proof.Archive, archive.Name.Short()), New: archive.ID})
+			byName[archive.Name] = archive
 		}
 	}
 	return refWriter(repo).UpdateRefs(ctx, "guard: archive", creations...)

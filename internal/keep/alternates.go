@@ -43,8 +43,8 @@ func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip
 	// The random first line keeps the blob itself from being borrowed, from a lender that has kept the same tips.
 	blob := git.Object{Type: proof.BlobObject, Content: append([]byte(rand.Text()+"\n"), out.Stdout...)}
 	b.entries[packEntry] = entry{fileMode, b.add(blob)}
-	// The empty commit is the same everywhere, so it needs a pack that gc leaves alone.
-	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, emptyCommit(repo.Hash)})
+	// The anchor is the same everywhere, so it needs a pack that gc leaves alone.
+	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, anchor(repo.Hash)})
 }
 
 // rewindMargin is how many commits the default branch may be rewound by, and its history still be in the pack.
@@ -121,7 +121,7 @@ func unpack(ctx context.Context, g git.Git, wrappers ...proof.ID) error {
 	blobs, err := g.ReadObjects(ctx, names...)
 	for _, blob := range blobs {
 		if _, pack, found := bytes.Cut(blob.Content, []byte("\n")); found && err == nil {
-			_, err = g.Feed(ctx, pack, "index-pack", "--stdin")
+			err = g.IndexPack(ctx, pack)
 		}
 	}
 	return err

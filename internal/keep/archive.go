@@ -16,12 +16,8 @@ func listArchives(ctx context.Context, repo *git.Repo) ([]Source, error) {
 	if err != nil || len(refs) == 0 {
 		return nil, err
 	}
-	ids := make([]proof.ID, len(refs))
-	for i, ref := range refs {
-		ids[i] = ref.ID
-	}
 	// for-each-ref could print the types and dates, but would die at one archive whose object is missing.
-	objects, err := offline(repo.Common()).ReadObjects(ctx, ids...)
+	objects, err := repo.Common().WithoutLazyFetch().ReadObjects(ctx, git.IDs(refs)...)
 	archives := make([]Source, len(objects))
 	for i, object := range objects {
 		ref := refs[i]
@@ -30,13 +26,13 @@ func listArchives(ctx context.Context, repo *git.Repo) ([]Source, error) {
 	return archives, err
 }
 
-// ArchiveTimeLayout names the directory of refs that were archived together. In it they are under heads/ or tags/.
-const ArchiveTimeLayout = "2006-01-02-150405"
+// archiveTimeLayout names the directory in which the first release archived refs together, under heads/ or tags/.
+const archiveTimeLayout = "2006-01-02-150405"
 
 // archivedRef returns the ref that an archive stands for.
 func archivedRef(archive proof.RefName, holds proof.ObjectType) proof.RefName {
 	dir, rest, _ := strings.Cut(archive.Short(), "/")
-	_, err := time.Parse(ArchiveTimeLayout, dir[:min(len(dir), len(ArchiveTimeLayout))])
+	_, err := time.Parse(archiveTimeLayout, dir[:min(len(dir), len(archiveTimeLayout))])
 	switch ref := proof.RefName("refs/" + rest); {
 	case err == nil && (ref.Kind() == proof.Branch || ref.Kind() == proof.Tag):
 		return ref

@@ -45,51 +45,52 @@ func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
 		return match{}, err
 	}
 	// A log that cannot be read matters only if nothing is found without it.
-	dir, refOrID := state.In(repo.CommonDir), f.typed
+	dir := state.In(repo.CommonDir)
 	records, logErr := recordsOfNameless(dir, wrappers, f)
-	// A branch that is named after a ticket's number may well be the start of some other tip's id.
-	if f.prefix != "" && len(f.prefix) < printedAbbrev && resolveName(sources(wrappers, records), archives, refOrID) == "" {
-		if named, _ := recordsNaming(dir, filter{typed: refOrID, bases: f.bases}); len(named) > 0 {
+	// An expired branch that is named after a ticket's number may well be the start of some other tip's id.
+	if f.prefix != "" && len(f.prefix) < printedAbbrev && resolveName(sources(wrappers, records), archives, f.typed) == "" {
+		if named, _ := recordsNaming(dir, filter{typed: f.typed, bases: f.bases}); len(named) > 0 {
 			records = named
 		}
 	}
-	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
+	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
+	// The wrapper may have expired, and git not have discarded the tip yet.
 	records, err = recordsNaming(dir, f)
 	logErr = cmp.Or(logErr, err)
-	if m, err := search(sources(wrappers, records), archives, refOrID); err != nil || len(m.choices) > 0 {
+	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 {
 		return m, err
 	}
-	nameless, err := namelessSources(ctx, offline(repo.Common()), namelessIDs(wrappers), f)
-	if err != nil {
-		return match{}, err
-	}
-	if choices, err := withID(nameless, refOrID); err != nil || len(choices) > 0 {
+	if choices, err := findNameless(ctx, repo, wrappers, f); err != nil || len(choices) > 0 {
 		return match{choices: choices}, err
 	}
-	return match{}, cmp.Or(logErr, fmt.Errorf("%w %s: no kept tip or archive has that name or id; see guard log", ErrUnknown, text.Escape(refOrID)))
+	unknown := fmt.Errorf("%w %s: no kept tip or archive has that name or id; see guard log", ErrUnknown, text.Escape(f.typed))
+	return match{}, cmp.Or(logErr, unknown)
 }
 
 // search takes kept tips that are the newest first.
 func search(kept, archives []Source, refOrID string) (match, error) {
-	var m match
 	ref := resolveName(kept, archives, refOrID)
 	if ref == "" {
-		var err error
-		if m.choices, err = withID(slices.Concat(kept, archives), refOrID); len(m.choices) == 0 {
-			return m, err
-		}
-		slices.SortStableFunc(m.choices, ownFirst)
-		m.related = tipsOf(m.choices[0].Ref, kept, archives)
-		return m, nil
+		return searchIDs(kept, archives, refOrID)
 	}
+	var m match
 	m.related = tipsOf(ref, kept, archives)
 	m.choices = slices.DeleteFunc(slices.Clone(m.related), func(s Source) bool { return s.Earlier || s.Ref != ref })
 	if i := slices.IndexFunc(archives, func(s Source) bool { return s.Archive == ref }); len(m.choices) == 0 && i >= 0 {
 		return match{choices: archives[i : i+1], related: tipsOf(archives[i].Ref, kept, archives)}, nil
 	}
 	return m, nil
+}
+
+func searchIDs(kept, archives []Source, typed string) (match, error) {
+	choices, err := withID(slices.Concat(kept, archives), typed)
+	if err != nil || len(choices) == 0 {
+		return match{}, err
+	}
+	slices.SortStableFunc(choices, ownFirst)
+	return match{choices: choices, related: tipsOf(choices[0].Ref, kept, archives)}, nil
 }
 
 // resolveName returns the ref that a typed name means, or "" if there is no tip of that name.
@@ -134,7 +135,15 @@ func tipsOf(ref proof.RefName, kept, archives []Source) []Source {
 	return tips
 }
 
-func ownFirst(a, b Source) int { return cmp.Compare(min(len(a.Remote), 1), min(len(b.Remote), 1)) }
+func ownFirst(a, b Source) int {
+	switch {
+	case a.Remote == "" && b.Remote != "":
+		return -1
+	case a.Remote != "" && b.Remote == "":
+		return 1
+	}
+	return 0
+}
 
 // minAbbrev is git's own limit on abbreviating, and printedAbbrev is the least that git or guard prints.
 const minAbbrev, printedAbbrev = 4, 7

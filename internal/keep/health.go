@@ -118,7 +118,7 @@ func (h health) ref(reflog string) []Fault {
 			}
 		}
 		fresh := name + "." + rand.Text()
-		if err := root.WriteFile(fresh, []byte(h.repo.Hash.ID(emptyCommit(h.repo.Hash))+"\n"), 0o666); err != nil {
+		if err := root.WriteFile(fresh, []byte(h.repo.Hash.ID(anchor(h.repo.Hash))+"\n"), 0o666); err != nil {
 			return err
 		}
 		return errors.Join(h.chownIfRoot(root, fresh), root.Rename(fresh, name))
@@ -127,10 +127,11 @@ func (h health) ref(reflog string) []Fault {
 
 func (h health) inTheWay(path, problem string) Fault {
 	suffix := ".saved"
-	for n := 2; exists(path + suffix); n++ {
+	for n := 2; isTaken(path + suffix); n++ {
 		suffix = fmt.Sprintf(".saved-%d", n)
 	}
-	return h.repairable(Fault{Path: path, Problem: problem}, "moved to "+filepath.Base(path)+suffix, func(root *os.Root, name string) error {
+	fault := Fault{Path: path, Problem: problem}
+	return h.repairable(fault, "moved to "+filepath.Base(path)+suffix, func(root *os.Root, name string) error {
 		if err := root.Rename(name, name+suffix); err != nil {
 			return err
 		}
@@ -198,7 +199,8 @@ func (h health) canWrite(path string) bool {
 	return fs.FileMode(stat.Mode)&fs.FileMode(needed) == fs.FileMode(needed)
 }
 
-func exists(path string) bool {
+// isTaken counts a link that leads nowhere too, since a rename would replace it.
+func isTaken(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }

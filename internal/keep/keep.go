@@ -15,18 +15,25 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Tips keeps objects of any type, and returns the wrapper that holds them.
-//
-// With deferred, it only notes the wrapper in the journal, for FlushJournal: on reftable no ref can be written while a
-// transaction is prepared.
-func Tips(ctx context.Context, repo *git.Repo, tips []Tip, deferred bool) (proof.ID, error) {
+// When says when refs are written.
+type When int
+
+const (
+	// Now writes them at once.
+	Now When = iota
+	// AfterTransaction only notes them, for FlushJournal: on reftable no ref can be written while a transaction is prepared.
+	AfterTransaction
+)
+
+// Save keeps objects of any type, and returns the wrapper that holds them.
+func Save(ctx context.Context, repo *git.Repo, tips []Tip, when When) (proof.ID, error) {
 	wrapper, objects, err := wrap(ctx, repo, tips)
 	if err == nil {
-		err = repo.WriteObjects(ctx, append(objects, emptyTree, emptyCommit(repo.Hash)))
+		err = repo.WriteObjects(ctx, append(objects, emptyTree, anchor(repo.Hash)))
 	}
 	switch {
 	case err != nil:
-	case deferred:
+	case when == AfterTransaction:
 		err = appendToJournal(ctx, repo, wrapper)
 	default:
 		err = addToReflog(ctx, repo, wrapper)
@@ -44,20 +51,22 @@ var ErrReflog = errors.New("cannot read a reflog")
 // Earlier returns, for each deleted branch, the tips that its reflog holds and that none of the deleted tips reaches.
 func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proof.RefName][]proof.ID, error) {
 	names, seen := make([]proof.RefName, len(deleted)), map[proof.ID]bool{}
-	var tips, values []proof.ID
 	for i, ref := range deleted {
-		names[i], seen[ref.ID], tips = ref.Name, true, append(tips, ref.ID)
+		names[i] = ref.Name
+		seen[ref.ID] = true
 	}
 	logs, err := repo.Reflogs(ctx, names)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
+	var values []proof.ID
 	reflogs := make(map[proof.RefName][]proof.ID, len(names))
 	for _, name := range names {
 		reflogs[name] = logs[name].Values()
 		for _, id := range reflogs[name] {
 			if !seen[id] {
-				seen[id], values = true, append(values, id)
+				seen[id] = true
+				values = append(values, id)
 			}
 		}
 	}
@@ -65,14 +74,13 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 		return nil, nil
 	}
 	// Misled by dates, git may list too much, and never too little.
-	out, err := repo.Feed(ctx, append(git.Lines("", values), git.Lines("^", tips)...), "rev-list", "--ignore-missing", "--stdin")
+	unreached, err := repo.Beyond(ctx, values, git.IDs(deleted))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}
-	unreached := countIDs(string(out.Stdout))
 	for name, ids := range reflogs {
 		slices.Sort(ids)
-		reflogs[name] = slices.DeleteFunc(slices.Compact(ids), func(id proof.ID) bool { return unreached[id] == 0 })
+		reflogs[name] = slices.DeleteFunc(slices.Compact(ids), func(id proof.ID) bool { return !unreached[id] })
 	}
 	return reflogs, nil
 }

@@ -82,7 +82,7 @@ func TestThousandsOfTipsTakeOneEntry(t *testing.T) {
 	for id := range strings.FieldsSeq(r.Feed(stream.String(), "git", "fast-import", "--quiet").Stdout) {
 		tips = append(tips, keep.Tip{ID: proof.ID(id), Ref: proof.Branch.Ref(id)})
 	}
-	if _, err := keep.Tips(t.Context(), r.Open(), tips, false); err != nil {
+	if _, err := keep.Save(t.Context(), r.Open(), tips, keep.Now); err != nil {
 		t.Fatal(err)
 	}
 	r.Sh("git update-ref -d refs/scratch; git gc -q --prune=now; git fsck --no-dangling --no-progress")
@@ -97,7 +97,7 @@ func TestAJournalIsPlayedByTheNextChangeOfAnyRef(t *testing.T) {
 	r := testrepos.New(t).Init("dev").Guarded()
 	tip := proof.ID(r.Git("commit-tree", "-m", "lone", "main^{tree}"))
 	r.Write(".git/guard/journal", "torn\n"+strings.Repeat("1", len(tip)))
-	if _, err := keep.Tips(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/lone"}}, true); err != nil {
+	if _, err := keep.Save(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/lone"}}, keep.AfterTransaction); err != nil {
 		t.Fatal(err)
 	}
 	r.Silently("add a a; git gc -q --prune=now; git cat-file -e " + string(tip))
@@ -110,12 +110,12 @@ func TestAWaitingArchiveIsMadeWhoeverEmptiesTheJournal(t *testing.T) {
 	t.Parallel()
 	r := testrepos.New(t).Init("dev").Guarded()
 	tip := lone(r, "tip")
-	if _, err := keep.Tips(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/fix"}}, true); err != nil {
+	if _, err := keep.Save(t.Context(), r.Open(), []keep.Tip{{ID: tip, Ref: "refs/heads/fix"}}, keep.AfterTransaction); err != nil {
 		t.Fatal(err)
 	}
 	// One whose object gc has removed must not hold up the rest.
 	archives := []proof.Ref{{Name: "refs/archive/gone", ID: proof.ID(strings.Repeat("1", len(tip)))}, {Name: "refs/archive/fix", ID: tip}}
-	if err := keep.AddArchives(t.Context(), r.Open(), archives, true); err != nil {
+	if err := keep.AddArchives(t.Context(), r.Open(), archives, keep.AfterTransaction); err != nil {
 		t.Fatal(err)
 	}
 	keeps(t, r, keep.Tip{ID: r.Tip("main"), Ref: "refs/heads/pushed"})

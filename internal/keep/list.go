@@ -34,7 +34,7 @@ func Names(ctx context.Context, repo *git.Repo) (names []proof.RefName, _ error)
 		if err != nil {
 			return nil, err
 		}
-		_, err = readWrappers(ctx, offline(repo.Common()), batch, hasRoom, func(tip Tip) bool {
+		_, err = readWrappers(ctx, repo.Common().WithoutLazyFetch(), batch, hasRoom, func(tip Tip) bool {
 			names = append(names, tip.Ref)
 			return false
 		})
@@ -70,15 +70,20 @@ func Holds(ctx context.Context, repo *git.Repo, wrapper proof.ID) (bool, error) 
 // one batch past the tip that settles the choice, for other tips that may hold more.
 func listWrappers(ctx context.Context, repo *git.Repo, f filter) (wrappers []wrapper, _ error) {
 	s, summaries := newSelection(f), listSummaries(state.In(repo.CommonDir))
+	worth := func(text []byte) bool { return !s.complete() && f.mayPass(text) }
 	for batch, err := range wrapperBatches(ctx, repo) {
 		if err != nil {
 			return nil, err
 		}
 		isLast := s.settled
 		batch = slices.DeleteFunc(batch, func(id proof.ID) bool { return summaries.ruleOut(id, f) })
-		read, err := readWrappers(ctx, offline(repo.Common()), batch, func(text []byte) bool { return !s.complete() && f.mayPass(text) }, s.take)
-		if wrappers = append(wrappers, read...); err != nil || isLast || s.complete() {
-			return wrappers, err
+		read, err := readWrappers(ctx, repo.Common().WithoutLazyFetch(), batch, worth, s.take)
+		if err != nil {
+			return nil, err
+		}
+		wrappers = append(wrappers, read...)
+		if isLast || s.complete() {
+			break
 		}
 	}
 	return wrappers, nil
@@ -86,7 +91,7 @@ func listWrappers(ctx context.Context, repo *git.Repo, f filter) (wrappers []wra
 
 // Wrappers returns the wrappers in the reflog, the newest first.
 func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
-	g = offline(g)
+	g = g.WithoutLazyFetch()
 	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
 	value, err := g.RevParse(ctx, string(Ref)+"^{commit}")
 	if value == "" {
@@ -94,13 +99,13 @@ func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
 	}
 	reflog, err := g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
 	hash := git.HashOf(proof.ID(value))
-	empty := hash.ID(emptyCommit(hash))
-	return slices.DeleteFunc(parseIDs(reflog), func(id proof.ID) bool { return id == empty }), err
+	anchorID := hash.ID(anchor(hash))
+	return slices.DeleteFunc(parseIDs(reflog), func(id proof.ID) bool { return id == anchorID }), err
 }
 
 // Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.
 func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, error) {
-	read, err := readWrappers(ctx, offline(g), wrappers, anyText, func(Tip) bool { return true })
+	read, err := readWrappers(ctx, g.WithoutLazyFetch(), wrappers, anyText, func(Tip) bool { return true })
 	roots := slices.Clone(wrappers)
 	for _, source := range sources(read, nil) {
 		roots = append(roots, source.ID)
@@ -110,7 +115,8 @@ func Roots(ctx context.Context, g git.Git, wrappers []proof.ID) ([]proof.ID, err
 
 // readWrappers returns the wrappers that are nameless, or that have tips which are wanted. Only the messages and lines
 // that are worth it are parsed.
-func readWrappers(ctx context.Context, g git.Git, ids []proof.ID, worth func([]byte) bool, wants func(Tip) bool) (wrappers []wrapper, _ error) {
+func readWrappers(ctx context.Context, g git.Git, ids []proof.ID, worth func([]byte) bool, wants func(Tip) bool) ([]wrapper, error) {
+	var wrappers []wrapper
 	err := g.VisitObjects(ctx, ids, func(id proof.ID, object git.Object) {
 		kept, message, isWrapper := parseWrapper(object.Content)
 		if !isWrapper {
@@ -139,18 +145,9 @@ func anyText([]byte) bool { return true }
 
 func parseWrapper(content []byte) (kept time.Time, message []byte, isWrapper bool) {
 	header, message, _ := bytes.Cut(content, []byte("\n\n"))
-	_, date, byGuard := bytes.Cut(header, []byte("\ncommitter "+name+" <"+email+"> "))
+	_, date, byGuard := bytes.Cut(header, []byte("\ncommitter "+authorName+" <"+authorEmail+"> "))
 	seconds, err := strconv.ParseInt(strings.TrimSuffix(string(date), " +0000"), 10, 64)
 	return time.Unix(seconds, 0).UTC(), message, byGuard && err == nil && bytes.HasPrefix(message, []byte(subject))
-}
-
-func namelessIDs(wrappers []wrapper) (ids []proof.ID) {
-	for _, w := range wrappers {
-		if w.nameless {
-			ids = append(ids, w.id)
-		}
-	}
-	return ids
 }
 
 // sources lists the tips of the wrappers, in their order. The records of the log name the tips of nameless wrappers,
@@ -183,51 +180,6 @@ func sources(wrappers []wrapper, records []audit.Record) []Source {
 	return append(all, expired...)
 }
 
-// namelessSources lists the tips of nameless wrappers whose ids pass the filter, without the log.
-func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filter) ([]Source, error) {
-	if len(wrappers) == 0 || f.prefix == "" {
-		return nil, nil
-	}
-	var trees, parents []proof.ID
-	for _, id := range wrappers {
-		trees = append(trees, id+"^{tree}")
-	}
-	objects, err := g.ReadObjects(ctx, slices.Concat(wrappers, trees)...)
-	if err != nil {
-		return nil, err
-	}
-	var all []Source
-	for i, id := range wrappers {
-		commit, tree := objects[i], objects[len(wrappers)+i]
-		_, afterTree, _ := strings.Cut(string(commit.Content), "\n")
-		own := parseIDs(afterTree)
-		parents = append(parents, own...)
-		for _, tip := range append(entryNames(tree.Content, len(id)), own...) {
-			if f.passesID(tip) {
-				all = append(all, Source{Tip: Tip{ID: tip}, Wrapper: id, Time: dateOf(commit)})
-			}
-		}
-	}
-	read, err := readWrappers(ctx, g, parents, f.mayPass, f.passes)
-	if err != nil {
-		return nil, err
-	}
-	inner := namelessIDs(read)
-	nested, err := namelessSources(ctx, g, inner, f)
-	return append(slices.DeleteFunc(all, func(s Source) bool { return slices.Contains(inner, s.ID) }), nested...), err
-}
-
-// entryNames returns the ids that name the entries of a wrapper's tree. An entry is "MODE NAME\0" and a binary id.
-func entryNames(tree []byte, digits int) []proof.ID {
-	var ids []proof.ID
-	for rest := string(tree); rest != ""; rest = rest[min(digits/2, len(rest)):] {
-		var modeAndName string
-		modeAndName, rest, _ = strings.Cut(rest, "\x00")
-		ids = append(ids, parseIDs(modeAndName)...)
-	}
-	return ids
-}
-
 // parseIDs returns the words of a text that are ids.
 func parseIDs(text string) []proof.ID {
 	var ids []proof.ID
@@ -238,15 +190,3 @@ func parseIDs(text string) []proof.ID {
 	}
 	return ids
 }
-
-// countIDs counts how often git has printed each id.
-func countIDs(out string) map[proof.ID]int {
-	counts := map[proof.ID]int{}
-	for id := range strings.FieldsSeq(out) {
-		counts[proof.ID(id)]++
-	}
-	return counts
-}
-
-// offline keeps a partial clone from asking its remote for what only guard has had.
-func offline(g git.Git) git.Git { return g.With("GIT_NO_LAZY_FETCH=1") }

@@ -10,28 +10,6 @@ import (
 	"guard.example/guard/proof"
 )
 
-// recordsOfNameless returns the records that name the tips of nameless wrappers, as far as the filter wants them.
-func recordsOfNameless(dir state.Dir, wrappers []wrapper, f filter) (records []audit.Record, _ error) {
-	newest := slices.IndexFunc(wrappers, func(w wrapper) bool { return w.nameless })
-	if newest < 0 {
-		return nil, nil
-	}
-	s := newSelection(f)
-	for r, err := range f.search().AmongWrappers(dir, namelessIDs(wrappers), wrappers[newest].time, func() bool { return s.settled }) {
-		if errors.Is(err, audit.ErrDamaged) {
-			continue
-		}
-		if err != nil || s.complete() {
-			return records, err
-		}
-		r.Kept = slices.DeleteFunc(r.Kept, func(id proof.ID) bool { return !s.take(loggedTip(r, id)) })
-		if len(r.Kept) > 0 {
-			records = append(records, r)
-		}
-	}
-	return records, nil
-}
-
 func loggedTip(r audit.Record, id proof.ID) Tip {
 	return Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old}
 }

@@ -19,7 +19,7 @@ func lone(r *testrepos.Repo, message string) proof.ID {
 
 func keeps(t *testing.T, r *testrepos.Repo, tips ...keep.Tip) proof.ID {
 	t.Helper()
-	wrapper, err := keep.Tips(t.Context(), r.Open(), tips, false)
+	wrapper, err := keep.Save(t.Context(), r.Open(), tips, keep.Now)
 	if err != nil {
 		t.Fatal(err)
 	}

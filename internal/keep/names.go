@@ -37,8 +37,8 @@ var notInNames = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[ ~^:?*[\\]|\.\.+|@\{|(?:^|/)\.+|\.lock\b|\.$`)
 })
 
-// Free takes and returns a name like the wanted one that git can create.
-func (n TakenNames) Free(kind proof.Kind, wanted string) proof.RefName {
+// Claim takes and returns a name like the wanted one that git can create.
+func (n TakenNames) Claim(kind proof.Kind, wanted string) proof.RefName {
 	wanted = notInNames().ReplaceAllString(text.Escape(wanted), "_")
 	for dir := path.Dir(wanted); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		if n[string(kind.Ref(dir))] {

@@ -8,8 +8,8 @@ import (
 	"guard.example/guard/proof"
 )
 
-// ErrExpired means that git has discarded a tip, or part of its history.
-var ErrExpired = errors.New("has expired")
+// errExpired means that git has discarded a tip, or part of its history.
+var errExpired = errors.New("has expired")
 
 // tipObjects is what a ref needs in order to point at a tip again.
 type tipObjects struct {
@@ -20,30 +20,30 @@ type tipObjects struct {
 	isCommit bool
 }
 
-// findObjects finds a tip's objects, and fails with ErrExpired unless all of them are there. It writes nothing.
+// findObjects finds a tip's objects, and fails with errExpired unless all of them are there. It writes nothing.
 func findObjects(ctx context.Context, g git.Git, source Source) (tipObjects, error) {
-	r := tipObjects{target: source.ID}
+	found := tipObjects{target: source.ID}
 	for {
-		types, err := g.Types(ctx, []proof.ID{r.target})
+		types, err := g.Types(ctx, []proof.ID{found.target})
 		if err != nil {
-			return r, err
+			return found, err
 		}
 		if types[0] != "" {
-			r.isCommit = types[0] == proof.CommitObject && len(r.tags) == 0
-			return r, checkComplete(ctx, g, r.target)
+			found.isCommit = types[0] == proof.CommitObject && len(found.tags) == 0
+			return found, checkComplete(ctx, g, found.target)
 		}
 		if source.Wrapper == "" {
-			return r, ErrExpired
+			return found, errExpired
 		}
-		kept, err := g.ReadObjects(ctx, source.Wrapper+":"+r.target)
+		kept, err := g.ReadObjects(ctx, source.Wrapper+":"+found.target)
 		if err != nil {
-			return r, err
+			return found, err
 		}
 		tag := git.Object{Type: proof.TagObject, Content: kept[0].Content}
-		if git.HashOf(r.target).ID(tag) != r.target {
-			return r, ErrExpired
+		if git.HashOf(found.target).ID(tag) != found.target {
+			return found, errExpired
 		}
-		r.tags, r.target = append(r.tags, tag), git.ParseTag(tag.Content).Object
+		found.tags, found.target = append(found.tags, tag), git.ParseTag(tag.Content).Object
 	}
 }
 
@@ -54,7 +54,7 @@ func checkComplete(ctx context.Context, g git.Git, tip proof.ID) error {
 	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--exclude-promisor-objects", "--ignore-missing", string(tip),
 		"--not", "--branches", "--tags", "--remotes", "--")
 	if git.ExitedWith(err, 128) {
-		return ErrExpired
+		return errExpired
 	}
 	return err
 }

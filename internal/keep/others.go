@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -29,7 +30,7 @@ func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related 
 	var others []Other
 	for _, source := range candidates[:min(len(candidates), maxCandidates)] {
 		r, err := findObjects(ctx, g, source)
-		if errors.Is(err, ErrExpired) {
+		if errors.Is(err, errExpired) {
 			continue
 		}
 		if err != nil {
@@ -79,4 +80,13 @@ func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related [
 	return slices.DeleteFunc(related, func(s Source) bool {
 		return isCommit[s.ID] && printed[s.ID] == 0 || s.Earlier && printed[s.ID] != 1
 	}), err
+}
+
+// countIDs counts how often git has printed each id.
+func countIDs(out string) map[proof.ID]int {
+	counts := map[proof.ID]int{}
+	for id := range strings.FieldsSeq(out) {
+		counts[proof.ID(id)]++
+	}
+	return counts
 }

@@ -15,7 +15,7 @@ func (r *Restoration) Pack(ctx context.Context, bases []proof.ID, limit int) ([]
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	g := offline(r.repo.WritingObjectsTo(scratch))
+	g := r.repo.WritingObjectsTo(scratch).WithoutLazyFetch()
 	if err := unpack(ctx, g, wrappersOf([]Source{r.From})...); err != nil {
 		return nil, err
 	}

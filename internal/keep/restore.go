@@ -44,7 +44,7 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	g := offline(repo.WritingObjectsTo(scratch))
+	g := repo.WritingObjectsTo(scratch).WithoutLazyFetch()
 	if err := unpack(ctx, g, wrappersOf(slices.Concat(m.choices, m.related))...); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (r *Restoration) choose(ctx context.Context, g git.Git, choices []Source) (
 			continue
 		}
 		r.From, r.Update.New = source, source.ID
-		if r.tipObjects, err = findObjects(ctx, g, source); !errors.Is(err, ErrExpired) {
+		if r.tipObjects, err = findObjects(ctx, g, source); !errors.Is(err, errExpired) {
 			return err
 		}
 	}
@@ -112,7 +112,8 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 	if git.ExitedWith(err, 1) && as == "" {
 		return "", fmt.Errorf("%w %q: git no longer takes that name; give it another with --as", ErrUnknown, name)
 	}
-	if git.ExitedWith(err, 1) || as != "" && (name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-")) {
+	forbidden := name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-")
+	if git.ExitedWith(err, 1) || as != "" && forbidden {
 		return "", fmt.Errorf("%w as %q: that is not a valid name", ErrUnknown, as)
 	}
 	return name, err
@@ -131,7 +132,7 @@ func (r *Restoration) checkFree(ctx context.Context) error {
 
 // Apply creates the ref.
 func (r *Restoration) Apply(ctx context.Context) error {
-	if err := unpack(ctx, offline(r.repo.Common()), wrappersOf([]Source{r.From})...); err != nil {
+	if err := unpack(ctx, r.repo.Common().WithoutLazyFetch(), wrappersOf([]Source{r.From})...); err != nil {
 		return err
 	}
 	if len(r.tags) > 0 {

@@ -49,7 +49,8 @@ func (s *selection) take(tip Tip) bool {
 	if s.changes > maxChanges && s.classes[class] {
 		return false
 	}
-	s.classes[class], s.settled = true, s.settled || s.settles(tip)
+	s.classes[class] = true
+	s.settled = s.settled || s.settles(tip)
 	return true
 }
 

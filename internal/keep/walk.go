@@ -26,7 +26,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 			yield(nil, err)
 			return
 		}
-		batch, empty := parseIDs(journal), repo.Hash.ID(emptyCommit(repo.Hash))
+		batch, anchorID := parseIDs(journal), repo.Hash.ID(anchor(repo.Hash))
 		slices.Reverse(batch)
 		var last proof.ID
 		for id, err := range reflogValues(ctx, repo) {
@@ -34,8 +34,9 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 				yield(nil, err)
 				return
 			}
-			if id != empty && id != last {
-				batch, last = append(batch, id), id
+			if id != anchorID && id != last {
+				batch = append(batch, id)
+				last = id
 			}
 			if len(batch) >= batchSize {
 				if !yield(batch, nil) {
@@ -54,7 +55,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 // own file were lost.
 func reflogValues(ctx context.Context, repo *git.Repo) iter.Seq2[proof.ID, error] {
 	if repo.Reftable() {
-		return walkedValues(ctx, offline(repo.Common()))
+		return walkedValues(ctx, repo.Common().WithoutLazyFetch())
 	}
 	return func(yield func(proof.ID, error) bool) {
 		for line, err := range backward.Lines(reflogPath(repo)) {

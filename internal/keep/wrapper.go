@@ -136,11 +136,12 @@ func (b *wrapperBuilder) tree() git.Object {
 
 func commit(tree proof.ID, parents []proof.ID, seconds int64, message []byte) git.Object {
 	content := append(fmt.Appendf(nil, "tree %s\n", tree), git.Lines("parent ", parents)...)
-	content = fmt.Appendf(content, "author %[1]s <%[2]s> %[3]d +0000\ncommitter %[1]s <%[2]s> %[3]d +0000\n\n%[4]s", name, email, seconds, message)
+	signature := fmt.Sprintf("%s <%s> %d +0000", authorName, authorEmail, seconds)
+	content = fmt.Appendf(content, "author %[1]s\ncommitter %[1]s\n\n%s", signature, message)
 	return git.Object{Type: proof.CommitObject, Content: content}
 }
 
-// emptyCommit is the commit at which Ref rests. It holds nothing, and is the same every time.
-func emptyCommit(hash git.Hash) git.Object {
+// anchor is the commit at which Ref rests. It holds nothing, and is the same every time.
+func anchor(hash git.Hash) git.Object {
 	return commit(hash.ID(emptyTree), nil, 1, []byte(subject))
 }

@@ -25,7 +25,7 @@ func (d *dropping) archive(ctx context.Context, side proof.Side, branches []proo
 		d.unproven[branch.Name] = true
 		// The archive is there already if the deletion is being tried again.
 		if existing[d.result.Archived[branch.Name]].ID != branch.ID {
-			creations = append(creations, creation{branch, names.Free(proof.Archive, branch.Name.Short())})
+			creations = append(creations, creation{branch, names.Claim(proof.Archive, branch.Name.Short())})
 		}
 	}
 	// Ctrl-C reaches git by itself. What git had done by then must still be found out and told.
@@ -134,7 +134,7 @@ func (d *dropping) pushArchives(ctx context.Context, side proof.Side, names keep
 			case takesArchives || why.Stale() || c.archive.Kind() == proof.Branch || strings.HasPrefix(c.branch.Name.Short(), substitutes):
 				d.result.fail(c.branch.Name, NotArchived, explain.Rejection(d.Gate.Remote, c.update(), pushed))
 			default:
-				again = append(again, creation{c.branch, names.Free(proof.Branch, substitutes+c.branch.Name.Short())})
+				again = append(again, creation{c.branch, names.Claim(proof.Branch, substitutes+c.branch.Name.Short())})
 			}
 		}
 		creations = again

@@ -68,7 +68,7 @@ func (p *Pruner) connect(ctx context.Context, remote git.Remote) (context.Contex
 func (p *Pruner) ask(ctx context.Context) error {
 	own, err := p.Gate.OwnSide(ctx, p.Gate.OwnPlace())
 	if err == nil {
-		own, err = p.withSettings(ctx, own)
+		own, err = p.Gate.WithSettings(own)
 	}
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 		case v.Allowed():
 			plan.Deleted = append(plan.Deleted, v)
 		case canArchive(side, v):
-			archive := proof.Ref{Name: names.Free(proof.Archive, v.Update.Ref.Short()), ID: v.Update.Old}
+			archive := proof.Ref{Name: names.Claim(proof.Archive, v.Update.Ref.Short()), ID: v.Update.Old}
 			plan.Archived[v.Update.Ref] = archive.Name
 			plan.Deleted = append(plan.Deleted, proof.Verdict{Update: v.Update, Proof: proof.Retained, Witness: archive})
 		default:
@@ -88,7 +88,7 @@ func (p *Dropper) choose(ctx context.Context, side proof.Side, plan *Result) (ch
 	}
 	var tips map[proof.ID]git.Tip
 	if !p.Before.IsZero() {
-		tips, err = p.Gate.Repo.Tips(ctx, ids(refs))
+		tips, err = p.Gate.Repo.Tips(ctx, git.IDs(refs))
 	}
 	for _, ref := range refs {
 		switch skip, stays := rules.stays(proof.Verdict{Update: proof.Update{Ref: ref.Name, Old: ref.ID}}); {
@@ -274,12 +274,4 @@ func (d *dropping) proveAgain(ctx context.Context, side proof.Side, refs []proof
 	}
 	archived, err := d.archive(ctx, side, unproven)
 	return slices.SortedFunc(slices.Values(append(verdicts, archived...)), func(a, b proof.Verdict) int { return cmp.Compare(a.Update.Ref, b.Update.Ref) }), err
-}
-
-func ids(refs []proof.Ref) []proof.ID {
-	ids := make([]proof.ID, len(refs))
-	for i, ref := range refs {
-		ids[i] = ref.ID
-	}
-	return ids
 }

@@ -32,7 +32,7 @@ func (p *Pruner) ListArchives(ctx context.Context) (archives []Archive, undecide
 	if err != nil || len(refs) == 0 {
 		return nil, nil, err
 	}
-	tips, err := p.Gate.Repo.Tips(ctx, ids(refs))
+	tips, err := p.Gate.Repo.Tips(ctx, git.IDs(refs))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +47,7 @@ func (p *Pruner) ListArchives(ctx context.Context) (archives []Archive, undecide
 	}
 	defaults := side.DefaultBranches()
 	bases := slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })
-	ahead, err := p.Gate.Repo.Ahead(ctx, ids(peeled), ids(bases))
+	ahead, err := p.Gate.Repo.Ahead(ctx, git.IDs(peeled), git.IDs(bases))
 	for i, ref := range refs {
 		archives = append(archives, Archive{Ref: ref, Tip: tips[ref.ID], Commits: ahead[peeled[i].ID]})
 		if d.Verdicts[i].Proof.Contains() {

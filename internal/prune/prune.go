@@ -68,13 +68,7 @@ func (p *Pruner) side(ctx context.Context) (side proof.Side, err error) {
 	if err != nil {
 		return side, err
 	}
-	return p.withSettings(ctx, side)
-}
-
-// withSettings has the gate add the settings to a side, as it does for any decision.
-func (p *Pruner) withSettings(ctx context.Context, side proof.Side) (proof.Side, error) {
-	d, err := p.Gate.Check(ctx, side, nil)
-	return d.Side, err
+	return p.Gate.WithSettings(side)
 }
 
 // Plan lists what Apply would delete.

@@ -142,5 +142,5 @@ func keepPresent(ctx context.Context, repo *git.Repo, tips []tip) (proof.ID, err
 	if err != nil || len(present) == 0 {
 		return "", err
 	}
-	return keep.Tips(ctx, repo, present, false)
+	return keep.Save(ctx, repo, present, keep.Now)
 }

@@ -80,8 +80,7 @@ func (r Remover) side(ctx context.Context) (proof.Side, error) {
 	if err != nil {
 		return side, err
 	}
-	d, err := r.Gate.Check(ctx, side, nil)
-	return d.Side, err
+	return r.Gate.WithSettings(side)
 }
 
 // Apply removes what the plan lists. With an error, the result still says what was done.

@@ -1,0 +1,100 @@
+package keep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
+	"guard.example/guard/proof"
+)
+
+// The first release wrote no names into its wrappers. Only the log has those.
+
+// recordsOfNameless returns the records that name the tips of nameless wrappers, as far as the filter wants them.
+func recordsOfNameless(dir state.Dir, wrappers []wrapper, f filter) (records []audit.Record, _ error) {
+	newest := slices.IndexFunc(wrappers, func(w wrapper) bool { return w.nameless })
+	if newest < 0 {
+		return nil, nil
+	}
+	s := newSelection(f)
+	for r, err := range f.search().AmongWrappers(dir, namelessIDs(wrappers), wrappers[newest].time, func() bool { return s.settled }) {
+		if errors.Is(err, audit.ErrDamaged) {
+			continue
+		}
+		if err != nil || s.complete() {
+			return records, err
+		}
+		r.Kept = slices.DeleteFunc(r.Kept, func(id proof.ID) bool { return !s.take(loggedTip(r, id)) })
+		if len(r.Kept) > 0 {
+			records = append(records, r)
+		}
+	}
+	return records, nil
+}
+
+func namelessIDs(wrappers []wrapper) (ids []proof.ID) {
+	for _, w := range wrappers {
+		if w.nameless {
+			ids = append(ids, w.id)
+		}
+	}
+	return ids
+}
+
+// findNameless finds a tip by its id, in nameless wrappers whose records are gone.
+func findNameless(ctx context.Context, repo *git.Repo, wrappers []wrapper, f filter) ([]Source, error) {
+	all, err := namelessSources(ctx, repo.Common().WithoutLazyFetch(), namelessIDs(wrappers), f)
+	if err != nil {
+		return nil, err
+	}
+	return withID(all, f.typed)
+}
+
+// namelessSources lists the tips of nameless wrappers whose ids pass the filter, without the log.
+func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filter) ([]Source, error) {
+	if len(wrappers) == 0 || f.prefix == "" {
+		return nil, nil
+	}
+	var trees, parents []proof.ID
+	for _, id := range wrappers {
+		trees = append(trees, id+"^{tree}")
+	}
+	objects, err := g.ReadObjects(ctx, slices.Concat(wrappers, trees)...)
+	if err != nil {
+		return nil, err
+	}
+	var all []Source
+	for i, id := range wrappers {
+		commit, tree := objects[i], objects[len(wrappers)+i]
+		_, afterTree, _ := strings.Cut(string(commit.Content), "\n")
+		own := parseIDs(afterTree)
+		parents = append(parents, own...)
+		for _, tip := range append(entryNames(tree.Content, len(id)), own...) {
+			if f.passesID(tip) {
+				all = append(all, Source{Tip: Tip{ID: tip}, Wrapper: id, Time: dateOf(commit)})
+			}
+		}
+	}
+	read, err := readWrappers(ctx, g, parents, f.mayPass, f.passes)
+	if err != nil {
+		return nil, err
+	}
+	inner := namelessIDs(read)
+	nested, err := namelessSources(ctx, g, inner, f)
+	return append(slices.DeleteFunc(all, func(s Source) bool { return slices.Contains(inner, s.ID) }), nested...), err
+}
+
+// entryNames returns the ids that name the entries of a wrapper's tree. An entry is "MODE NAME\0" and a binary id.
+func entryNames(tree []byte, digits int) []proof.ID {
+	var ids []proof.ID
+	for rest := string(tree); rest != ""; rest = rest[min(digits/2, len(rest)):] {
+		var modeAndName string
+		modeAndName, rest, _ = strings.Cut(rest, "\x00")
+		ids = append(ids, parseIDs(modeAndName)...)
+	}
+	return ids
+}
