@@ -100,12 +100,12 @@ func (v agentVerifier) probe(ctx context.Context, command string) *Gap {
 	ctx, cancel := context.WithTimeout(ctx, agentconfig.Timeout)
 	defer cancel()
 	out, err := v.git.Shell(ctx, command, fmt.Sprintf(`{"hook_event_name":%q}`, harness.ProbeEvent))
-	var answer struct{ Guard, Cause string }
+	var answer harness.ProbeAnswer
 	if err == nil && json.Unmarshal(out.Stdout, &answer) == nil {
 		switch answer.Guard {
-		case "ready":
+		case harness.Ready:
 			return nil
-		case "failed":
+		case harness.Failed:
 			return &Gap{Problem: "the hook runs, but can keep nothing: " + answer.Cause, Repair: "mend that, and run guard verify --agent " + v.settings.Name}
 		}
 	}

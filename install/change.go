@@ -54,7 +54,7 @@ func newChange(subject string, home state.Dir, r shim.Role) *changeBuilder {
 // It looks in the usual places even if the record has been lost.
 func newLoggedChange(subject, base, configFile string, r shim.Role) *changeBuilder {
 	b := newChange(subject, state.In(base), r)
-	b.change.log, b.scriptsDir = b.home, filepath.Join(base, hookdir.ScriptsDir)
+	b.change.log, b.scriptsDir = b.home, filepath.Join(base, shim.ScriptsDir)
 	if !b.Read(string(b.home)).Exists {
 		b.AssumeDir(string(b.home)) // Package state makes it, and the log keeps it for good.
 	}
@@ -62,7 +62,7 @@ func newLoggedChange(subject, base, configFile string, r shim.Role) *changeBuild
 	return b
 }
 
-func (b *changeBuilder) recordPath() string { return b.home.Path(record.File) }
+func (b *changeBuilder) recordPath() string { return b.home.Path(shim.RecordFile) }
 
 func (b *changeBuilder) base() string { return filepath.Dir(string(b.home)) }
 

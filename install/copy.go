@@ -24,7 +24,7 @@ import (
 
 // inOriginal reports whether a real path lies in the tree from which the install in base was copied.
 func inOriginal(base, path string) bool {
-	here := state.In(base).Path(record.File)
+	here := state.In(base).Path(shim.RecordFile)
 	for original, own := range fspath.Counterparts(here, path) {
 		originalBase := filepath.Dir(filepath.Dir(original))
 		if fspath.Same(originalBase, base) {
@@ -90,7 +90,7 @@ func (b repoChange) checkSharedDir(dir string) {
 
 // readRecord returns the record in a directory. Whoever installs there reports one that cannot be read.
 func readRecord(home state.Dir) record.Record {
-	f, _ := fsplan.Read(home.Path(record.File))
+	f, _ := fsplan.Read(home.Path(shim.RecordFile))
 	r, _ := record.Decode(f.Data, filepath.Dir(string(home)))
 	return r
 }

@@ -156,7 +156,7 @@ func (f Forge) declare(b *changeBuilder, g forge.Git, binary string) (inEach dec
 	inEach = withdraw
 	if g.Release.AtLeast(git.ConfigHooks) {
 		for _, hook := range shim.Server.Hooks() {
-			if key := gitconfig.HookKey(hook, "enabled"); gitconfig.SwitchedOff(g.Config, key) {
+			if key := hook.ConfigKey("enabled"); gitconfig.SwitchedOff(g.Config, key) {
 				b.Fail(f.settingError(key, "is false"))
 			}
 		}

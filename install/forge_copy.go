@@ -82,7 +82,7 @@ func (f Forge) verifyOwnFiles(seen git.Config) Coverage {
 	if dir := seen.Value(gitconfig.TemplateKey); gitconfig.NamesGuard(gitconfig.TemplateKey, dir) && fspath.Distinct(dir, b.home.Path(gitconfig.TemplateName)) {
 		stale = gitconfig.TemplateKey + " names " + dir
 	}
-	key := gitconfig.HookKey(shim.PreReceive, "command")
+	key := shim.PreReceive.ConfigKey("command")
 	if command := seen.Value(key); hookdir.ReadsScript(command) && command != b.hookDir(b.scriptsDir).Command(shim.PreReceive.Event()) {
 		stale = key + " reads a script outside " + b.scriptsDir
 	}

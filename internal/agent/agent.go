@@ -202,9 +202,9 @@ func (h hook) answerProbe(ctx context.Context, out io.Writer, failure error) {
 	if err == nil {
 		err = store.Writable()
 	}
-	reply := map[string]string{"guard": "ready"}
+	reply := harness.ProbeAnswer{Guard: harness.Ready}
 	if err := errors.Join(failure, gitErr, err); err != nil {
-		reply = map[string]string{"guard": "failed", "cause": err.Error()}
+		reply = harness.ProbeAnswer{Guard: harness.Failed, Cause: err.Error()}
 	}
 	_ = json.NewEncoder(out).Encode(reply) // verify takes silence for a failure too.
 }

@@ -15,6 +15,7 @@ type Scope string
 
 // LocalScope is the repository's own file, and CommandScope holds what git -c and the environment set.
 const (
+	SystemScope   Scope = "system"
 	GlobalScope   Scope = "global"
 	LocalScope    Scope = "local"
 	WorkTreeScope Scope = "worktree"
@@ -25,6 +26,15 @@ const (
 type Setting struct {
 	Scope      Scope
 	Key, Value string
+}
+
+// CanonicalKey puts a key's section and name in lower case, as git does.
+func CanonicalKey(key string) string {
+	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+	if first < 0 {
+		return strings.ToLower(key)
+	}
+	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
 }
 
 // Config is every setting that git sees, in the order in which it reads them.

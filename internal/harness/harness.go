@@ -13,6 +13,21 @@ type Event string
 // ProbeEvent is no harness's: verify sends it, and the hook answers without keeping anything or noting the call.
 const ProbeEvent Event = "GuardProbe"
 
+// ProbeAnswer is what the hook prints for a ProbeEvent.
+type ProbeAnswer struct {
+	Cause string    `json:"cause,omitempty"`
+	Guard Readiness `json:"guard"`
+}
+
+// Readiness says whether the hook could keep work.
+type Readiness string
+
+// Failed comes with a cause.
+const (
+	Ready  Readiness = "ready"
+	Failed Readiness = "failed"
+)
+
 // Deadline is the time that the hook gives itself. A harness that runs out of patience lets the tool run without a word.
 const Deadline = 20 * time.Second
 

@@ -43,7 +43,7 @@ func Set(plan *fsplan.Plan, path string, seen git.Config, settings ...Setting) {
 	}
 	// The lines move to the end of the file only if something after them has overruled them.
 	mayMove := slices.ContainsFunc(settings, func(s Setting) bool {
-		return s.First || !s.Redundant && seen.Value(s.canonicalKey()) != s.Value
+		return s.First || !s.Redundant && seen.Value(git.CanonicalKey(s.Key)) != s.Value
 	})
 	if mayMove || strings.Contains(content, mark) || !maps.Equal(present, wanted) {
 		replace(plan, path, settings)
@@ -116,7 +116,7 @@ func sectionless(lines []configLine) (count int) {
 func withAdded(settings []Setting) []Setting {
 	all := slices.Clone(settings)
 	for _, s := range settings {
-		if !NamesGuard(s.canonicalKey(), s.Value) {
+		if !NamesGuard(git.CanonicalKey(s.Key), s.Value) {
 			all = append(all, Setting{Key: addedKey, Value: s.String()})
 		}
 	}
@@ -192,12 +192,6 @@ func (s Setting) split() (section, subsection, name string) {
 	return section, subsection, s.Key[dot+1:]
 }
 
-// canonicalKey returns the key as git config --list prints it.
-func (s Setting) canonicalKey() string {
-	section, _, name := s.split()
-	return strings.ToLower(section) + s.Key[len(section):len(s.Key)-len(name)] + strings.ToLower(name)
-}
-
 func (s Setting) header() string {
 	section, subsection, _ := s.split()
 	if subsection != "" {
@@ -207,4 +201,4 @@ func (s Setting) header() string {
 }
 
 // String returns the setting as git config --list prints it.
-func (s Setting) String() string { return s.canonicalKey() + "=" + s.Value }
+func (s Setting) String() string { return git.CanonicalKey(s.Key) + "=" + s.Value }

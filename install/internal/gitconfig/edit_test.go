@@ -43,7 +43,7 @@ func TestGitReadsWhatIsWritten(t *testing.T) {
 	home := testrepos.New(t).At("home")
 	odd := Setting{Key: `includeIf.gitdir:/a "b".c\d/.path`, Value: " #;\"quoted\"\\\n\tend "}
 	home.Write("config", rewrite("", []Setting{odd}))
-	if got, want := home.Exits(0, "git", "config", "-f", "config", "-lz").Stdout, odd.canonicalKey()+"\n"+odd.Value+"\x00"; !strings.HasPrefix(got, want) {
+	if got, want := home.Exits(0, "git", "config", "-f", "config", "-lz").Stdout, git.CanonicalKey(odd.Key)+"\n"+odd.Value+"\x00"; !strings.HasPrefix(got, want) {
 		t.Fatalf("git read %q, want %q", got, want)
 	}
 }

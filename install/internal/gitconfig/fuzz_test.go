@@ -37,7 +37,7 @@ func FuzzRewriteIsUndone(f *testing.F) {
 
 func FuzzGitReadsTheSame(f *testing.F) {
 	g := git.Git{Env: testrepos.New(f).Env}.In("/")
-	listed := func(s Setting) string { return s.canonicalKey() + "\n" + s.Value + "\x00" }
+	listed := func(s Setting) string { return git.CanonicalKey(s.Key) + "\n" + s.Value + "\x00" }
 	fuzzConfigs(f, func(t *testing.T, before, with string) {
 		list := func(content string) (string, error) {
 			out, err := g.Feed(t.Context(), []byte(content), "config", "--file", "-", "--list", "-z")

@@ -32,7 +32,7 @@ func NamesGuard(key, value string) bool {
 	value = strings.Trim(value, `"`) // GitPython may have made the quotes part of it.
 	switch name := key[strings.LastIndexByte(key, '.')+1:]; {
 	case strings.HasPrefix(key, "hook.guard-"):
-		return slices.ContainsFunc(slices.Concat(shim.Clone.Hooks(), shim.Server.Hooks()), func(hook shim.Hook) bool { return key == HookKey(hook, name) }) &&
+		return slices.ContainsFunc(slices.Concat(shim.Clone.Hooks(), shim.Server.Hooks()), func(hook shim.Hook) bool { return key == hook.ConfigKey(name) }) &&
 			(name == "command" || name == "event" || name == "enabled" && value == "true")
 	case strings.HasPrefix(key, "gc."+PinnedPattern()+"."):
 		return value == keep.Expiry
@@ -43,18 +43,14 @@ func NamesGuard(key, value string) bool {
 	}
 }
 
-// HookKey returns a key of guard's config hook. The name is the same at every level, so a repository's own hook
-// replaces the global one and guard runs once.
-func HookKey(hook shim.Hook, name string) string { return "hook.guard-" + hook.Event() + "." + name }
-
 // Hooks returns the role's config hooks. command gives the command for an event.
 func Hooks(r shim.Role, command func(event string) string, seen git.Config) []Setting {
 	var settings []Setting
 	for _, hook := range r.Hooks() {
 		settings = append(settings,
-			Setting{Key: HookKey(hook, "command"), Value: command(hook.Event())},
-			Setting{Key: HookKey(hook, "event"), Value: hook.Event()},
-			Setting{Key: HookKey(hook, "enabled"), Value: "true", Redundant: !SwitchedOff(seen, HookKey(hook, "enabled"))},
+			Setting{Key: hook.ConfigKey("command"), Value: command(hook.Event())},
+			Setting{Key: hook.ConfigKey("event"), Value: hook.Event()},
+			Setting{Key: hook.ConfigKey("enabled"), Value: "true", Redundant: !SwitchedOff(seen, hook.ConfigKey("enabled"))},
 		)
 	}
 	return settings
@@ -62,7 +58,7 @@ func Hooks(r shim.Role, command func(event string) string, seen git.Config) []Se
 
 // HasHook reports whether the config sets guard's config hook for the hook's event.
 func HasHook(config git.Config, hook shim.Hook) bool {
-	return slices.Contains(config.Values(HookKey(hook, "event")), hook.Event())
+	return slices.Contains(config.Values(hook.ConfigKey("event")), hook.Event())
 }
 
 // SwitchedOff reports whether a key that is true by default has been set to false.

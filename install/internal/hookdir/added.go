@@ -90,7 +90,7 @@ func (d Dir) restoreAdded(event, path, added string) {
 // EditedShim returns the path of a hook's shim in dir that has been edited, or "". It passes over what cannot be read.
 func EditedShim(dir string, hook shim.Hook) string {
 	path := filepath.Join(dir, hook.Event())
-	for _, path := range [...]string{path, path + preCommitSuffix, filepath.Join(path+".d", dropInName)} {
+	for _, path := range [...]string{path, path + shim.LegacySuffix, filepath.Join(path+".d", dropInName)} {
 		if f, _ := fsplan.Read(path); IsEditedShim(f) {
 			return path
 		}

@@ -23,12 +23,8 @@ type Dir struct {
 
 func (d Dir) path(name string) string { return filepath.Join(d.Path, name) }
 
-// The names that hook managers give a hook that is in their way. pre-commit and prek go on running it,
-// and lefthook does not.
-const (
-	preCommitSuffix = ".legacy"
-	lefthookSuffix  = ".old"
-)
+// lefthookSuffix is what lefthook adds to the name of a hook that is in its way. Unlike pre-commit, it no longer runs it.
+const lefthookSuffix = ".old"
 
 // Install plans the role's shims, each in front of whatever hook is there.
 func (d Dir) Install(binary string) {
@@ -50,7 +46,7 @@ func runsLegacy(f fsplan.File) bool {
 func (d Dir) shimPath(event string) string {
 	path := d.path(event)
 	if runsLegacy(d.Plan.Read(path)) {
-		return path + preCommitSuffix
+		return path + shim.LegacySuffix
 	}
 	return path
 }
@@ -90,7 +86,7 @@ func (d Dir) placeShim(hook shim.Hook, binary string) {
 // shimCandidates returns the paths at which a shim may be found, starting with those from which it runs.
 func (d Dir) shimCandidates(event string) []string {
 	path := d.path(event)
-	return []string{path, path + preCommitSuffix, path + lefthookSuffix}
+	return []string{path, path + shim.LegacySuffix, path + lefthookSuffix}
 }
 
 // Withdraw leaves the directory as it would be had guard never been there.

@@ -103,11 +103,7 @@ func script(hook shim.Hook, binary string, chained bool, added string) string {
 	return withHeader(body) + added
 }
 
-// ScriptsDir is the directory of the scripts that config hooks read. No ref can change without them, so they are not
-// in guard/ or hooks/, which people clear out.
-const ScriptsDir = "guard-hooks"
-
-// CommandInRepository returns the command of a config hook whose script is in the repository's ScriptsDir.
+// CommandInRepository returns the command of a config hook whose script is in the repository's shim.ScriptsDir.
 //
 // A config hook reads its script into the shell that git has started anyway, which saves a process. It then calls the
 // function that the script defines, so that a missing or empty script is a refusal.
@@ -116,7 +112,7 @@ const ScriptsDir = "guard-hooks"
 // git's config. That is why it turns globs and word splitting off, where a script would quote.
 func CommandInRepository(event string) string {
 	return `set -f && IFS= dir=${GIT_COMMON_DIR:-${GIT_DIR:-.git}} && test ! -f $dir/commondir || dir=$dir/../.. && . $dir/` +
-		ScriptsDir + "/" + event + callHook
+		shim.ScriptsDir + "/" + event + callHook
 }
 
 // Command is CommandInRepository for a script that stays in this directory, whichever repository runs it.

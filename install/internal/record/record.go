@@ -12,9 +12,6 @@ import (
 	"guard.example/guard/internal/shim"
 )
 
-// File is the record's name in guard's directory.
-const File = "install.json"
-
 // version is the format that this release writes. Fields may be added without a new version.
 const version = 1
 

@@ -126,7 +126,7 @@ func (f *Forge) check(ctx context.Context, repo *git.Repo) (Report, error) {
 func overrides(config git.Config, aspect Aspect) (keys []string) {
 	prefixes := map[Aspect][]string{Expiry: {"gc."}, Reflogs: {gitconfig.ReflogsKey}, PushOptions: {gitconfig.PushOptionsKey}}
 	for _, hook := range shim.Server.Hooks() {
-		prefixes[Aspect(hook.Event())] = []string{gitconfig.HooksPathKey, gitconfig.HookKey(hook, ""), "hook." + hook.Event() + "."}
+		prefixes[Aspect(hook.Event())] = []string{gitconfig.HooksPathKey, hook.ConfigKey(""), "hook." + hook.Event() + "."}
 	}
 	for _, s := range config {
 		if s.Scope == git.LocalScope && slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {
@@ -160,7 +160,7 @@ func fingerprint(repo *git.Repo) (string, error) {
 	if dir := repo.Config.Value(gitconfig.HooksPathKey); dir != "" && !filepath.IsAbs(dir) || len(keep.Faults(repo)) > 0 {
 		fmt.Fprintln(digest, repo.CommonDir)
 	}
-	for _, name := range [...]string{"hooks", "hooks" + hookdir.ChainedSuffix, hookdir.ScriptsDir, "guard.toml", string(keep.Ref) + ".lock"} {
+	for _, name := range [...]string{"hooks", "hooks" + hookdir.ChainedSuffix, shim.ScriptsDir, "guard.toml", string(keep.Ref) + ".lock"} {
 		if err := digestTree(digest, repo.CommonDir, name); err != nil {
 			return "", err
 		}

@@ -68,7 +68,7 @@ func checkHook(ctx context.Context, repo *git.Repo, hook shim.Hook, dir, repair 
 // onlyGuard returns the repository with no hook but guard's config hook, if it has one.
 func onlyGuard(repo *git.Repo, hook shim.Hook) (*git.Repo, bool) {
 	alone := *repo
-	alone.Git = repo.WithoutHooks(repo.Config, hook.Event(), gitconfig.HookKey(hook, "event"))
+	alone.Git = repo.WithoutHooks(repo.Config, hook.Event(), hook.ConfigKey("event"))
 	return &alone, repo.Release.AtLeast(git.ConfigHooks) && gitconfig.HasHook(repo.Config, hook)
 }
 
@@ -134,7 +134,7 @@ var missingScript = sync.OnceValue(func() *regexp.Regexp {
 func diagnose(repo *git.Repo, hook shim.Hook, path string, o outcome, repair string) (*Gap, error) {
 	gap := &Gap{Repair: repair}
 	configured := gitconfig.HasHook(repo.Config, hook)
-	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", gitconfig.HookKey(hook, "enabled")
+	eventSwitch, ownSwitch := "hook."+hook.Event()+".enabled", hook.ConfigKey("enabled")
 	switch missing := missingBinary().FindStringSubmatch(o.stderr); {
 	case o.answered:
 		gap.Problem = "guard refuses, but the hook that calls it drops its exit status"

@@ -47,7 +47,7 @@ func (c *checker) open(ctx context.Context, g shell.GitCall) (*git.Repo, error) 
 	}
 	for _, earlier := range c.earlier {
 		e, edits := parseEdit(earlier.git)
-		if edits && e.scope != git.GlobalScope && e.scope != systemScope {
+		if edits && e.scope != git.GlobalScope && e.scope != git.SystemScope {
 			other, err := c.locate(ctx, earlier.git)
 			if err != nil {
 				return nil, err
@@ -63,21 +63,10 @@ func (c *checker) open(ctx context.Context, g shell.GitCall) (*git.Repo, error) 
 		if !hasValue {
 			value = "true"
 		}
-		repo.Config = append(repo.Config, git.Setting{Scope: git.CommandScope, Key: canonical(key), Value: value})
+		repo.Config = append(repo.Config, git.Setting{Scope: git.CommandScope, Key: git.CanonicalKey(key), Value: value})
 	}
 	return repo, nil
 }
-
-// canonical puts a key's section and name in lower case, as git does.
-func canonical(key string) string {
-	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
-	if first < 0 {
-		return strings.ToLower(key)
-	}
-	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
-}
-
-const systemScope git.Scope = "system"
 
 // edit is what one git config does: it takes a key or a section away, adds a setting, or both.
 type edit struct {
@@ -98,7 +87,7 @@ func parseEdit(g shell.GitCall) (e edit, edits bool) {
 		}
 	}
 	e.scope = git.LocalScope
-	for _, scope := range []git.Scope{git.GlobalScope, systemScope, git.WorkTreeScope} {
+	for _, scope := range []git.Scope{git.GlobalScope, git.SystemScope, git.WorkTreeScope} {
 		if options.Has("--" + string(scope)) {
 			e.scope = scope
 		}
@@ -109,15 +98,15 @@ func parseEdit(g shell.GitCall) (e edit, edits bool) {
 	case len(words) == 0 || reads || elsewhere:
 		return edit{}, false
 	case options.Has("--remove-section", "--rename-section"):
-		e.section = canonical(words[0] + ".")
+		e.section = git.CanonicalKey(words[0] + ".")
 	case options.Has("--unset", "--unset-all"):
-		e.key = canonical(words[0])
+		e.key = git.CanonicalKey(words[0])
 	case len(words) == 1:
 		return edit{}, false
 	default:
-		e.added = []git.Setting{{Scope: e.scope, Key: canonical(words[0]), Value: words[1]}}
+		e.added = []git.Setting{{Scope: e.scope, Key: git.CanonicalKey(words[0]), Value: words[1]}}
 		if !options.Has("--add", "--append") {
-			e.key = canonical(words[0])
+			e.key = git.CanonicalKey(words[0])
 		}
 	}
 	return e, true
@@ -127,7 +116,7 @@ func (e edit) apply(config git.Config) git.Config {
 	config = append(slices.DeleteFunc(config, func(s git.Setting) bool {
 		return s.Scope == e.scope && (s.Key == e.key || e.section != "" && strings.HasPrefix(s.Key, e.section))
 	}), e.added...)
-	order := []git.Scope{systemScope, git.GlobalScope, git.LocalScope, git.WorkTreeScope, git.CommandScope}
+	order := []git.Scope{git.SystemScope, git.GlobalScope, git.LocalScope, git.WorkTreeScope, git.CommandScope}
 	slices.SortStableFunc(config, func(a, b git.Setting) int {
 		return cmp.Compare(slices.Index(order, a.Scope), slices.Index(order, b.Scope))
 	})

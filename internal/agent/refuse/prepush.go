@@ -64,7 +64,7 @@ func changedBy(program string, operands []string) []string {
 
 // installed also holds for a hook that something has switched off or taken away since guard install.
 func (h prePush) installed() bool {
-	_, err := os.Stat(state.In(h.now.CommonDir).Path("install.json"))
+	_, err := os.Stat(state.In(h.now.CommonDir).Path(shim.RecordFile))
 	return err == nil || wiring.ConfigCommand(h.now, shim.PrePush) != "" || h.runsNow()
 }
 

@@ -27,17 +27,16 @@ func Runs(repo *git.Repo, hook shim.Hook, touched []string) bool {
 	}
 	file := filepath.Join(hooksDir(repo), hook.Event())
 	runs := func(path string) bool { return intact(path) && unix.Access(path, unix.X_OK) == nil }
+	legacy := file + shim.LegacySuffix
 	// pre-commit and prek run the legacy hook before their own work.
-	return runs(file) && (callsGuard(repo, hook, text.Quote(file)) || runs(file+legacy) && callsGuard(repo, hook, text.Quote(file+legacy)))
+	return runs(file) && (callsGuard(repo, hook, text.Quote(file)) || runs(legacy) && callsGuard(repo, hook, text.Quote(legacy)))
 }
-
-const legacy = ".legacy"
 
 // Files returns the files on which the answer of Runs usually depends.
 func Files(repo *git.Repo, hook shim.Hook) []string {
 	file, home := filepath.Join(hooksDir(repo), hook.Event()), repo.Env.Value("HOME")
 	files := []string{
-		file, file + legacy, configShim(repo, hook),
+		file, file + shim.LegacySuffix, configShim(repo, hook),
 		filepath.Join(filepath.Dir(filepath.Dir(file)), hook.Event()), // husky's own hook runs this one.
 		filepath.Join(repo.CommonDir, "config"), filepath.Join(repo.GitDir, "config.worktree"),
 		cmp.Or(repo.Env.Value("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
@@ -56,26 +55,24 @@ func Files(repo *git.Repo, hook shim.Hook) []string {
 	return files
 }
 
-func configKey(hook shim.Hook, name string) string { return "hook.guard-" + hook.Event() + "." + name }
-
 func configShim(repo *git.Repo, hook shim.Hook) string {
-	return filepath.Join(repo.CommonDir, "guard-hooks", hook.Event())
+	return filepath.Join(repo.CommonDir, shim.ScriptsDir, hook.Event())
 }
 
 // ConfigCommand returns the command of guard's config hook, whether or not that is switched on.
 func ConfigCommand(repo *git.Repo, hook shim.Hook) string {
-	return repo.Config.Value(configKey(hook, "command"))
+	return repo.Config.Value(hook.ConfigKey("command"))
 }
 
 // hasConfigHook holds whatever core.hooksPath says.
 func hasConfigHook(repo *git.Repo, hook shim.Hook) bool {
 	off := func(key string) bool { return len(repo.Config.Values(key)) > 0 && !repo.Config.Bool(key) }
 	listed := false
-	for _, event := range repo.Config.Values(configKey(hook, "event")) {
+	for _, event := range repo.Config.Values(hook.ConfigKey("event")) {
 		listed = event == hook.Event() || listed && event != "" // An empty value clears the list.
 	}
 	// The gits after 2.54 can switch all the config hooks of an event off.
-	return listed && repo.Release.AtLeast(git.ConfigHooks) && !off(configKey(hook, "enabled")) &&
+	return listed && repo.Release.AtLeast(git.ConfigHooks) && !off(hook.ConfigKey("enabled")) &&
 		(!off("hook."+hook.Event()+".enabled") || repo.Release == git.ConfigHooks)
 }
 
