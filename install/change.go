@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,8 +9,8 @@ import (
 	"guard.example/guard/install/internal/gitconfig"
 	"guard.example/guard/install/internal/hookdir"
 	"guard.example/guard/install/internal/record"
+	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/config"
 	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/fsplan"
 	"guard.example/guard/internal/git"
@@ -111,12 +112,8 @@ func (b *changeBuilder) repairKeeping(repo *git.Repo) {
 
 // noteSettings warns of a settings file that cannot be read. That is no reason to hold back the hooks, but they will
 // refuse much that the user expects to work.
-func (b *changeBuilder) noteSettings(repo *git.Repo) {
-	load := config.ForClone
-	if b.role == shim.Server {
-		load = config.ForServer
-	}
-	if _, err := load(repo); err != nil {
+func (b *changeBuilder) noteSettings(ctx context.Context, repo *git.Repo) {
+	if err := verify.ReadSettings(ctx, repo, b.role); err != nil {
 		b.Note(fmt.Sprintf("%v; until that is mended, guard refuses every change that needs a proof", err))
 	}
 }

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -41,7 +40,7 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.install(binary)
+	b.install(ctx, binary)
 	if err := c.noteTracked(ctx, b); err != nil {
 		return nil, err
 	}
@@ -71,8 +70,8 @@ func (c Clone) noteTracked(ctx context.Context, b repoChange) error {
 
 // Uninstall plans to take back what Install did.
 func (c Clone) Uninstall(ctx context.Context) (*Plan, error) {
-	if err := c.leaveToForge(c.Repo.CommonDir); err != nil {
-		return nil, err
+	if instance := c.guardedForge(c.Repo.CommonDir); instance != nil {
+		return nil, belongsToForge(c.Repo.CommonDir, instance)
 	}
 	b, err := c.newChange(ctx)
 	if err != nil {
@@ -141,13 +140,16 @@ func cloneRole(trees []*git.Repo) shim.Role {
 // git does not record that, so a bare repository counts as one unless it looks like a clone.
 func (c Clone) isServer(ctx context.Context) (bool, error) {
 	repo := c.Repo
+	if instance := c.guardedForge(repo.CommonDir); instance != nil {
+		return false, belongsToForge(repo.CommonDir, instance)
+	}
 	if forge.Holds(repo.CommonDir) {
-		return false, cmp.Or(c.leaveToForge(repo.CommonDir), forge.ErrCopied)
+		return false, forge.ErrCopied
 	}
 	if readRecord(state.In(repo.CommonDir)).Role == shim.Server {
 		return true, nil
 	}
-	// A directory named .git is a clone's even if it is bare, and --server passes it over.
+	// A directory named .git is a clone's even if it is bare, until --server has taken it.
 	if repo.WorkTree != "" || !repo.Bare() || filepath.Base(repo.CommonDir) == ".git" {
 		return false, nil
 	}

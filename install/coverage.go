@@ -25,7 +25,20 @@ type Check struct {
 	Gap *Gap `json:"gap"`
 	// Note is what is worth knowing although it is no gap.
 	Note string `json:"note,omitempty"`
+	// Skipped is set if the target does not cover the subject, so that nothing was tried. The note then has the words.
+	Skipped SkipCode `json:"skipped,omitempty"`
 }
+
+// SkipCode says why a repository under a server's path is not that server's.
+type SkipCode string
+
+// The values are shown to users.
+const (
+	HasWorkTree SkipCode = "has_work_tree"
+	Elsewhere   SkipCode = "elsewhere"
+	InForge     SkipCode = "in_forge"
+	Unreadable  SkipCode = "unreadable"
+)
 
 // Gap is a way in which work could be lost.
 type Gap struct {
@@ -48,6 +61,18 @@ func coverageOf(subject string, report verify.Report) (coverage Coverage) {
 // Gaps returns the checks that failed.
 func (c Coverage) Gaps() Coverage {
 	return slices.DeleteFunc(slices.Clone(c), func(check Check) bool { return check.Gap == nil })
+}
+
+// SplitSkipped keeps what was not tried from passing for something that was.
+func (c Coverage) SplitSkipped() (tried, skipped Coverage) {
+	for _, check := range c {
+		if check.Skipped == "" {
+			tried = append(tried, check)
+		} else {
+			skipped = append(skipped, check)
+		}
+	}
+	return tried, skipped
 }
 
 // BySubject splits the checks into runs that share a subject.

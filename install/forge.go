@@ -48,14 +48,14 @@ func (f Forge) Install(ctx context.Context) (*Plan, error) {
 	f.leaveToOriginals(b)
 	b.Write(f.Instance.MarkerPath(), "leads guard restore to app.ini", f.Instance.AppINI+"\n", 0o644)
 	// No config may name the instance's file yet, but it has the name of a repository's own.
-	b.noteSettings(&git.Repo{Git: g.Git, CommonDir: filepath.Dir(f.Instance.Settings()), Config: g.Config})
+	b.noteSettings(ctx, &git.Repo{Git: g.Git, CommonDir: filepath.Dir(f.Instance.Settings()), Config: g.Config})
 	inEach := f.declare(b, g, binary)
 	opener := repos.Opener{Git: g.Git, Release: g.Release}
 	return f.plan(ctx, b, f.Verify, func(b *changeBuilder, hooks string) {
 		// A repository that git cannot open still gets its hooks, and verify then names it.
 		if repo, err := opener.Open(ctx, b.base()); err == nil {
 			b.repairKeeping(repo)
-			b.noteSettings(repo)
+			b.noteSettings(ctx, repo)
 		}
 		inEach(b, hooks)
 	})
@@ -69,16 +69,22 @@ func (f Forge) Uninstall(ctx context.Context) (*Plan, error) {
 	return f.plan(ctx, b, nil, withdraw)
 }
 
-// leaveToForge fails for a repository of a guarded forge. Any other target goes by the admin's git and its config, not
-// by the forge's. It would find gaps where there are none, and take out the hooks that the forge runs.
-func (h Host) leaveToForge(dir string) error {
+// guardedForge returns the guarded forge that a repository belongs to, or nil. Any other target goes by the admin's git
+// and its config, not by the forge's. It would find gaps where there are none, and take out the hooks that the forge runs.
+func (h Host) guardedForge(dir string) *forge.Instance {
 	if !forge.Holds(dir) {
 		return nil
 	}
-	if instance, err := forge.Of(dir, h.Git.Env); err == nil {
-		return fmt.Errorf("%s belongs to a forge, which is guarded as a whole; use --forge %s", dir, text.Quote(instance.AppINI))
-	}
-	return nil // A backup has the marker too, and may be served in any way.
+	instance, _ := forge.Of(dir, h.Git.Env) // A backup has the marker too, and may be served in any way.
+	return instance
+}
+
+func belongsToForge(dir string, instance *forge.Instance) error {
+	return fmt.Errorf("%s %s", dir, useForge(instance))
+}
+
+func useForge(instance *forge.Instance) string {
+	return "belongs to a forge, which is guarded as a whole; use --forge " + text.Quote(instance.AppINI)
 }
 
 // newChange starts the change to the instance, whose record and log are in the forge's git home.

@@ -250,6 +250,13 @@ func TestNoOtherTargetTouchesAGuardedForge(t *testing.T) {
 	}
 	f.work.Sh("cp -a " + forgejoRoot + " ../backup; guard install --server ../backup")
 	installed("an install in a backup")
+
+	// A forge does not hold up the repositories beside it.
+	guarded := unchanged(t, bare.Dir)
+	f.work.Git("init", "-q", "--bare", "plain.git")
+	contains(t, f.work.Guard("install", "--server", "."), "skipped "+f.work.Path(forgejoRoot), "use --forge")
+	f.work.Guard("verify", "--server", "plain.git")
+	guarded("an install beside the forge")
 }
 
 // TestForgeVerifyFindsTheOddOneOut breaks one of two like repositories, in ways that matter to one mechanism or the other.

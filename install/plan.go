@@ -63,6 +63,8 @@ type Plan struct {
 	Target string
 	// WorkTree lists the paths that the plan writes inside a work tree.
 	WorkTree []string
+	// Gaps are those that are known beforehand. A plan that has any changes nothing.
+	Gaps Coverage
 
 	host Host
 	// stages are applied in order, and the changes of one stage side by side.
@@ -117,7 +119,7 @@ func (p *Plan) Apply(ctx context.Context, operator audit.Operator) ([]Change, er
 // Nor is a harness's trust, which the user can give only afterwards.
 func (p *Plan) Confirm(ctx context.Context) (Coverage, error) {
 	if p.confirm == nil {
-		return nil, nil
+		return p.Gaps, nil
 	}
 	coverage, err := p.confirm(ctx)
 	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == Aspect(verify.Settings) || c.Aspect == trust }), err

@@ -65,9 +65,9 @@ func (b repoChange) shares(dir string) bool {
 }
 
 // install declares the hooks, in the one form that the repository's git runs best, and the settings that they rely on.
-func (b repoChange) install(binary string) {
+func (b repoChange) install(ctx context.Context, binary string) {
 	b.repairKeeping(b.repo)
-	b.noteSettings(b.repo)
+	b.noteSettings(ctx, b.repo)
 	settings := gitconfig.Support(b.wants.Role, b.repo.Config)
 	if b.repo.Release.AtLeast(git.ConfigHooks) {
 		settings = append(settings, b.wantScripts(binary, hookdir.CommandInRepository, b.repo.Config)...)

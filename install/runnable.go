@@ -2,33 +2,39 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
 
+	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/shim"
 )
 
 // A server's hooks fail closed: whoever cannot start their binary cannot push at all.
 
 const publicPlace = "put the binaries where every user can run them, such as in /usr/local/bin"
 
-// checkRunnable fails the change if the repository's owner cannot run the binary, and warns if its group may not.
-func (b repoChange) checkRunnable(ctx context.Context, binary string) {
+// checkRunnable returns a gap if the repository's owner cannot run the binary, and warns if its group may not.
+func (b repoChange) checkRunnable(ctx context.Context, binary string) Coverage {
 	closed := closedToOthers(binary)
-	if len(closed) == 0 {
-		return
+	if len(closed) == 0 || len(b.foreign) > 0 {
+		return nil
 	}
 	// Under root only git runs as the owner, and only trying tells what an access control list allows.
 	_, err := b.repo.Configured("alias.guard-can-run=!test -x").Run(ctx, "guard-can-run", binary)
-	if failure, ran := errors.AsType[*git.Error](err); ran && failure.Status == 1 {
-		err = fmt.Errorf("the owner of %s cannot run %s, so every push would be refused; %s", b.base(), binary, publicPlace)
+	if git.ExitedWith(err, 1) {
+		problem := "the repository's owner cannot run " + binary + ", so every push would be refused; nothing is written"
+		return gapIn(b.base(), verify.Aspect(shim.PreReceive.Event()), problem, publicPlace+", and install again")
 	}
 	b.Fail(err)
+	b.noteClosedToGroup(closed)
+	return nil
+}
 
+func (b repoChange) noteClosedToGroup(closed []string) {
 	// git has worked out from core.sharedRepository who else may push.
 	const writableByGroup = 0o020
 	objects := b.Read(filepath.Join(b.base(), "objects"))
@@ -37,7 +43,7 @@ func (b repoChange) checkRunnable(ctx context.Context, binary string) {
 	}
 	for _, path := range closed {
 		if !fspath.Within(b.base(), path) && !openToGroup(path, objects.GID) {
-			b.Note(fmt.Sprintf("%s is closed to others who may push, and their pushes will be refused; %s", path, publicPlace))
+			b.Note(fmt.Sprintf("%s is closed to others, and whoever cannot run %s cannot push; %s", path, receiveBinary, publicPlace))
 			return
 		}
 	}

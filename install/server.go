@@ -1,15 +1,12 @@
 package install
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"guard.example/guard/install/internal/hookdir"
-	"guard.example/guard/install/internal/repos"
 	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/lease"
@@ -24,59 +21,83 @@ type Server struct {
 	Path string
 }
 
-// Install plans the hooks and settings of every repository.
+// Install plans the hooks and settings of every repository, or of none if that would lock the owner of one out.
 func (s Server) Install(ctx context.Context) (*Plan, error) {
 	binary, err := s.binary(shim.Server)
 	if err != nil {
 		return nil, err
 	}
-	return s.plan(ctx, binary, s.Verify, func(b repoChange) {
-		b.checkRunnable(ctx, binary)
-		b.becomeServer()
-		b.install(binary)
-		if hasDispatcher(filepath.Join(b.base(), "hooks")) {
-			b.Note("a forge serves this; guard install --forge with its app.ini also covers the repositories that it makes later")
-		}
-	})
-}
-
-// Uninstall plans to take back what Install did.
-func (s Server) Uninstall(ctx context.Context) (*Plan, error) {
-	return s.plan(ctx, "", nil, func(repoChange) {})
-}
-
-func (s Server) plan(ctx context.Context, binary string, confirm confirmation, declare func(repoChange)) (*Plan, error) {
-	root, dirs, opener, err := s.find(ctx)
+	tree, builders, err := s.newChanges(ctx)
 	if err != nil {
 		return nil, err
 	}
-	builders := make([]repoChange, len(dirs))
-	err = s.each(ctx, len(dirs), func(i int) error {
-		repo, err := opener.Open(ctx, dirs[i])
-		if err == nil {
-			builders[i], err = newRepoChange(ctx, repo, shim.Server, repo)
+	lockedOut := make([]Coverage, len(builders))
+	err = s.each(ctx, len(builders), func(i int) error {
+		b := builders[i]
+		lockedOut[i] = b.checkRunnable(ctx, binary)
+		b.becomeServer()
+		b.install(ctx, binary)
+		if hasDispatcher(filepath.Join(b.base(), "hooks")) {
+			b.Note("a forge serves this; guard install --forge with its app.ini also covers the repositories that it makes later")
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", dirs[i], err)
-		}
-		builders[i].leaveToFirstTree(root)
-		declare(builders[i])
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.planRepos(root, builders, binary, confirm)
+	if gaps := slices.Concat(lockedOut...); len(gaps) > 0 {
+		return &Plan{Target: tree.root, Gaps: gaps, host: s.Host}, nil
+	}
+	return s.plan(tree, builders, binary, s.Verify)
+}
+
+// Uninstall plans to take back what Install did.
+func (s Server) Uninstall(ctx context.Context) (*Plan, error) {
+	tree, builders, err := s.newChanges(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.plan(tree, builders, "", nil)
+}
+
+// newChanges starts the change to every repository.
+func (s Server) newChanges(ctx context.Context) (*serverTree, []repoChange, error) {
+	tree, err := s.find(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	builders := make([]repoChange, len(tree.dirs))
+	err = s.each(ctx, len(tree.dirs), func(i int) error {
+		repo, err := tree.Open(ctx, tree.dirs[i])
+		if err == nil {
+			builders[i], err = newRepoChange(ctx, repo, shim.Server, repo)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", tree.dirs[i], err)
+		}
+		builders[i].leaveToFirstTree(tree.root)
+		return nil
+	})
+	return tree, builders, err
+}
+
+func (s Server) plan(tree *serverTree, builders []repoChange, binary string, confirm confirmation) (*Plan, error) {
+	plan, err := s.planRepos(tree.root, builders, binary, confirm)
+	if err != nil {
+		return nil, err
+	}
+	plan.stages = append(plan.stages, tree.notes())
+	return plan, nil
 }
 
 // Verify tries the hooks of every repository.
 func (s Server) Verify(ctx context.Context) (Coverage, error) {
-	_, dirs, opener, err := s.find(ctx)
+	tree, err := s.find(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.verifyEach(ctx, dirs, func(dir string) (Coverage, error) {
-		repo, err := opener.Open(ctx, dir)
+	coverage, err := s.verifyEach(ctx, tree.dirs, func(dir string) (Coverage, error) {
+		repo, err := tree.Open(ctx, dir)
 		if err != nil {
 			return nil, err
 		}
@@ -87,26 +108,7 @@ func (s Server) Verify(ctx context.Context) (Coverage, error) {
 		shared, err := verifyShared(ctx, repo, serverCommand(dir))
 		return append(coverageOf(dir, report), shared...), err
 	})
-}
-
-// find returns the server's real path, and the bare repositories at or under it.
-func (s Server) find(ctx context.Context) (root string, dirs []string, opener repos.Opener, err error) {
-	opener.Git = s.Git
-	if opener.Release, err = s.Git.Version(ctx); err != nil {
-		return "", nil, opener, err
-	}
-	if root, err = repos.RealDir(s.Path); err != nil {
-		return "", nil, opener, err
-	}
-	dirs, err = repos.Find(ctx, root)
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return filepath.Base(dir) == ".git" })
-	if err == nil && len(dirs) == 0 {
-		err = errors.New("there is no bare repository in " + root)
-	}
-	for _, dir := range dirs {
-		err = cmp.Or(err, s.leaveToForge(dir))
-	}
-	return root, dirs, opener, err
+	return append(coverage, tree.skipped...), err
 }
 
 func serverCommand(dir string) string { return "guard install --server " + text.Quote(dir) }

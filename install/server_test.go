@@ -1,8 +1,11 @@
 package install
 
 import (
+	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,8 +23,8 @@ func TestServerTree(t *testing.T) {
 
 	root.Guard("install", "--server", ".")
 	installed := unchanged(t, s.Dir)
-	if report := root.Guard("verify", "--server", "."); strings.Count(report, "ok ") != 3 || strings.Contains(report, "checkout") {
-		t.Fatalf("want the three bare repositories:\n%s", report)
+	if report := root.Guard("verify", "--server", "."); strings.Count(report, "ok ") != 3 || strings.Count(report, "skipped ") != 1 {
+		t.Fatalf("want the three bare repositories, and a line for the checkout:\n%s", report)
 	}
 	root.Guard("install", "--server", ".")
 	installed("verify and a second install")
@@ -42,6 +45,55 @@ func TestServerTree(t *testing.T) {
 	root.Sh("guard uninstall --server . " + consent + "; rm -r late.git")
 	s.heard()
 	original("uninstall")
+}
+
+func TestAServerCoversABareRepositoryUnderAnyName(t *testing.T) {
+	s := newScene(t)
+	root := s.At("srv")
+	root.Guard("install", "--server", ".")
+	for _, dir := range []string{"b/.git", "app.git/wiki.git", "app.git/wiki.git/more/deep.git", "deployed/.git"} {
+		root.Git("clone", "-q", "--bare", "app.git", dir)
+		late := scene{s.World, s.At("srv/" + dir), s.dev}
+		if dir == "deployed/.git" {
+			late.server.Sh("git config receive.fsckObjects true; git worktree add -q --detach ../../www")
+		}
+		original := unchanged(t, late.server.Dir)
+		if subject := gaps(root, "--server", ".")[0].Subject; subject != late.server.Dir {
+			t.Fatalf("the gap is in %s, want %s", subject, late.server.Dir)
+		}
+		root.Sh("guard install --server .; guard uninstall --server . " + consent)
+		original("uninstall")
+		root.Guard("install", "--server", ".")
+		if late.serverLoses(s.dev) {
+			t.Fatalf("an unproven deletion went through in %s", dir)
+		}
+		late.server.Guard("verify")
+	}
+}
+
+func TestAServerNamesWhatItSkips(t *testing.T) {
+	s := newScene(t)
+	root := s.At("srv")
+	root.Sh(`git clone -q app.git checkout; git -C checkout worktree add -q --detach ../linked
+		git clone -q --bare app.git mine/.git; git -C mine worktree add -q --detach main
+		git init -q --separate-git-dir ../away.git away; git init -q broken; echo '[' >broken/.git/config`)
+	mine := unchanged(t, root.Path("mine"))
+	installing, verifying := root.Guard("install", "--server", "."), root.Guard("verify", "--server", ".")
+	mine("an install")
+	var report struct{ Checks, Skipped Coverage }
+	if err := json.Unmarshal([]byte(root.Guard("verify", "--server", ".", "--json")), &report); err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]SkipCode{}
+	for _, check := range report.Skipped {
+		got[filepath.Base(check.Subject)] = check.Skipped
+		contains(t, installing, "skipped "+check.Subject+": ")
+		contains(t, verifying, "skipped "+check.Subject+": ")
+	}
+	want := map[string]SkipCode{"checkout": HasWorkTree, "mine": HasWorkTree, "away": Elsewhere, "broken": Unreadable}
+	if !maps.Equal(got, want) || len(report.Checks.BySubject()) != 1 {
+		t.Fatalf("skipped %v, want %v and the checks of app.git alone:\n%s", got, want, verifying)
+	}
 }
 
 func TestServerWithOneHooksDirectoryForAll(t *testing.T) {
@@ -98,8 +150,36 @@ func TestRootLeavesAServerToItsOwner(t *testing.T) {
 	private := s.At("private").With("built=" + testrepos.Binaries())
 	private.Sh(`cp "$built"/guard* .; chmod 700 .`)
 	installed := unchanged(t, s.server.Dir)
-	contains(t, s.server.Exits(3, private.Path("guard"), "install", "--server", ".").Stderr, "cannot run "+private.Path(receiveBinary))
-	installed("an install from a private directory")
+	for status, dryRun := range []string{"--dry-run", "--dry-run=false"} {
+		said := s.server.Exits(status, private.Path("guard"), "install", "--server", ".", dryRun).Stdout
+		if !strings.Contains(said, "cannot run "+private.Path(receiveBinary)) || strings.Contains(said, "already") {
+			t.Errorf("with %s, want the gap alone:\n%s", dryRun, said)
+		}
+		installed("an install from a private directory")
+	}
+
+	// The owner's own private directory will do, whatever else on root's PATH is closed.
+	private.Sh("mkdir -m 700 ../closed; chown 65534 .")
+	s.server.Sh(`PATH=$PWD/../../closed:$PATH; ../../private/guard install --server .`)
+	contains(t, s.server.Sh("cat hooks/pre-receive guard-hooks/pre-receive 2>/dev/null || :"), private.Path(receiveBinary))
+}
+
+func TestRootAsksWhetherTheOwnerCanReadTheSettings(t *testing.T) {
+	s := newScene(t)
+	s.server.Sh(`mkdir ../etc; git config guard.settings "$(dirname "$PWD")/etc/absent.toml"`)
+	if !s.handOver() {
+		t.Skip("needs root")
+	}
+	s.server.Guard("install", "--server", ".")
+	for _, c := range []struct{ close, open, file string }{
+		{"echo 'protected=[]' >guard.toml; chmod 600 guard.toml", "chown 65534 guard.toml", "guard.toml"},
+		{"chown 0 ../etc; chmod 700 ../etc", "chmod 711 ../etc", "absent.toml"},
+	} {
+		s.server.Sh(c.close)
+		names(t, gaps(s.server, "--server", "."), "settings", c.file+": permission denied")
+		contains(t, s.server.Guard("install", "--server", ".", "--dry-run"), c.file+": permission denied")
+		s.server.Sh(c.open + "; guard verify --server .")
+	}
 }
 
 func TestASharedServerWarnsOfAPrivateBinary(t *testing.T) {

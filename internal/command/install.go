@@ -47,11 +47,13 @@ func (r *hooksRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err != nil {
 		return action.Plan{}, err
 	}
-	scope := changeReport{Changes: plan.Changes()}
+	scope := changeReport{Changes: plan.Changes(), Gaps: plan.Gaps}
 	question, outcome := r.question+" "+plan.Target+"?", r.done+" "+plan.Target+"."
 	if !slices.ContainsFunc(scope.Changes, func(c install.Change) bool { return len(c.Steps) > 0 }) {
 		question, outcome = "", r.idle+" "+plan.Target+"."
-		scope.outcome = outcome
+		if len(plan.Gaps) == 0 {
+			scope.outcome = outcome
+		}
 	}
 	apply := func(ctx context.Context) (action.Report, error) {
 		defer r.during("Working")()
@@ -80,7 +82,7 @@ const fewChanges = 3
 // changeReport is what an install or an uninstall would change, or has changed.
 type changeReport struct {
 	Changes []install.Change `json:"changes"`
-	// Gaps are what the hooks fail to cover although they are in place.
+	// Gaps are what the hooks fail to cover although they are in place, or what keeps them from being put there.
 	Gaps install.Coverage `json:"gaps,omitempty"`
 
 	brief   bool

@@ -48,7 +48,8 @@ func (r *verifyRequest) Validate() error {
 }
 
 func (r *verifyRequest) Report(ctx context.Context) (action.Report, error) {
-	coverage, err := r.coverage(ctx)
+	all, err := r.coverage(ctx)
+	coverage, skipped := all.SplitSkipped()
 	if len(coverage) == 0 && err != nil {
 		return nil, err
 	}
@@ -56,10 +57,10 @@ func (r *verifyRequest) Report(ctx context.Context) (action.Report, error) {
 		err = gaps
 	}
 	if !r.junit {
-		return coverageReport{Checks: coverage}, err
+		return coverageReport{Checks: coverage, Skipped: skipped}, err
 	}
 	document, malformed := coverage.JUnit()
-	return coverageReport{coverage, document}, errors.Join(err, malformed)
+	return coverageReport{Checks: coverage, junit: document}, errors.Join(err, malformed)
 }
 
 func (r *verifyRequest) coverage(ctx context.Context) (install.Coverage, error) {
@@ -97,7 +98,8 @@ func notCovered(coverage install.Coverage) error {
 }
 
 type coverageReport struct {
-	Checks install.Coverage `json:"checks"`
+	Checks  install.Coverage `json:"checks"`
+	Skipped install.Coverage `json:"skipped,omitempty"`
 	// junit, if set, takes the place of the text.
 	junit []byte
 }
@@ -129,5 +131,8 @@ func (r coverageReport) Describe(page *action.Page) {
 				page.Line(action.Plain.Text("    " + string(check.Aspect) + ": " + check.Note))
 			}
 		}
+	}
+	for _, check := range r.Skipped {
+		page.Line(action.Plain.Text("skipped " + check.Subject + ": " + check.Note))
 	}
 }

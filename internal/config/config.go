@@ -53,18 +53,22 @@ func ForClone(repo *git.Repo) (Settings, error) {
 	return load(slices.Compact(paths), 0)
 }
 
-// ForServer reads the machine's file, those that the git setting guard.settings names, and then guard.toml in the
+// ServerFiles returns the machine's file, those that the git setting guard.settings names, and then guard.toml in the
 // git directory. None of them is content that a push can change.
+func ServerFiles(repo *git.Repo) []string {
+	named := repo.Config.Stored().Values("guard.settings")
+	return slices.Concat([]string{"/etc/guard/config.toml"}, named, []string{filepath.Join(repo.CommonDir, "guard.toml")})
+}
+
+// ForServer reads the ServerFiles.
 func ForServer(repo *git.Repo) (Settings, error) {
-	paths := []string{"/etc/guard/config.toml"}
 	for _, path := range repo.Config.Stored().Values("guard.settings") {
 		if !filepath.IsAbs(path) {
 			return Settings{}, fmt.Errorf("guard.settings in git's config must be an absolute path, not %q", path)
 		}
-		paths = append(paths, path)
 	}
 	const writableByAll = 0o002
-	return load(append(paths, filepath.Join(repo.CommonDir, "guard.toml")), writableByAll)
+	return load(ServerFiles(repo), writableByAll)
 }
 
 func load(paths []string, forbidden fs.FileMode) (Settings, error) {

@@ -1,9 +1,14 @@
 package git
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -46,4 +51,21 @@ func (g Git) AsOwner(uid, gid int) Git {
 	}
 	g.Env = g.Env.Without("XDG_CONFIG_HOME").With("HOME=" + account.Home)
 	return g
+}
+
+// CheckOwnerMayRead fails if a file, or the way to where it would be, is closed to the owner that AsOwner has chosen.
+// Only trying tells what an access control list allows.
+func (g Git) CheckOwnerMayRead(ctx context.Context, path string) error {
+	if g.user == nil {
+		return nil
+	}
+	_, err := g.Run(ctx, "hash-object", "--no-filters", "--", path)
+	failure, ran := errors.AsType[*Error](err)
+	if !ran {
+		return err
+	}
+	if strings.Contains(failure.Stderr, "Permission denied") {
+		return fmt.Errorf("the repository's owner, %s, cannot read %s: %w", LookUpAccount(int(g.user.Uid)).Name, path, fs.ErrPermission)
+	}
+	return nil
 }

@@ -65,6 +65,26 @@ func Find(ctx context.Context, root string) ([]string, error) {
 	return found, ctx.Err()
 }
 
+// Nested returns what Find would, inside a git directory, such as app.git/wiki.git. Such a place is not made for
+// repositories, so Nested follows no link, enters no work tree, and passes over what it cannot read.
+func Nested(gitDir string) (found []string) {
+	gitsOwn := []string{"objects", "refs", "logs", "modules", "worktrees", "lfs", "guard"}
+	_ = filepath.WalkDir(gitDir, func(path string, entry fs.DirEntry, _ error) error {
+		switch dotGit := filepath.Join(path, ".git"); {
+		case path == gitDir || !entry.IsDir():
+		case slices.Contains(gitsOwn, entry.Name()) && git.IsGitDir(filepath.Dir(path)):
+			return fs.SkipDir
+		case git.IsGitDir(path):
+			found = append(found, path)
+		case fspath.Exists(dotGit):
+			found = append(found, dotGit)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found
+}
+
 // holdsRepositories reports whether a link is worth following: it leads to a directory, and not up to one above the root.
 // Nor does it lead back into the tree that this one is a copy of, which has the same link.
 func holdsRepositories(link, root string) bool {

@@ -78,16 +78,30 @@ func Repo(ctx context.Context, repo *git.Repo, role shim.Role, repair string) (R
 	if gap, err = checkKeeping(ctx, repo, repair); err != nil {
 		return nil, err
 	}
-	return append(report, Check{Settings, checkSettings(repo, role)}, Check{Keeping, gap}), nil
+	return append(report, Check{Settings, checkSettings(ctx, repo, role)}, Check{Keeping, gap}), nil
 }
 
-func checkSettings(repo *git.Repo, r shim.Role) *Gap {
-	load := config.ForClone
-	if r == shim.Server {
-		load = config.ForServer
-	}
-	if _, err := load(repo); err != nil {
+func checkSettings(ctx context.Context, repo *git.Repo, role shim.Role) *Gap {
+	if err := ReadSettings(ctx, repo, role); err != nil {
 		return &Gap{Problem: err.Error(), Repair: "mend that file; until then guard refuses every destructive change"}
+	}
+	return nil
+}
+
+// ReadSettings fails if the role's hooks could not read their settings.
+func ReadSettings(ctx context.Context, repo *git.Repo, role shim.Role) error {
+	if role != shim.Server {
+		_, err := config.ForClone(repo)
+		return err
+	}
+	if _, err := config.ForServer(repo); err != nil {
+		return err
+	}
+	// Root may read what the hooks may not, since they run as the repository's owner.
+	for _, path := range config.ServerFiles(repo) {
+		if err := repo.CheckOwnerMayRead(ctx, path); err != nil {
+			return err
+		}
 	}
 	return nil
 }
