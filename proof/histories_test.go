@@ -182,6 +182,11 @@ var histories = []struct {
 	{"different by a final newline", `topic; printf a >a; save a; on main; add a a`, ""},
 	{"different by a line ending", `topic; printf 'a\r\n' >a; save a; on main; add a a`, ""},
 	{"different by being a link", `topic; ln -s target a; save a; on main; printf target >a; save a`, ""},
+	{"squashed after a merge took back a rename", `git branch other; git mv app.txt moved; save move; topic
+		sed '5s/.*/a/' moved >.edit; mv .edit moved; save t
+		on other; add o o; git merge -q -s ours --no-edit main; git branch -M other main; edit 5 a`, proof.Content},
+	{"reworded on another branch, after a merge that dropped a file of main", `topic; add a a; on main; add m m
+		on t; git merge -q -s ours --no-edit main; add c c; git switch -qc u; git commit -q --amend -m reworded`, proof.Carried},
 	{"the same lines in another order", `topic; printf 'a\nb\n' >>app.txt; save t; on main; printf 'b\na\n' >>app.txt; save m`, ""},
 	{"the same file under another name", `topic; add a a; on main; add b a`, ""},
 	{"beside an edit of main, resolved by hand", `topic; edit 5 a; on main; edit 6 m; edit 5 a`, ""},

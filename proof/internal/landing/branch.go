@@ -125,6 +125,7 @@ func (b *Branch) Len() int { return len(b.steps) }
 
 // Step describes a step to the search.
 type Step struct {
+	Commit *graph.Node
 	// Change leads to the step's commit from the one before or, if MergesTarget, from its merge bases with the target.
 	Change       tree.Pair
 	MergesTarget bool
@@ -136,7 +137,7 @@ type Step struct {
 func (b *Branch) Step(ctx context.Context, i int) (Step, error) {
 	s := b.steps[i]
 	from, err := b.base(ctx, b.steps[i:i+1])
-	return Step{tree.Pair{From: from, To: tree.Of(s.commit)}, s.mergesTarget, s.side, s.mergeBases}, err
+	return Step{s.commit, tree.Pair{From: from, To: tree.Of(s.commit)}, s.mergesTarget, s.side, s.mergeBases}, err
 }
 
 // Diffs yields the diffs that a search of the branch starts with, so that those of many can be read in one batch.

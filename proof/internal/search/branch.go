@@ -44,8 +44,10 @@ func (b *branch) whole(ctx context.Context) (*run, error) {
 		}
 	}
 	// Following the target's renames may take a pass over its history, which serves all the paths at once.
-	_, err := b.Names(ctx, slices.Sorted(maps.Keys(r.net))...)
-	return r, err
+	if _, err := b.Names(ctx, slices.Sorted(maps.Keys(r.net))...); err != nil {
+		return nil, err
+	}
+	return r, b.find.followMerges(ctx, r)
 }
 
 // landExactly looks for a squash that leaves some file exactly as the branch has it.

@@ -51,18 +51,21 @@ func (b *branch) carriers(ctx context.Context, others finder, outside *graph.Out
 		if err != nil {
 			return nil, err
 		}
-		others.elsewhere[change.Path] = names
-		elsewhere, err := others.sameEditOrLast(ctx, change, edits[change.Path])
+		others.elsewhere[change.Path] = slices.Concat(names, b.find.elsewhere[change.Path])
+		last := edits[change.Path][len(edits[change.Path])-1]
+		elsewhere, err := others.sameEditOrLast(ctx, change, *last.Change)
 		if err != nil {
 			return nil, err
 		}
+		// A tip may share that very commit. If it is a merge, no lookup would find it.
+		elsewhere = append(elsewhere, last.Commit)
 		if moves && !object.Exists(change.Old) {
 			// A file that the branch has moved holds the target's edits too, once the branch is rebased.
 			for _, other := range others.target.Changes(change.Path) {
 				elsewhere = append(elsewhere, other.Commit)
 			}
 		}
-		inTarget, err := b.find.sameEditOrLast(ctx, change, edits[change.Path])
+		inTarget, err := b.find.sameEditOrLast(ctx, change, *last.Change)
 		if err != nil {
 			return nil, err
 		}
@@ -84,11 +87,11 @@ func (b *branch) carriers(ctx context.Context, others finder, outside *graph.Out
 }
 
 // sameEditOrLast offers the commits that make a branch's net change of a file, as a squash does, or its last one, as a rebase does.
-func (f finder) sameEditOrLast(ctx context.Context, net object.Change, edits []object.Change) ([]*graph.Node, error) {
+func (f finder) sameEditOrLast(ctx context.Context, net, last object.Change) ([]*graph.Node, error) {
 	squashes, err := f.sameEdit(ctx, net)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := f.sameEdit(ctx, edits[len(edits)-1])
+	picks, err := f.sameEdit(ctx, last)
 	return slices.Concat(squashes, picks), err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -64,6 +65,25 @@ func (f finder) sameEdit(ctx context.Context, change object.Change) ([]*graph.No
 		found = append(found, commits...)
 	}
 	return found, err
+}
+
+// followMerges notes where a run's files are now, if they have left the target and none of its commits shows how.
+// A merge has then kept the name that its first parent had, so that its diff has no rename.
+func (f finder) followMerges(ctx context.Context, r *run) error {
+	deletes := func(c landing.Change) bool { return !object.Exists(c.New) }
+	for file, change := range r.net {
+		if !object.Exists(change.Old) || slices.ContainsFunc(f.target.Changes(file), deletes) {
+			continue
+		}
+		now, err := f.trees.Follow(ctx, tree.Pair{From: r.base, To: tree.Of(f.target.Tip())}, file)
+		if err != nil {
+			return err
+		}
+		if now.Exists() && now.Path != file {
+			f.elsewhere[file] = []object.Path{now.Path}
+		}
+	}
+	return nil
 }
 
 // lookElsewhere lets the finder find new files in a directory that the target has renamed since the base: it notes the

@@ -18,7 +18,7 @@ func (b *branch) landByPicks(ctx context.Context, r *run) (bool, error) {
 	return b.landWhole(ctx, r, func(ctx context.Context, change object.Change) ([]*graph.Node, error) {
 		var found []*graph.Node
 		for _, edit := range edits[change.Path] {
-			picks, err := b.find.sameEdit(ctx, edit)
+			picks, err := b.find.sameEdit(ctx, *edit.Change)
 			if err != nil {
 				return nil, err
 			}

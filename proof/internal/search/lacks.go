@@ -15,7 +15,8 @@ import (
 // can land, unless a lease excuses the change. That ends most searches in a branch that forked long before this one.
 func (b *branch) targetLacks(whole *run) bool {
 	for path, change := range whole.net {
-		if b.Leased == nil && object.Exists(change.Old) && change.Old != change.New && len(b.Changes(path)) == 0 {
+		touched := len(b.Changes(path))+len(b.find.elsewhere[path]) > 0
+		if b.Leased == nil && object.Exists(change.Old) && change.Old != change.New && !touched {
 			return b.find.hopeless.Store(b.Branch, true)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
+	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -59,25 +60,27 @@ func (b *branch) extend(ctx context.Context, r *run) error {
 }
 
 // singleChanges returns the changes of the branch's single commits, by path.
-func (b *branch) singleChanges(ctx context.Context) (map[object.Path][]object.Change, error) {
-	byPath := map[object.Path][]object.Change{}
+func (b *branch) singleChanges(ctx context.Context) (map[object.Path][]landing.Change, error) {
+	byPath := map[object.Path][]landing.Change{}
+	note := func(commit *graph.Node, pair tree.Pair) error {
+		changes, err := b.find.trees.Diff(ctx, pair)
+		for i, change := range changes {
+			byPath[change.Path] = append(byPath[change.Path], landing.Change{Commit: commit, Change: &changes[i]})
+		}
+		return err
+	}
 	for i := range b.Len() {
 		step, err := b.Step(ctx, i)
 		if err != nil {
 			return nil, err
 		}
-		var pairs []tree.Pair
 		for _, commit := range step.Side {
-			pairs = append(pairs, tree.Own(commit))
-		}
-		for _, pair := range append(pairs, step.Change) {
-			changes, err := b.find.trees.Diff(ctx, pair)
-			if err != nil {
+			if err := note(commit, tree.Own(commit)); err != nil {
 				return nil, err
 			}
-			for _, change := range changes {
-				byPath[change.Path] = append(byPath[change.Path], change)
-			}
+		}
+		if err := note(step.Commit, step.Change); err != nil {
+			return nil, err
 		}
 	}
 	return byPath, nil
