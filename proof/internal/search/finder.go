@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
-	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -70,9 +69,10 @@ func (f finder) sameEdit(ctx context.Context, change object.Change) ([]*graph.No
 // followMerges notes where a run's files are now, if they have left the target and none of its commits shows how.
 // A merge has then kept the name that its first parent had, so that its diff has no rename.
 func (f finder) followMerges(ctx context.Context, r *run) error {
-	deletes := func(c landing.Change) bool { return !object.Exists(c.New) }
 	for file, change := range r.net {
-		if !object.Exists(change.Old) || slices.ContainsFunc(f.target.Changes(file), deletes) {
+		changes := f.target.Changes(file)
+		changedSince := len(changes) > 0 && r.mergeBase != nil && graph.OldestFirst(r.mergeBase, changes[len(changes)-1].Commit) < 0
+		if !object.Exists(change.Old) || changedSince {
 			continue
 		}
 		now, err := f.trees.Follow(ctx, tree.Pair{From: r.base, To: tree.Of(f.target.Tip())}, file)

@@ -90,9 +90,6 @@ func (s *Store) Fingerprint(c object.Change) uint64 {
 	return after - before
 }
 
-// mostChunks bounds the profiles that are remembered. A chunk takes four bytes.
-const mostChunks = 1 << 20
-
 // Profiles returns the profile of each file. That of a link, a submodule or a blob too large to read is made of its id.
 func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Profile, error) {
 	profiles, read := make([]lines.Profile, len(files)), map[object.ID]lines.Profile{}
@@ -104,8 +101,8 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 		}
 	}
 	err := s.eachContent(ctx, unread, func(id object.ID, content string) {
-		read[id] = s.profiles.Store(id, lines.ProfileOf(content))
-		s.profiled.Add(int64(len(read[id])))
+		read[id] = lines.ProfileOf(content)
+		s.profiles.Store(id, read[id], len(read[id]))
 	})
 	for i, file := range files {
 		if profile, isRead := read[file.ID]; isRead {
@@ -113,10 +110,6 @@ func (s *Store) Profiles(ctx context.Context, files []object.File) ([]lines.Prof
 		} else if profiles[i] == nil {
 			profiles[i] = lines.ProfileOf(string(file.ID))
 		}
-	}
-	if s.profiled.Load() > mostChunks {
-		s.profiled.Store(0)
-		s.profiles.Clear()
 	}
 	return profiles, err
 }

@@ -25,7 +25,7 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 	var ids []object.Pair
 	for i, pair := range pairs {
 		key := pair.commits().ends()
-		if diff, known := s.diffs.Load(key); known || key.from == key.to {
+		if diff, known := s.knownDiff(pair.commits()); known || key.from == key.to {
 			diffs[i] = diff
 			continue
 		}
@@ -44,7 +44,7 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 	for i, diff := range read {
 		slices.SortFunc(diff, byPath)
 		if len(paths) == 0 {
-			s.remember(asked[i], diff)
+			s.remember(asked[i], diff, len(pairs) > 1)
 		}
 		for _, position := range unread[asked[i]] {
 			diffs[position] = diff
@@ -62,32 +62,42 @@ func (s *Store) CommitDiffs(ctx context.Context, commits []*graph.Node, paths []
 	return s.Diffs(ctx, pairs, paths)
 }
 
-func (s *Store) remember(commits ends, diff []object.Change) {
-	s.diffs.Store(commits, diff)
-	if from, to := commits.from.commit, commits.to.commit; slices.Contains(to.Parents, from) {
+// remember keeps a commit's diff against a parent for good, and those of a batch, which was read ahead to be used later.
+func (s *Store) remember(commits ends, diff []object.Change, inBatch bool) {
+	from, to := commits.from.commit, commits.to.commit
+	fromParent := slices.Contains(to.Parents, from)
+	if fromParent {
 		s.lineage.add(from, to, diff)
 	}
+	if fromParent || inBatch {
+		s.diffs.Store(commits, diff)
+	} else {
+		s.otherDiffs.Store(commits, diff, 1+len(diff))
+	}
+}
+
+func (s *Store) knownDiff(pair Pair) (diff []object.Change, known bool) {
+	if diff, known = s.diffs.Load(pair.ends()); known {
+		return diff, true
+	}
+	return s.otherDiffs.Load(pair.ends())
 }
 
 // Diff returns the paths at which two trees differ, in order. The caller must not change the result.
 func (s *Store) Diff(ctx context.Context, pair Pair) (diff []object.Change, err error) {
-	diff, known := s.diffs.Load(pair.ends())
+	diff, known := s.knownDiff(pair)
 	if known || pair.From == pair.To {
 		return diff, nil
 	}
-	_, reverseKnown := s.diffs.Load(pair.Reversed().ends())
+	_, reverseKnown := s.knownDiff(pair.Reversed())
 	switch {
 	case reverseKnown, pair.To == Tree{}: // A source takes an empty tree only on the left.
 		return s.reversedDiff(ctx, pair)
 	case pair.From.merged != nil || pair.To.merged != nil:
-		diff, err = s.mergedDiff(ctx, pair)
+		return s.diffs.Get(pair.ends(), func() ([]object.Change, error) { return s.mergedDiff(ctx, pair) })
 	default:
-		diff, err = s.commitDiff(ctx, pair)
+		return s.commitDiff(ctx, pair)
 	}
-	if err == nil {
-		s.diffs.Store(pair.ends(), diff)
-	}
-	return diff, err
 }
 
 func (s *Store) reversedDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
@@ -134,7 +144,9 @@ func (s *Store) mergedDiff(ctx context.Context, pair Pair) ([]object.Change, err
 // commitDiff adds up the known diffs that lead from one commit to the other, or else asks the source.
 func (s *Store) commitDiff(ctx context.Context, pair Pair) ([]object.Change, error) {
 	if steps := s.lineage.between(pair.From.commit, pair.To.commit); steps != nil {
-		return sum(steps), nil
+		diff := sum(steps)
+		s.otherDiffs.Store(pair.ends(), diff, 1+len(diff))
+		return diff, nil
 	}
 	diffs, err := s.Diffs(ctx, []Pair{pair}, nil)
 	if err != nil {

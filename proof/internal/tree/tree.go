@@ -4,7 +4,6 @@ package tree
 import (
 	"context"
 	"hash/maphash"
-	"sync/atomic"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
@@ -61,8 +60,9 @@ func (p Pair) commits() Pair { return Pair{From: Of(p.From.commit), To: Of(p.To.
 type Store struct {
 	source sharedSource
 
-	// diffs are sorted by path.
+	// diffs holds those that many questions need, and otherDiffs the latest of the rest. All are sorted by path.
 	diffs       memo.Map[ends, []object.Change]
+	otherDiffs  memo.Cache[ends, []object.Change]
 	lineage     lineage
 	merges      memo.Map[[3]Tree, Tree]
 	renames     memo.Map[Pair, *renames]
@@ -71,20 +71,23 @@ type Store struct {
 	blobs *blobCache
 	// sums holds that of each blob that has ever been read.
 	sums     memo.Map[object.ID, uint64]
-	profiles memo.Map[object.ID, lines.Profile]
-	// profiled counts the chunks in profiles.
-	profiled atomic.Int64
+	profiles memo.Cache[object.ID, lines.Profile]
 	// gives holds the answers of Gives.
 	gives memo.Map[[4]object.ID, bool]
 }
+
+// What the caches hold. A change takes 64 bytes, and a chunk of a profile 4.
+const mostChanges, mostChunks = 1 << 16, 1 << 20
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
 	seed := maphash.MakeSeed()
 	return &Store{
-		source:  sharedSource{source: source},
-		lineage: lineage{seed: seed, links: map[*graph.Node]*link{}},
-		blobs:   newBlobCache(seed),
+		source:     sharedSource{source: source},
+		lineage:    lineage{seed: seed, links: map[*graph.Node]*link{}},
+		blobs:      newBlobCache(seed),
+		otherDiffs: memo.Cache[ends, []object.Change]{Most: mostChanges},
+		profiles:   memo.Cache[object.ID, lines.Profile]{Most: mostChunks},
 	}
 }
 
@@ -102,7 +105,7 @@ func (s *Store) At(ctx context.Context, t Tree, path object.Path) (object.File, 
 
 // Across returns what both trees hold at a path. It reads no tree if their diff is known and has the path.
 func (s *Store) Across(ctx context.Context, pair Pair, path object.Path) (from, to object.File, err error) {
-	diff, known := s.diffs.Load(pair.ends())
+	diff, known := s.knownDiff(pair)
 	if i, found := find(diff, path); found {
 		return diff[i].Old, diff[i].New, nil
 	}
