@@ -47,23 +47,10 @@ func (b *branch) carriers(ctx context.Context, others finder, outside *graph.Out
 	changes := r.all()
 	moves := slices.ContainsFunc(changes, func(c object.Change) bool { return !object.Exists(c.New) })
 	for _, change := range changes {
-		names, err := b.Names(ctx, change.Path)
-		if err != nil {
-			return nil, err
-		}
-		others.elsewhere[change.Path] = slices.Concat(names, b.find.elsewhere[change.Path])
 		last := edits[change.Path][len(edits[change.Path])-1]
-		elsewhere, err := others.sameEditOrLast(ctx, change, *last.Change)
+		elsewhere, err := b.makersOf(ctx, others, change, last, moves)
 		if err != nil {
 			return nil, err
-		}
-		// A tip may share that very commit. If it is a merge, no lookup would find it.
-		elsewhere = append(elsewhere, last.Commit)
-		if moves && !object.Exists(change.Old) {
-			// A file that the branch has moved holds the target's edits too, once the branch is rebased.
-			for _, other := range others.target.Changes(change.Path) {
-				elsewhere = append(elsewhere, other.Commit)
-			}
 		}
 		inTarget, err := b.find.sameEditOrLast(ctx, change, *last.Change)
 		if err != nil {
@@ -84,6 +71,28 @@ func (b *branch) carriers(ctx context.Context, others finder, outside *graph.Out
 		}
 	}
 	return slices.SortedFunc(maps.Keys(made), func(a, b int) int { return cmp.Or(made[b]-made[a], a-b) }), nil
+}
+
+// makersOf offers the commits of other branches that may hold a net change. last is the branch's last change of that
+// file, and moves says that the branch deletes some file.
+func (b *branch) makersOf(ctx context.Context, others finder, net object.Change, last landing.Change, moves bool) ([]*graph.Node, error) {
+	names, err := b.Names(ctx, net.Path)
+	if err != nil {
+		return nil, err
+	}
+	others.elsewhere[net.Path] = slices.Concat(names, b.find.elsewhere[net.Path])
+	commits, err := others.sameEditOrLast(ctx, net, *last.Change)
+	if err != nil {
+		return nil, err
+	}
+	if moves && !object.Exists(net.Old) {
+		// A file that the branch has moved holds the target's edits too, once the branch is rebased.
+		for _, other := range others.target.Changes(net.Path) {
+			commits = append(commits, other.Commit)
+		}
+	}
+	// Another branch may share that very commit. If it is a merge, no lookup would find it.
+	return append(commits, last.Commit), nil
 }
 
 // sameEditOrLast offers the commits that make a branch's net change of a file, as a squash does, or its last one, as a rebase does.
