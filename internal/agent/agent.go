@@ -49,26 +49,20 @@ type hook struct {
 
 // answer is what the hook has to say.
 type answer struct {
-	refusal, notice []string
+	refusal, message []string
 	// failure is why some work is not kept.
 	failure error
 }
 
 // Run runs the hook.
 func Run(ctx context.Context, c Call) exit.Status {
-	h := hook{git: c.Git}
-	var a answer
-	var known bool
-	if h.input, a.failure = readInput(c.In); a.failure == nil {
-		if h.harness, known = harness.Named(strings.Join(c.Args, " ")); !known {
-			a.failure = fmt.Errorf("%q is no harness that this guard knows", strings.Join(c.Args, " "))
-		}
-	}
+	h, err := newHook(c)
 	if h.Event == harness.ProbeEvent {
-		h.answerProbe(ctx, c.Out, a.failure)
+		h.answerProbe(ctx, c.Out, err)
 		return exit.Done
 	}
-	if a.failure == nil {
+	a := answer{failure: err}
+	if err == nil {
 		a = h.withinDeadline(ctx)
 	}
 	if len(a.refusal) > 0 {
@@ -76,9 +70,24 @@ func Run(ctx context.Context, c Call) exit.Status {
 		return harness.RefusedStatus
 	}
 	if h.canTell() {
-		h.tell(c.Out, slices.Concat(a.notice, h.failureOnce(a.failure)))
+		h.tell(c.Out, slices.Concat(a.message, h.failureOnce(a.failure)))
 	}
 	return exit.Done
+}
+
+// newHook returns as much as it has read even with an error, since that is told in the harness's own way.
+func newHook(c Call) (hook, error) {
+	in, err := readInput(c.In)
+	h := hook{git: c.Git, input: in}
+	if err != nil {
+		return h, err
+	}
+	name := strings.Join(c.Args, " ")
+	var known bool
+	if h.harness, known = harness.Named(name); !known {
+		return h, fmt.Errorf("%q is no harness that this guard knows", name)
+	}
+	return h, nil
 }
 
 // withinDeadline gives up on work that hangs where no context reaches, as on a dead network mount.
@@ -137,10 +146,10 @@ func (h hook) run(ctx context.Context) answer {
 		r = h.closeCall(ctx, r)
 	}
 	losses, keepErr := h.keep(ctx, r)
-	notice := slices.Concat(describeRemoval(r, command.script), describe(losses, h.Cwd))
+	message := slices.Concat(command.unchecked, describeRemoval(r, command.script), describe(losses, h.Cwd))
 	// This reads shell code too: that of the clone's hooks.
-	hooksFault := catchPanic(func() { notice = append(notice, h.stoppedHooks(ctx)...) })
-	return answer{notice: notice, failure: errors.Join(keepErr, readFault, hooksFault)}
+	hooksFault := catchPanic(func() { message = append(message, h.stoppedHooks(ctx)...) })
+	return answer{message: message, failure: errors.Join(keepErr, readFault, hooksFault)}
 }
 
 // reading is what the hook makes of a tool's command.
@@ -148,23 +157,26 @@ type reading struct {
 	script  shell.Script
 	refusal []string
 	reach   reach
+	// unchecked says so if the command may be one to refuse, for all that guard could find out.
+	unchecked []string
 }
 
 func (h hook) read(ctx context.Context) reading {
 	script := shell.Read(h.command(), h.dir(), h.git.Env)
 	var verdict refuse.Verdict
+	var err error
 	if h.before() {
 		ctx, cancel := context.WithTimeout(ctx, refusalTime)
 		defer cancel()
 		// What cannot be checked is let through, and the snapshot has its own say.
-		verdict, _ = refuse.Check(ctx, h.git, script)
+		verdict, err = refuse.Check(ctx, h.git, script)
 	}
 	if len(verdict.Refusal) > 0 {
 		return reading{refusal: verdict.Refusal}
 	}
 	r := h.reach(script)
-	r.Spare = verdict.Spare
-	return reading{script: script, reach: r}
+	r.RemovedWithoutLoss = verdict.RemovedWithoutLoss
+	return reading{script: script, reach: r, unchecked: describeUnchecked(err)}
 }
 
 func (h hook) before() bool { return slices.Contains(h.harness.Before, h.Event) }
@@ -174,7 +186,7 @@ func (h hook) canTell() bool { return h.harness.Name != harness.Gemini.Name || !
 
 func prefixed(lines []string) string { return "guard: " + strings.Join(lines, "\nguard: ") }
 
-// tell writes a notice for the model and for the person.
+// tell writes a message for the model and for the person.
 func (h hook) tell(out io.Writer, lines []string) {
 	if len(lines) == 0 {
 		return
@@ -183,16 +195,16 @@ func (h hook) tell(out io.Writer, lines []string) {
 		Event   harness.Event `json:"hookEventName"`
 		Context string        `json:"additionalContext"`
 	}
-	message := struct {
+	reply := struct {
 		ForModel  *forModel `json:"hookSpecificOutput,omitempty"`
 		ForPerson string    `json:"systemMessage"`
 	}{ForPerson: prefixed(lines)}
 	if h.Event != "" {
-		message.ForModel = &forModel{h.Event, message.ForPerson}
+		reply.ForModel = &forModel{h.Event, reply.ForPerson}
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(message) // There is nobody else to tell.
+	_ = encoder.Encode(reply) // There is nobody else to tell.
 }
 
 // answerProbe tells verify whether work could be kept.

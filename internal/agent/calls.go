@@ -31,8 +31,10 @@ func (h hook) callKey() string {
 
 func (h hook) openCall(ctx context.Context, r reach) {
 	r.Paths = r.Paths[max(len(r.Paths)-maxCallPaths, 0):] // The shortest cover most.
-	r.Swept, r.Spare = r.Swept[:min(len(r.Swept), maxCallPaths)], r.Spare[:min(len(r.Spare), maxCallPaths)]
-	r.CheckedOut = r.CheckedOut[:min(len(r.CheckedOut), maxCallPaths)]
+	first := func(paths []string) []string { return paths[:min(len(paths), maxCallPaths)] }
+	r.Subtrees = first(r.Subtrees)
+	r.RemovedWithoutLoss = first(r.RemovedWithoutLoss)
+	r.CheckedOut = first(r.CheckedOut)
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		calls = append(slices.DeleteFunc(calls, h.isThis()), openCall{h.callKey(), r})
 		return calls[max(len(calls)-maxOpenCalls, 0):]
@@ -45,7 +47,8 @@ func (h hook) closeCall(ctx context.Context, now reach) reach {
 		if i := slices.IndexFunc(calls, h.isThis()); i >= 0 {
 			then := calls[i].Reach
 			then.add(append(now.Others, now.Own)...)
-			then.Paths, then.Swept = append(then.Paths, now.Paths...), append(then.Swept, now.Swept...)
+			then.Paths = append(then.Paths, now.Paths...)
+			then.Subtrees = append(then.Subtrees, now.Subtrees...)
 			now = then
 		}
 		return slices.DeleteFunc(calls, h.isThis())

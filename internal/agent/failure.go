@@ -13,7 +13,7 @@ import (
 	"guard.example/guard/internal/text"
 )
 
-// failureOnce returns the notice that work is not being kept, unless the session has had it since all was last well.
+// failureOnce returns the message that work is not being kept, unless the session has had it since all was last well.
 func (h hook) failureOnce(failure error) []string {
 	// The state directory may be the very thing that is full, or cannot be written.
 	marker := filepath.Join(cmp.Or(h.git.Env.Value("TMPDIR"), "/tmp"),
@@ -29,7 +29,19 @@ func (h hook) failureOnce(failure error) []string {
 	if err == nil {
 		_ = file.Close() // Nothing was written.
 	}
+	return []string{"uncommitted work is not being kept, or not all of it: " + shortCause(failure)}
+}
+
+// describeUnchecked tells why a command was let through without its check, if it was.
+func describeUnchecked(err error) []string {
+	if err == nil {
+		return nil
+	}
+	return []string{"could not check whether this command destroys commits for good: " + shortCause(err)}
+}
+
+func shortCause(err error) string {
 	const width = 300
-	cause, _, _ := strings.Cut(failure.Error(), "\n")
-	return []string{"uncommitted work is not being kept, or not all of it: " + text.Clip(text.Escape(cause), width)}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return text.Clip(text.Escape(cause), width)
 }

@@ -60,6 +60,15 @@ func TestAFaultInReadingACommandCostsNoSnapshot(t *testing.T) {
 	agent.Sh("git clean -qfdx; guard recover --confirm-destructive; grep -q WORK notes.txt; grep -q WORK .env")
 }
 
+func TestARemovalThatCannotBeCheckedIsTold(t *testing.T) {
+	testrepos.AnyGit(t)
+	t.Parallel()
+	agent := busy(t, "git init -q --bare ../other.git; echo '[' >>../other.git/config")
+	if said := string(agent.Runs("rm -rf ../other.git")); strings.Count(said, "could not check") != 1 || !strings.Contains(said, "bad config") {
+		t.Errorf("the hook said %q", said)
+	}
+}
+
 func TestBadInputBlocksNoTool(t *testing.T) {
 	testrepos.AnyGit(t)
 	t.Parallel()

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -44,7 +45,8 @@ func (h hook) stoppedHooks(ctx context.Context) []string {
 		return nil // The snapshot has failed too, and says so.
 	}
 	for _, hook := range shim.Clone.Hooks() {
-		if now.Files = append(now.Files, wiring.Files(repo, hook)...); wiring.Runs(repo, hook, nil) {
+		now.Files = append(now.Files, wiring.Files(repo, hook)...)
+		if wiring.Runs(repo, hook, nil) {
 			now.Running = append(now.Running, hook.Event())
 		}
 	}
@@ -56,12 +58,13 @@ func (h hook) stoppedHooks(ctx context.Context) []string {
 	}
 	h.state.RemoveOlder(hooksDir, hooksMemory)
 	encoded, _ := json.Marshal(now) // It holds only strings.
-	// A notice that could not be noted would come at every call.
+	// A message that could not be noted would come at every call.
 	if h.state.Write(name, encoded) != nil || len(stopped) == 0 {
 		return nil
 	}
 	return []string{
-		"guard's hooks have stopped answering in " + text.Escape(at.Top) + " (" + strings.Join(stopped, ", ") + "), so branches can be lost there.",
+		fmt.Sprintf("guard's hooks have stopped answering in %s (%s), so branches can be lost there.",
+			text.Escape(at.Top), strings.Join(stopped, ", ")),
 		"If that was not meant, this names the cause and its repair:",
 		"  guard verify",
 	}

@@ -17,14 +17,16 @@ import (
 // maxClones is how many clones one call keeps the work of. Its own comes first, and then those that it names.
 const maxClones = 32
 
-// reach is what one call of a tool may destroy.
+// reach is what one call of a tool may destroy. It is stored while the tool runs.
 type reach struct {
-	shell.Reach
+	// Paths and Subtrees are those of [shell.Reach].
+	Paths    []string
+	Subtrees []string `json:"Swept"`
 	// Own is the clone that the tool runs in, if any.
 	Own    git.Location
 	Others []git.Location
-	// Spare are the git directories that it was found to remove without loss.
-	Spare []string
+	// RemovedWithoutLoss are the git directories that it removes, and that have no work of their own.
+	RemovedWithoutLoss []string `json:"Spare"`
 	// Discards says that it throws a stash or commits away.
 	Discards bool
 	// CheckedOut are the paths that it takes from another commit.
@@ -33,7 +35,8 @@ type reach struct {
 }
 
 func (h hook) reach(script shell.Script) reach {
-	r := reach{Reach: script.Reach(), Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now()}
+	named := script.Reach()
+	r := reach{Paths: named.Paths, Subtrees: named.Subtrees, Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now()}
 	for _, path := range h.files() {
 		// Such a tool writes through a symbolic link.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -42,7 +45,8 @@ func (h hook) reach(script shell.Script) reach {
 	}
 	r.Own, _ = git.Locate(h.dir())
 	if h.Tool == leaveWorkTreeTool && r.Own.Top != "" {
-		r.Paths, r.Swept = append(r.Paths, r.Own.Top), append(r.Swept, r.Own.Top)
+		r.Paths = append(r.Paths, r.Own.Top)
+		r.Subtrees = append(r.Subtrees, r.Own.Top)
 	}
 	slices.SortStableFunc(r.Paths, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, path := range r.Paths {
@@ -50,7 +54,7 @@ func (h hook) reach(script shell.Script) reach {
 			r.add(at)
 		}
 	}
-	for _, path := range r.Swept {
+	for _, path := range r.Subtrees {
 		if _, isTop := git.LocateAt(path); !isTop { // Under the top of a work tree, git knows where the clones are.
 			r.add(snapshot.ClonesUnder(path)...)
 		}
@@ -64,7 +68,7 @@ func (h hook) wholeWorkTree() reach {
 	if at, inClone := git.Locate(h.dir()); inClone {
 		r.Own = at
 		r.Paths = []string{at.Top}
-		r.Swept = []string{at.Top}
+		r.Subtrees = []string{at.Top}
 	}
 	return r
 }
@@ -93,13 +97,19 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 	}
 	var taken []snapshot.Snapshot
 	take := func(at git.Location, request snapshot.Request) {
-		request.Paths, request.Swept, request.Listener = r.Paths, r.Swept, listener
-		if request.Spare = slices.Contains(r.Spare, at.CommonDir); !h.before() {
-			request.Discards, request.CheckedOut = r.Discards, r.CheckedOut
+		request.Paths = r.Paths
+		request.Subtrees = r.Subtrees
+		request.Listener = listener
+		request.RemovedWithoutLoss = slices.Contains(r.RemovedWithoutLoss, at.CommonDir)
+		if !h.before() {
+			request.Discards = r.Discards
+			request.CheckedOut = r.CheckedOut
 		}
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)
-		taken, losses, err = append(taken, result.Snapshot), append(losses, result.Losses...), errors.Join(err, takeErr)
+		taken = append(taken, result.Snapshot)
+		losses = append(losses, result.Losses...)
+		err = errors.Join(err, takeErr)
 	}
 	if r.Own.Top != "" {
 		take(r.Own, snapshot.Request{Reached: r.Others})
@@ -108,7 +118,8 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 		take(r.Others[i], snapshot.Request{Foreign: true})
 	}
 	if more := len(r.Others) - maxClones; more > 0 {
-		r.Others, err = r.Others[:maxClones], errors.Join(err, fmt.Errorf("the command may reach %d clones beyond the first %d", more, maxClones))
+		r.Others = r.Others[:maxClones]
+		err = errors.Join(err, fmt.Errorf("the command may reach %d clones beyond the first %d", more, maxClones))
 	}
 	if h.before() && len(r.Paths) > 0 {
 		h.openCall(ctx, r)

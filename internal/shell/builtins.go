@@ -88,7 +88,7 @@ func (r *reader) changeDir(s *scope, operands []string) status {
 		dir = filepath.Join(s.dir, word)
 	}
 	status := succeeded
-	if !Known(word) || !Known(s.dir) && !filepath.IsAbs(word) {
+	if !isKnown(word) || !isKnown(s.dir) && !filepath.IsAbs(word) {
 		dir, status = unknown, unsure
 	} else if !isDir(dir) {
 		if !r.changed {

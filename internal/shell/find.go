@@ -44,10 +44,10 @@ type finder struct {
 
 // find reads the commands that find would run. Its -delete counts as an rm -d.
 func (r *reader) find(s *scope, args []string) result {
-	for len(args) > 0 && oneOf(args[0], "-H -L -P") {
+	for len(args) > 0 && oneOf(args[0], "-H", "-L", "-P") {
 		args = args[1:]
 	}
-	end := slices.IndexFunc(args, func(word string) bool { return strings.HasPrefix(word, "-") || oneOf(word, "( !") })
+	end := slices.IndexFunc(args, func(word string) bool { return strings.HasPrefix(word, "-") || oneOf(word, "(", "!") })
 	if end < 0 {
 		end = len(args)
 	}
@@ -110,7 +110,8 @@ func (f *finder) walk(r *reader, dir string, roots []string, expression test) {
 		}
 		entries, _ := readDir(resolve(dir, file.name)) // find, too, goes on without them.
 		for _, entry := range entries {
-			*queue = append(*queue, found{name: strings.TrimSuffix(file.name, "/") + "/" + entry.Name(), mode: entry.Type(), depth: file.depth + 1})
+			name := strings.TrimSuffix(file.name, "/") + "/" + entry.Name()
+			*queue = append(*queue, found{name: name, mode: entry.Type(), depth: file.depth + 1})
 		}
 	}
 }
@@ -122,11 +123,13 @@ func (f *finder) next() (word string) {
 	return word
 }
 
-func (f *finder) at(words string) bool { return len(f.args) > 0 && oneOf(f.args[0], words) }
+func (f *finder) at(words ...string) bool {
+	return len(f.args) > 0 && slices.Contains(words, f.args[0])
+}
 
 func (f *finder) or() test {
 	left := f.and()
-	for f.at("-o -or") {
+	for f.at("-o", "-or") {
 		f.next()
 		left = not(both(not(left), not(f.and())))
 	}
@@ -135,7 +138,7 @@ func (f *finder) or() test {
 
 func (f *finder) and() test {
 	all := always(succeeded)
-	for len(f.args) > 0 && !f.at("-o -or )") {
+	for len(f.args) > 0 && !f.at("-o", "-or", ")") {
 		all = both(all, f.primary())
 	}
 	return all
@@ -165,7 +168,7 @@ func (f *finder) primary() test {
 		return f.act(word, []string{"rm", "-d", "--", "{}"})
 	case "-exec", "-execdir", "-ok", "-okdir":
 		var command []string
-		for len(f.args) > 0 && !f.at("; +") {
+		for len(f.args) > 0 && !f.at(";", "+") {
 			command = append(command, f.next())
 		}
 		return both(f.act(f.next(), command), always(unsure))
@@ -222,7 +225,7 @@ func named(option, glob string) test {
 		return always(unsure)
 	}
 	return func(file *found) status {
-		if oneOf(option, "-name -iname") {
+		if oneOf(option, "-name", "-iname") {
 			return holds(matches(filepath.Base(file.name)))
 		}
 		return holds(matches(file.name))
@@ -231,7 +234,7 @@ func named(option, glob string) test {
 
 func matcher(glob string, mode pattern.Mode) (func(string) bool, bool) {
 	source, err := pattern.Regexp(glob, mode)
-	if err != nil || !Known(glob) {
+	if err != nil || !isKnown(glob) {
 		return nil, false
 	}
 	compiled, err := regexp.Compile(source)

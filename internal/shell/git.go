@@ -36,9 +36,9 @@ func (c Call) Git() (GitCall, bool) {
 
 // Expanded returns the call with the words of an alias in the place of its command.
 func (g GitCall) Expanded(alias []string) GitCall {
-	options, words, _ := leadingOptions(append(alias[:len(alias):len(alias)], g.Args...),
+	options, words, _ := leadingOptions(slices.Concat(alias, g.Args),
 		"-C= -c= --git-dir= --work-tree= --namespace= --super-prefix= --config-env= --attr-source=")
-	g.Settings = g.Settings[:len(g.Settings):len(g.Settings)]
+	g.Settings = slices.Clip(g.Settings)
 	for _, option := range options {
 		switch option.Name {
 		case "-C":
@@ -64,36 +64,46 @@ func (g GitCall) Expanded(alias []string) GitCall {
 // Path is Call.Path, from the directory that git changes to.
 func (g GitCall) Path(word string) string { return resolve(g.Dir, word) }
 
-const (
-	gitReaders = `status log diff show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file
-		for-each-ref show-ref show-branch merge-base name-rev diff-tree diff-index diff-files range-diff cherry check-ignore check-attr
-		check-ref-format count-objects whatchanged verify-commit verify-tag var version help`
-	gitWriters = `add am apply archive bisect branch bundle checkout checkout-index cherry-pick clean clone commit commit-tree config
-		difftool fast-export fast-import fetch filter-branch format-patch fsck gc hash-object init maintenance merge merge-file merge-tree
-		mergetool mktree mv notes pack-refs prune pull push read-tree rebase reflog remote repack replace rerere reset restore revert rm
-		send-pack sparse-checkout stash submodule switch symbolic-ref tag update-index update-ref worktree write-tree`
-)
+var gitReaders = []string{
+	"status", "log", "diff", "show", "blame", "annotate", "grep", "shortlog", "describe", "rev-parse", "rev-list", "ls-files",
+	"ls-tree", "ls-remote", "cat-file", "for-each-ref", "show-ref", "show-branch", "merge-base", "name-rev", "diff-tree",
+	"diff-index", "diff-files", "range-diff", "cherry", "check-ignore", "check-attr", "check-ref-format", "count-objects",
+	"whatchanged", "verify-commit", "verify-tag", "var", "version", "help",
+}
+
+var gitWriters = []string{
+	"add", "am", "apply", "archive", "bisect", "branch", "bundle", "checkout", "checkout-index", "cherry-pick", "clean", "clone",
+	"commit", "commit-tree", "config", "difftool", "fast-export", "fast-import", "fetch", "filter-branch", "format-patch", "fsck",
+	"gc", "hash-object", "init", "maintenance", "merge", "merge-file", "merge-tree", "mergetool", "mktree", "mv", "notes",
+	"pack-refs", "prune", "pull", "push", "read-tree", "rebase", "reflog", "remote", "repack", "replace", "rerere", "reset",
+	"restore", "revert", "rm", "send-pack", "sparse-checkout", "stash", "submodule", "switch", "symbolic-ref", "tag",
+	"update-index", "update-ref", "worktree", "write-tree",
+}
 
 // MayBeAlias reports whether the command is none of git's own, which no alias can replace.
 func (g GitCall) MayBeAlias() bool {
-	return g.Command != "" && !oneOf(g.Command, gitReaders) && !oneOf(g.Command, gitWriters)
+	return g.Command != "" && !slices.Contains(gitReaders, g.Command) && !slices.Contains(gitWriters, g.Command)
 }
 
 func (g GitCall) onlyReads() bool {
 	options, _ := ParseOptions(g.Args, "")
-	return g.Command == "" || oneOf(g.Command, gitReaders) && !options.Has("--output") ||
-		oneOf(g.Command, "stash worktree") && len(g.Args) > 0 && oneOf(g.Args[0], "list show")
+	return g.Command == "" || slices.Contains(gitReaders, g.Command) && !options.Has("--output") ||
+		oneOf(g.Command, "stash", "worktree") && len(g.Args) > 0 && oneOf(g.Args[0], "list", "show")
 }
 
 // Discards reports whether the command throws a stash or commits away, and runs nothing that could carry their changes on.
 func (s Script) Discards() (discards bool) {
 	for _, c := range s.Calls {
 		g, _ := c.Git()
-		switch options, operands := ParseOptions(g.Args, "--hard"); {
-		case g.Command == "stash" && len(operands) > 0 && oneOf(operands[0], "drop clear"), g.Command == "reset" && options.Has("--hard"):
+		options, operands := ParseOptions(g.Args, "--hard")
+		stash := func(verbs ...string) bool {
+			return g.Command == "stash" && len(operands) > 0 && oneOf(operands[0], verbs...)
+		}
+		switch {
+		case stash("drop", "clear"), g.Command == "reset" && options.Has("--hard"):
 			discards = true
-		case g.Command == "stash" && len(operands) > 0 && oneOf(operands[0], "pop apply branch"), g.Command == "commit" && options.Has("--amend"),
-			oneOf(g.Command, "cherry-pick rebase merge pull am apply"), g.MayBeAlias():
+		case stash("pop", "apply", "branch"), g.Command == "commit" && options.Has("--amend"),
+			oneOf(g.Command, "cherry-pick", "rebase", "merge", "pull", "am", "apply"), g.MayBeAlias():
 			return false
 		}
 	}
@@ -122,9 +132,9 @@ func (s Script) CheckedOut() (paths []string) {
 	return paths
 }
 
-// sweeps returns what git may reach as a whole. From any directory, that is all of its work tree.
-func (g GitCall) sweeps() []string {
-	if !g.wide() {
+// subtrees returns what git may reach as a whole. From any directory, that is all of its work tree.
+func (g GitCall) subtrees() []string {
+	if !g.touchesIgnored() {
 		return nil
 	}
 	if g.Command != "worktree" {
@@ -134,15 +144,15 @@ func (g GitCall) sweeps() []string {
 	words := slices.Clone(g.Args)
 	for _, tree := range at.LinkedTrees() {
 		// The end of its path is enough to name a work tree.
-		if slices.ContainsFunc(g.Args, func(word string) bool { return !Known(word) || strings.HasSuffix(tree, "/"+word) }) {
+		if slices.ContainsFunc(g.Args, func(word string) bool { return !isKnown(word) || strings.HasSuffix(tree, "/"+word) }) {
 			words = append(words, tree)
 		}
 	}
 	return words
 }
 
-// wide reports whether git may remove or overwrite ignored files, or work in nested repositories.
-func (g GitCall) wide() bool {
+// touchesIgnored reports whether git may remove or overwrite ignored files, or work in nested repositories.
+func (g GitCall) touchesIgnored() bool {
 	options, _ := ParseOptions(g.Args, "-m= --all --recurse-submodules")
 	switch g.Command {
 	// Whatever checks a commit out overwrites an ignored file that the commit tracks, forced or not.
@@ -150,7 +160,7 @@ func (g GitCall) wide() bool {
 		"bisect", "am", "sparse-checkout", "filter-branch", "clean", "submodule", "rm", "mv":
 		return true
 	case "stash":
-		return options.Has("-a", "--all") || len(g.Args) > 0 && oneOf(g.Args[0], "pop apply branch")
+		return options.Has("-a", "--all") || len(g.Args) > 0 && oneOf(g.Args[0], "pop", "apply", "branch")
 	case "worktree":
 		return len(g.Args) > 0 && g.Args[0] != "add"
 	}

@@ -32,5 +32,5 @@ func (r *reader) inline(s *scope, code string) {
 
 func isImport(statement string) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(statement), " ")
-	return oneOf(first, "import from require") || oneOf(first, "const let var") && strings.Contains(statement, "= require(")
+	return oneOf(first, "import", "from", "require") || oneOf(first, "const", "let", "var") && strings.Contains(statement, "= require(")
 }

@@ -43,6 +43,7 @@ func ParseOptions(args []string, known string) (options Options, operands []stri
 
 // leadingOptions is ParseOptions up to the first operand. It also reports whether -- ended the options.
 func leadingOptions(args []string, known string) (options Options, rest []string, ended bool) {
+	entries := strings.Fields(known)
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		word := args[0]
 		args = args[1:]
@@ -53,7 +54,7 @@ func leadingOptions(args []string, known string) (options Options, rest []string
 		if word[1] == '-' {
 			parse = longOption
 		}
-		parsed, needsValue := parse(word, known)
+		parsed, needsValue := parse(word, entries)
 		if needsValue && len(args) > 0 {
 			parsed[len(parsed)-1].Value, args = args[0], args[1:]
 		}
@@ -62,10 +63,10 @@ func leadingOptions(args []string, known string) (options Options, rest []string
 	return options, args, false
 }
 
-func shortOptions(word, known string) (options Options, needsValue bool) {
+func shortOptions(word string, known []string) (options Options, needsValue bool) {
 	for i := 1; i < len(word); i++ {
 		name := "-" + word[i:i+1]
-		if oneOf(name+"=", known) {
+		if slices.Contains(known, name+"=") {
 			return append(options, Option{name, word[i+1:]}), i == len(word)-1
 		}
 		options = append(options, Option{Name: name})
@@ -73,10 +74,10 @@ func shortOptions(word, known string) (options Options, needsValue bool) {
 	return options, false
 }
 
-func longOption(word, known string) (options Options, needsValue bool) {
+func longOption(word string, known []string) (options Options, needsValue bool) {
 	name, value, hasValue := strings.Cut(word, "=")
 	var matches []string
-	for entry := range strings.FieldsSeq(known) {
+	for _, entry := range known {
 		if strings.TrimSuffix(entry, "=") == name {
 			matches = []string{entry}
 			break

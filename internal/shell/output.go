@@ -71,7 +71,7 @@ func readFile(path string) string {
 
 // readDir is os.ReadDir, which cannot block on a named pipe since it opens only directories.
 func readDir(dir string) ([]fs.DirEntry, error) {
-	if !Known(dir) {
+	if !isKnown(dir) {
 		return nil, fs.ErrNotExist
 	}
 	return os.ReadDir(dir)
@@ -83,7 +83,7 @@ func (r *reader) printed(s *scope, c Call) output {
 	switch {
 	case c.Program == "echo":
 		_, words, _ := leadingOptions(c.Args, "")
-		if len(options) > 0 && !oneOf(options[0].Name, "-n -e") {
+		if len(options) > 0 && !oneOf(options[0].Name, "-n", "-e") {
 			words = c.Args
 		}
 		return literal(strings.Join(words, " ") + "\n")
@@ -97,7 +97,7 @@ func (r *reader) printed(s *scope, c Call) output {
 		return func() string { return list(c.Dir, options.Has("-a", "-A")) }
 	case c.Program == "git":
 		return c.revParsed
-	case len(operands) != 1 || !Known(operands[0]):
+	case len(operands) != 1 || !isKnown(operands[0]):
 		return nil
 	}
 	switch c.Program {
@@ -119,10 +119,12 @@ func printf(format string, args []string) string {
 	var all strings.Builder
 	for {
 		text, used, err := expand.Format(nil, format, append([]string{}, args...))
-		if all.WriteString(text); err != nil || all.Len() > maxText {
+		all.WriteString(text)
+		if err != nil || all.Len() > maxText {
 			return unknown
 		}
-		if args = args[min(used, len(args)):]; used == 0 || len(args) == 0 {
+		args = args[min(used, len(args)):]
+		if used == 0 || len(args) == 0 {
 			return all.String()
 		}
 	}
@@ -148,7 +150,7 @@ func (c Call) revParsed() string {
 	if g.Command != "rev-parse" || len(g.Args) != 1 || g.Env.Value("GIT_DIR") != "" {
 		return unknown
 	}
-	if !Known(g.Dir) {
+	if !isKnown(g.Dir) {
 		return unknown
 	}
 	at, found := git.Locate(g.Dir)

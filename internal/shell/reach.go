@@ -17,55 +17,57 @@ type Reach struct {
 	// Paths are the directories that calls run in, and the paths that they may change or remove. All are absolute and exist.
 	// A call that is known only to read adds none, unless another may be given its output.
 	Paths []string
-	// Swept are those of the paths under which it may remove or overwrite ignored files, or work in nested repositories,
+	// Subtrees are those of the paths under which it may remove or overwrite ignored files, or work in nested repositories,
 	// without naming them.
-	Swept []string
+	Subtrees []string
 }
 
 // Reach returns what the command may destroy.
 func (s Script) Reach() Reach {
 	deadline := time.Now().Add(maxTime)
-	named, swept := newPathSet(deadline), newPathSet(deadline)
+	named, subtrees := newPathSet(deadline), newPathSet(deadline)
 	vague := s.partial || slices.Contains(s.written, "")
 	named.add("/", s.written...)
 	for _, c := range s.Calls {
 		if c.OnlyReads() {
 			continue
 		}
-		dir, places, sweeps := c.Dir, append([]string{"."}, c.Args...), c.sweeps()
+		dir, places := c.Dir, append([]string{"."}, c.Args...)
 		if g, isGit := c.Git(); isGit {
 			dir, places = g.Dir, g.places()
 		}
 		named.add(dir, places...)
-		swept.add(dir, sweeps...)
-		vague = vague || !Known(c.Program) || len(sweeps) > 0 && !Known(dir) || slices.ContainsFunc(sweeps, func(word string) bool { return !Known(word) })
+		roots := c.subtrees()
+		subtrees.add(dir, roots...)
+		vague = vague || !isKnown(c.Program) || len(roots) > 0 && !isKnown(dir+" "+strings.Join(roots, " "))
 	}
-	for _, p := range s.passages {
-		words := append(p.words(), ".")
-		if named.add(p.dir, words...); p.wide() {
-			swept.add(p.dir, words...)
-		} else if p.lists() {
-			swept.addPath(topAround(p.dir))
+	for _, code := range s.unreadCode {
+		words := append(code.words(), ".")
+		named.add(code.dir, words...)
+		if code.mentions(destructiveNames) {
+			subtrees.add(code.dir, words...)
+		} else if code.mentions(listingNames) {
+			subtrees.addPath(topAround(code.dir))
 		}
 	}
-	for _, dir := range s.opaque {
-		swept.addPath(topAround(dir))
+	for _, dir := range s.unreadProgramDirs {
+		subtrees.addPath(topAround(dir))
 	}
 	if vague || time.Now().After(deadline) {
-		swept.addPath(topAround(s.dir))
-		maps.Copy(swept.paths, named.paths)
+		subtrees.addPath(topAround(s.dir))
+		maps.Copy(subtrees.paths, named.paths)
 		// What is not known may be what one of the readers prints.
 		for _, c := range s.Calls {
 			named.add(c.Dir, c.Args...)
 		}
 	}
-	maps.Copy(named.paths, swept.paths)
-	return Reach{Paths: slices.Sorted(maps.Keys(named.paths)), Swept: slices.Sorted(maps.Keys(swept.paths))}
+	maps.Copy(named.paths, subtrees.paths)
+	return Reach{Paths: slices.Sorted(maps.Keys(named.paths)), Subtrees: slices.Sorted(maps.Keys(subtrees.paths))}
 }
 
 // topAround returns the top of the work tree that a directory is in, or "".
 func topAround(dir string) string {
-	if !Known(dir) {
+	if !isKnown(dir) {
 		return ""
 	}
 	at, _ := git.Locate(dir)
@@ -74,12 +76,14 @@ func topAround(dir string) string {
 
 type pathSet struct {
 	paths    map[string]bool
-	tried    map[passage]bool
+	tried    map[wordInDir]bool
 	deadline time.Time
 }
 
+type wordInDir struct{ word, dir string }
+
 func newPathSet(deadline time.Time) pathSet {
-	return pathSet{paths: map[string]bool{}, tried: map[passage]bool{}, deadline: deadline}
+	return pathSet{paths: map[string]bool{}, tried: map[wordInDir]bool{}, deadline: deadline}
 }
 
 // maxPath is Linux's PATH_MAX.
@@ -88,10 +92,10 @@ const maxPath = 4096
 // add adds whatever exists of what the words may name.
 func (s pathSet) add(dir string, words ...string) {
 	for _, word := range words {
-		if len(word) > maxPath || s.tried[passage{word, dir}] || time.Now().After(s.deadline) {
+		if len(word) > maxPath || s.tried[wordInDir{word, dir}] || time.Now().After(s.deadline) {
 			continue
 		}
-		s.tried[passage{word, dir}] = true
+		s.tried[wordInDir{word, dir}] = true
 		if _, value, hasValue := strings.Cut(word, "="); hasValue {
 			s.add(dir, value)
 		}
@@ -118,43 +122,46 @@ func (s pathSet) addPath(path string) {
 	}
 }
 
-const readers = `cat ls grep egrep fgrep rg ag head tail wc echo printf pwd which type test [ stat file du df diff cmp cut tr nl od less more
-	jq date whoami id uname hostname printenv basename dirname realpath readlink sleep seq ps md5sum sha1sum sha256sum shasum tac column
-	wait read return break continue`
+var readers = []string{
+	"cat", "ls", "grep", "egrep", "fgrep", "rg", "ag", "head", "tail", "wc", "echo", "printf", "pwd", "which", "type", "test", "[",
+	"stat", "file", "du", "df", "diff", "cmp", "cut", "tr", "nl", "od", "less", "more", "jq", "date", "whoami", "id", "uname",
+	"hostname", "printenv", "basename", "dirname", "realpath", "readlink", "sleep", "seq", "ps", "md5sum", "sha1sum", "sha256sum",
+	"shasum", "tac", "column", "wait", "read", "return", "break", "continue",
+}
 
 // OnlyReads reports whether the program is known to change no file.
 func (c Call) OnlyReads() bool {
 	if g, isGit := c.Git(); isGit {
 		return g.onlyReads()
 	}
-	if oneOf(c.Program, "sed sort") {
+	if oneOf(c.Program, "sed", "sort") {
 		options, _ := ParseOptions(c.Args, "-e= --in-place --output=")
 		return !options.Has("-i", "-I", "--in-place", "-o", "--output")
 	}
-	return oneOf(c.Program, readers)
+	return slices.Contains(readers, c.Program)
 }
 
-// sweeps returns the words that name what the call may reach as a whole.
-func (c Call) sweeps() []string {
+// subtrees returns the words that name what the call may reach as a whole.
+func (c Call) subtrees() []string {
 	if g, isGit := c.Git(); isGit {
-		return g.sweeps()
+		return g.subtrees()
 	}
 	switch {
-	case oneOf(c.Program, "mv cp ln install"):
+	case oneOf(c.Program, "mv", "cp", "ln", "install"):
 		return c.copyTargets()
-	case oneOf(c.Program, "rm shred truncate unlink tee sed dd find rsync rimraf trash trash-put"):
-		return c.wholes(c.Args)
-	case oneOf(c.Program, "tar unzip cpio 7z ditto patch"),
-		slices.ContainsFunc(c.Args, func(word string) bool { return oneOf(word, "clean distclean --clean --delete") }):
+	case oneOf(c.Program, "rm", "shred", "truncate", "unlink", "tee", "sed", "dd", "find", "rsync", "rimraf", "trash", "trash-put"):
+		return c.directoryWords(c.Args)
+	case oneOf(c.Program, "tar", "unzip", "cpio", "7z", "ditto", "patch"),
+		slices.ContainsFunc(c.Args, func(word string) bool { return oneOf(word, "clean", "distclean", "--clean", "--delete") }):
 		return append([]string{"."}, c.Args...)
 	}
 	return nil
 }
 
-// wholes returns the words that name a directory, or that may.
-func (c Call) wholes(words []string) []string {
+// directoryWords returns the words that name a directory, or that may.
+func (c Call) directoryWords(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		return word == "" || Known(word) && c.Path(word) != "" && !isDir(c.Path(word))
+		return word == "" || isKnown(word) && c.Path(word) != "" && !isDir(c.Path(word))
 	})
 }
 
@@ -162,8 +169,8 @@ func (c Call) wholes(words []string) []string {
 func (c Call) copyTargets() (words []string) {
 	options, operands := ParseOptions(c.Args, "-t= --target-directory= --no-target-directory --parents")
 	operands = append(operands, options.Values("-t", "--target-directory")...)
-	if len(operands) < 2 || options.Has("-T", "--no-target-directory", "--parents") || !Known(strings.Join(c.Args, "")+c.Dir) {
-		return c.wholes(c.Args)
+	if len(operands) < 2 || options.Has("-T", "--no-target-directory", "--parents") || !isKnown(strings.Join(c.Args, "")+c.Dir) {
+		return c.directoryWords(c.Args)
 	}
 	sources, into := operands[:len(operands)-1], operands[len(operands)-1]
 	for _, source := range sources {
@@ -175,11 +182,11 @@ func (c Call) copyTargets() (words []string) {
 	if c.Program == "cp" {
 		return words
 	}
-	return append(words, c.wholes(sources)...) // A later call may remove them under their new names.
+	return append(words, c.directoryWords(sources)...) // A later call may remove them under their new names.
 }
 
-func (p passage) words() []string {
-	text := p.text[:min(len(p.text), maxText)]
+func (u unreadCode) words() []string {
+	text := u.text[:min(len(u.text), maxText)]
 	words := strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune("'\"`()[]{},;<>|&=", c) })
 	for _, quote := range []string{`"`, `'`} {
 		words = append(words, strings.Split(text, quote)...) // A quoted path may have spaces in it.
@@ -188,19 +195,15 @@ func (p passage) words() []string {
 	return slices.DeleteFunc(words, func(word string) bool { return strings.Trim(word, "/") == "" })
 }
 
-// wide looks for the names under which other languages remove files or start programs.
-func (p passage) wide() bool {
-	return p.mentions(`rmtree remove unlink rmSync rmdir rm_r rm( rimraf rename replace( copytree move( truncate system subprocess popen exec spawn`)
+// destructiveNames are those under which other languages remove files or start programs.
+var destructiveNames = []string{
+	"rmtree", "remove", "unlink", "rmSync", "rmdir", "rm_r", "rm(", "rimraf", "rename", "replace(", "copytree", "move(", "truncate",
+	"system", "subprocess", "popen", "exec", "spawn",
 }
 
-// lists looks for the names under which they come upon files that they do not name.
-func (p passage) lists() bool { return p.mentions(`glob walk listdir scandir iterdir readdir`) }
+// listingNames are those under which they come upon files that they do not name.
+var listingNames = []string{"glob", "walk", "listdir", "scandir", "iterdir", "readdir"}
 
-func (p passage) mentions(names string) bool {
-	for name := range strings.FieldsSeq(names) {
-		if strings.Contains(p.text, name) {
-			return true
-		}
-	}
-	return false
+func (u unreadCode) mentions(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(u.text, name) })
 }

@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const shells = "sh bash dash zsh ksh ash mksh"
+var shells = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "mksh"}
 
 // run reads one command whose words have been expanded.
 func (r *reader) run(s *scope, words []string) result {
@@ -25,7 +25,7 @@ func (r *reader) run(s *scope, words []string) result {
 		return r.wrapped(s, program, args, options, operands)
 	}
 	switch {
-	case oneOf(program, shells):
+	case slices.Contains(shells, program):
 		return r.shell(s, args)
 	case program == "xargs":
 		r.xargs(s, args)
@@ -119,12 +119,14 @@ func (s *scope) prepare(program string, options Options, words []string) []strin
 func (r *reader) shell(s *scope, args []string) result {
 	options, operands, _ := leadingOptions(args, "-o= -O= --rcfile= --init-file=")
 	child := s.child()
-	child.errExit, child.dotGlob = options.Has("-e"), slices.Contains(options.Values("-O"), "dotglob")
+	child.errExit = options.Has("-e")
+	child.dotGlob = slices.Contains(options.Values("-O"), "dotglob")
 	switch {
 	case options.Has("-n", "--version", "--help"):
 		return result{}
 	case len(operands) == 0 || options.Has("-s"):
-		child.params, child.stdin = append(child.params, operands...), nil
+		child.params = append(child.params, operands...)
+		child.stdin = nil
 		return r.code(child, s.stdin.text())
 	case options.Has("-c"):
 		if len(operands) > 1 {
@@ -132,7 +134,8 @@ func (r *reader) shell(s *scope, args []string) result {
 		}
 		return r.code(child, operands[0])
 	}
-	child.params, child.inFile = operands, true
+	child.params = operands
+	child.inFile = true
 	return r.code(child, r.file(resolve(s.dir, operands[0])).text())
 }
 
@@ -164,7 +167,8 @@ func (r *reader) runEach(s *scope, template []string, placeholder string, items 
 		}
 		words := slices.Clone(template)
 		for i, word := range words {
-			if words[i] = unknown; strings.Count(word, placeholder)*len(item) < maxText {
+			words[i] = unknown
+			if strings.Count(word, placeholder)*len(item) < maxText {
 				words[i] = strings.ReplaceAll(word, placeholder, item)
 			}
 		}

@@ -35,14 +35,18 @@ func newScope(dir string, env git.Env) *scope {
 // subshell returns a copy whose changes stay its own.
 func (s *scope) subshell() *scope {
 	sub := *s
-	sub.pushed, sub.variables, sub.functions = slices.Clone(s.pushed), maps.Clone(s.variables), maps.Clone(s.functions)
+	sub.pushed = slices.Clone(s.pushed)
+	sub.variables = maps.Clone(s.variables)
+	sub.functions = maps.Clone(s.functions)
 	return &sub
 }
 
 // child returns the state of a new process, which inherits only what is exported.
 func (s *scope) child() *scope {
 	child := newScope(s.dir, s.env)
-	child.stdin, child.inFile, child.doubtful = s.stdin, s.inFile, s.isDoubtful()
+	child.stdin = s.stdin
+	child.inFile = s.inFile
+	child.doubtful = s.isDoubtful()
 	return child
 }
 

@@ -6,6 +6,7 @@ package shell
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +27,8 @@ const (
 // unknown stands for a part of a word that only running the command would tell. It is one of Unicode's noncharacters.
 const unknown = "\uFDD0"
 
-// Known reports whether all of a word is known.
-func Known(word string) bool { return !strings.Contains(word, unknown) }
+// isKnown reports whether all of a word is known.
+func isKnown(word string) bool { return !strings.Contains(word, unknown) }
 
 // Script is a command that has been read.
 type Script struct {
@@ -38,22 +39,22 @@ type Script struct {
 	dir string
 	// written are the targets of redirections.
 	written []string
-	// passages are code in another language, and shell that could not be read.
-	passages []passage
-	// opaque are the directories in which a project's own programs run, which may do anything to their work tree.
-	opaque []string
+	// unreadCode is code in another language, and shell that could not be read.
+	unreadCode []unreadCode
+	// unreadProgramDirs are the directories in which a project's own programs run, which may do anything to their work tree.
+	unreadProgramDirs []string
 	// partial says that some of the shell code could not be read.
 	partial bool
 }
 
-// passage is text that can only be searched for words, and the directory that it runs in.
-type passage struct {
+// unreadCode is text that can only be searched for words, and the directory that it runs in.
+type unreadCode struct {
 	text, dir string
 }
 
 // Call is one run of a program.
 type Call struct {
-	// Dir is absolute, unless it is not Known.
+	// Dir is absolute, unless it is not known.
 	Dir string
 	Env git.Env
 	// Program has no directory. Args are the words after it, expanded.
@@ -84,7 +85,7 @@ func resolve(dir, word string) string {
 	if !filepath.IsAbs(word) {
 		path = dir + "/" + word // filepath.Join would cancel a link against the .. after it.
 	}
-	if word == "" || !Known(path) {
+	if word == "" || !isKnown(path) {
 		return ""
 	}
 	parent, name := filepath.Split(path)
@@ -105,12 +106,4 @@ func enter(dir, word string) string {
 	return unknown
 }
 
-// oneOf reports whether a word is in a list that spaces or lines separate.
-func oneOf(word, list string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
-}
+func oneOf(word string, list ...string) bool { return slices.Contains(list, word) }

@@ -158,7 +158,7 @@ func TestReach(t *testing.T) {
 		var got []string
 		for _, path := range reach.Paths {
 			switch {
-			case slices.Contains(reach.Swept, path):
+			case slices.Contains(reach.Subtrees, path):
 				path += "/**"
 			case path == home:
 				path = "~"
@@ -180,8 +180,8 @@ func TestLimits(t *testing.T) {
 		"calls":  strings.Repeat("x;", maxCalls+1),
 		"braces": "x {1..1000}{1..1000}; y",
 	} {
-		if script := read(text); len(script.Reach().Swept) == 0 || len(script.Calls) > maxCalls {
-			t.Errorf("%s: %d calls, which sweep %v", name, len(script.Calls), script.Reach().Swept)
+		if script := read(text); len(script.Reach().Subtrees) == 0 || len(script.Calls) > maxCalls {
+			t.Errorf("%s: %d calls, which sweep %v", name, len(script.Calls), script.Reach().Subtrees)
 		}
 	}
 	if calls := read(strings.Repeat("x && ", 200) + "y").Calls; len(calls) != 201 {
@@ -202,12 +202,12 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		script := read(text)
 		for _, c := range script.Calls {
-			if g, isGit := c.Git(); isGit && Known(g.Dir) && !filepath.IsAbs(g.Dir) || Known(c.Dir) && !filepath.IsAbs(c.Dir) {
+			if g, isGit := c.Git(); isGit && isKnown(g.Dir) && !filepath.IsAbs(g.Dir) || isKnown(c.Dir) && !filepath.IsAbs(c.Dir) {
 				t.Errorf("%s runs in %q", c.Program, c.Dir)
 			}
 		}
 		for _, path := range script.Reach().Paths {
-			if !filepath.IsAbs(path) || !Known(path) {
+			if !filepath.IsAbs(path) || !isKnown(path) {
 				t.Errorf("path %q", path)
 			}
 		}

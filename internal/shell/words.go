@@ -104,7 +104,8 @@ func (r *reader) declare(s *scope, d *syntax.DeclClause) {
 	for _, a := range d.Args {
 		var names []string
 		if a.Name != nil {
-			if names = []string{a.Name.Value}; !a.Naked {
+			names = []string{a.Name.Value}
+			if !a.Naked {
 				r.assign(s, a)
 			}
 		} else {

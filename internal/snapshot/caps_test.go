@@ -32,7 +32,7 @@ func (s small) take(script string) Result {
 	s.T.Helper()
 	s.Sh(script)
 	at, _ := git.Locate(s.Dir)
-	result, err := s.store.Take(s.T.Context(), at, Request{Swept: []string{at.Top}, Listener: Listener{Session: "test"}})
+	result, err := s.store.Take(s.T.Context(), at, Request{Subtrees: []string{at.Top}, Listener: Listener{Session: "test"}})
 	if err != nil {
 		s.T.Fatal(err)
 	}

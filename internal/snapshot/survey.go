@@ -79,7 +79,7 @@ func (l *look) isHome(top string) bool {
 
 // sweeps reports whether the command may reach files of a work tree that it does not name.
 func (l *look) sweeps(top string) bool {
-	return slices.ContainsFunc(l.Swept, func(path string) bool { return fspath.Within(path, top) || fspath.Within(top, path) })
+	return slices.ContainsFunc(l.Subtrees, func(path string) bool { return fspath.Within(path, top) || fspath.Within(top, path) })
 }
 
 func (l *look) reaches(absolute string) bool {
@@ -87,7 +87,7 @@ func (l *look) reaches(absolute string) bool {
 }
 
 func (l *look) isSwept(absolute string) bool {
-	return slices.ContainsFunc(l.Swept, func(path string) bool { return fspath.Within(absolute, path) })
+	return slices.ContainsFunc(l.Subtrees, func(path string) bool { return fspath.Within(absolute, path) })
 }
 
 // namedIgnored returns the ignored files outside ignored directories that the command names. That is far quicker to

@@ -19,16 +19,16 @@ import (
 type Request struct {
 	// Paths are what a command may change, and are absolute. The small ignored files among them are kept.
 	Paths []string
-	// Swept are those under which it may reach anything. Their ignored files are kept too, and their repositories listed.
-	Swept []string
+	// Subtrees are those under which it may reach anything. Their ignored files are kept too, and their repositories listed.
+	Subtrees []string
 	// Discards says that it throws tips away. An edit of one of their files is then no sign that their work has gone on.
 	Discards bool
 	// CheckedOut are the paths that it has taken from another commit. A change there is then no edit.
 	CheckedOut []string
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
-	// Spare marks one that had no work of its own, and that the command removes. Another may have taken its place.
-	Spare bool
+	// RemovedWithoutLoss marks one that had no work of its own, and that the command removes. Another may have taken its place.
+	RemovedWithoutLoss bool
 	// Reached are the other clones that the command may reach. Their snapshots are listed with this one's.
 	Reached []git.Location
 	// Listener, if set, is who will be told what has vanished.
@@ -102,7 +102,7 @@ func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	result, err := s.Take(ctx, at, Request{Swept: []string{at.Top}, filesOnly: true, dry: dry, oneTree: true})
+	result, err := s.Take(ctx, at, Request{Subtrees: []string{at.Top}, filesOnly: true, dry: dry, oneTree: true})
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 

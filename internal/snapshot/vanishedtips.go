@@ -18,7 +18,7 @@ const maxExamined = 20
 
 // vanishedTips returns the tips that nothing holds any more. The questions go from the cheapest to the dearest.
 func (c comparison) vanishedTips(ctx context.Context) (lost []LostTip) {
-	if c.tips == nil || c.filesOnly || c.Spare && !c.Listener.Since.IsZero() {
+	if c.tips == nil || c.filesOnly || c.RemovedWithoutLoss && !c.Listener.Since.IsZero() {
 		return nil
 	}
 	now := idsOf(c.tips.new.Tips)

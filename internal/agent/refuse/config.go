@@ -24,35 +24,34 @@ func (c *checker) in(g shell.GitCall) git.Git {
 	return in.With(slices.DeleteFunc(slices.Clone(g.Env), func(entry string) bool { return !matters(entry) })...)
 }
 
-// locate returns the repository of a call, or nil if there is none yet or git would not open it.
-func (c *checker) locate(ctx context.Context, g shell.GitCall) (*git.Repo, error) {
+// locate finds the repository of a call. There is none if the command has yet to make its directory, or if git refuses to
+// open one there: the call itself will then fail. An error means that git does not run at all.
+func (c *checker) locate(ctx context.Context, g shell.GitCall) (_ *git.Repo, found bool, _ error) {
 	if info, err := os.Stat(g.Dir); err != nil || !info.IsDir() {
-		return nil, nil //nolint:nilerr // The command may make the directory first.
+		return nil, false, nil //nolint:nilerr // The command may make the directory first.
 	}
 	in := c.in(g)
-	repo, err := git.Open(ctx, in)
-	if err != nil {
-		if _, broken := in.Version(ctx); broken != nil {
-			return nil, broken
-		}
+	if repo, err := git.Open(ctx, in); err == nil {
+		return repo, true, nil
 	}
-	return repo, nil
+	_, err := in.Version(ctx)
+	return nil, false, err
 }
 
 // open is locate, with the config that the call would see once the calls before it have run.
-func (c *checker) open(ctx context.Context, g shell.GitCall) (*git.Repo, error) {
-	repo, err := c.locate(ctx, g)
-	if repo == nil {
-		return nil, err
+func (c *checker) open(ctx context.Context, g shell.GitCall) (_ *git.Repo, found bool, _ error) {
+	repo, found, err := c.locate(ctx, g)
+	if !found {
+		return nil, false, err
 	}
 	for _, earlier := range c.earlier {
 		e, edits := parseEdit(earlier.git)
 		if edits && e.scope != git.GlobalScope && e.scope != git.SystemScope {
-			other, err := c.locate(ctx, earlier.git)
+			other, found, err := c.locate(ctx, earlier.git)
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			edits = other != nil && other.CommonDir == repo.CommonDir
+			edits = found && other.CommonDir == repo.CommonDir
 		}
 		if edits {
 			repo.Config = e.apply(repo.Config)
@@ -65,7 +64,7 @@ func (c *checker) open(ctx context.Context, g shell.GitCall) (*git.Repo, error) 
 		}
 		repo.Config = append(repo.Config, git.Setting{Scope: git.CommandScope, Key: git.CanonicalKey(key), Value: value})
 	}
-	return repo, nil
+	return repo, true, nil
 }
 
 // edit is what one git config does: it takes a key or a section away, adds a setting, or both.
@@ -79,11 +78,13 @@ func parseEdit(g shell.GitCall) (e edit, edits bool) {
 	if g.Command != "config" {
 		return edit{}, false
 	}
-	options, words := shell.ParseOptions(g.Args, `-f= --file= --type= --comment= --value= --default= --global --system --worktree --add --append
-		--unset --unset-all --remove-section --rename-section --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool`)
+	options, words := shell.ParseOptions(g.Args, `-f= --file= --type= --comment= --value= --default= --global --system --worktree
+		--add --append --unset --unset-all --remove-section --rename-section
+		--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool`)
 	for _, word := range []string{"set", "unset", "remove-section", "rename-section", "get"} {
 		if len(words) > 0 && words[0] == word {
-			options, words = append(options, shell.Option{Name: "--" + word}), words[1:]
+			options = append(options, shell.Option{Name: "--" + word})
+			words = words[1:]
 		}
 	}
 	e.scope = git.LocalScope
@@ -92,7 +93,8 @@ func parseEdit(g shell.GitCall) (e edit, edits bool) {
 			e.scope = scope
 		}
 	}
-	elsewhere := slices.ContainsFunc(options.Values("-f", "--file"), func(file string) bool { return !strings.HasSuffix(file, ".git/config") })
+	files := options.Values("-f", "--file")
+	elsewhere := slices.ContainsFunc(files, func(file string) bool { return !strings.HasSuffix(file, ".git/config") })
 	reads := slices.ContainsFunc(options, func(o shell.Option) bool { return strings.HasPrefix(o.Name, "--get") })
 	switch {
 	case len(words) == 0 || reads || elsewhere:

@@ -29,6 +29,9 @@ func (c *checker) prePush(ctx context.Context, then *git.Repo, push call) (prePu
 	now := *then
 	now.Git = c.git.InWorkTree(git.WorkTree{Path: cmp.Or(then.WorkTree, then.GitDir), GitDir: then.GitDir})
 	config, err := now.ReadConfig(ctx)
+	if err != nil {
+		return prePush{}, err
+	}
 	now.Config = config
 	h := prePush{now: &now, then: then, touched: slices.Clone(push.Written)}
 	for _, earlier := range c.earlier {
@@ -44,7 +47,7 @@ func (c *checker) prePush(ctx context.Context, then *git.Repo, push call) (prePu
 			}
 		}
 	}
-	return h, err
+	return h, nil
 }
 
 // changedBy returns the operands that one of the usual programs changes.

@@ -17,8 +17,8 @@ func (c *checker) push(ctx context.Context, this call) ([]string, error) {
 	if p.has("--dry-run", "-n") || p.options.Has("-h", "--help") {
 		return nil, nil
 	}
-	repo, err := c.open(ctx, this.git)
-	if repo == nil {
+	repo, found, err := c.open(ctx, this.git)
+	if !found {
 		return nil, err
 	}
 	if destroys, err := p.destroys(ctx, repo); err != nil || !destroys {
@@ -29,12 +29,18 @@ func (c *checker) push(ctx context.Context, this call) ([]string, error) {
 		return nil, err
 	}
 	const refused = "refused a push that forces or deletes: "
-	const cures = "guard push rewrites a branch, and guard drop --remote NAME gets one out of the way"
 	switch {
 	case !hook.runsNow() && !hook.wouldRun():
-		return []string{refused + "guard's pre-push hook is switched off in this clone", "guard verify says what is wrong, and how to repair it. Then push again"}, nil
+		return []string{
+			refused + "guard's pre-push hook is switched off in this clone",
+			"guard verify says what is wrong, and how to repair it. Then push again",
+		}, nil
 	case !hook.wouldRun(), p.skipsHook():
-		return []string{refused + "this command keeps guard's pre-push hook from seeing it", "run a plain git push by itself, so that the hook can prove that no work is lost", cures}, nil
+		return []string{
+			refused + "this command keeps guard's pre-push hook from seeing it",
+			"run a plain git push by itself, so that the hook can prove that no work is lost",
+			"guard push rewrites a branch, and guard drop --remote NAME gets one out of the way",
+		}, nil
 	}
 	return nil, nil
 }

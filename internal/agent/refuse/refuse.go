@@ -19,20 +19,21 @@ import (
 type Verdict struct {
 	// Refusal has no lines if the tool may run.
 	Refusal []string
-	// Spare are the git directories that it removes, and that have no work of their own.
-	Spare []string
+	// RemovedWithoutLoss are the git directories that it removes, and that have no work of their own.
+	RemovedWithoutLoss []string
 }
 
 // Check returns an error only without a refusal.
 // It starts git only for a push, an alias, a forced git clean, and the removal of a git directory.
 func Check(ctx context.Context, g git.Git, script shell.Script) (Verdict, error) {
 	c := checker{git: g.Offline()}
-	lines := c.calls(ctx, script.Calls, nil, 0)
+	lines, err := c.calls(ctx, script.Calls, nil, 0)
 	if len(lines) == 0 {
-		lines = c.removedWork(ctx)
-	}
-	if len(lines) == 0 {
-		return Verdict{Spare: c.spare}, c.failure
+		verdict, removalErr := c.checkRemovals(ctx)
+		if len(verdict.Refusal) == 0 {
+			return verdict, errors.Join(err, removalErr)
+		}
+		lines = verdict.Refusal
 	}
 	for i, line := range lines {
 		lines[i] = text.Escape(line)
@@ -46,9 +47,6 @@ type checker struct {
 	// earlier are the calls before the present one, with aliases expanded.
 	earlier []call
 	removal
-	spare []string
-	// failure holds what went wrong with some calls. The others are still checked.
-	failure error
 }
 
 // call has its git set if it is one of git.
@@ -57,10 +55,9 @@ type call struct {
 	git shell.GitCall
 }
 
-func (c *checker) note(err error) { c.failure = errors.Join(c.failure, err) }
-
 // calls checks the calls of a command, or of an alias that has inherited the settings of the git that runs it.
-func (c *checker) calls(ctx context.Context, calls []shell.Call, settings []string, depth int) []string {
+// It goes on after one that cannot be checked.
+func (c *checker) calls(ctx context.Context, calls []shell.Call, settings []string, depth int) (_ []string, err error) {
 	for _, next := range calls {
 		if next.Doubtful || ctx.Err() != nil {
 			continue
@@ -72,18 +69,19 @@ func (c *checker) calls(ctx context.Context, calls []shell.Call, settings []stri
 			continue
 		}
 		g.Settings = slices.Concat(settings, g.Settings)
-		if lines := c.gitCall(ctx, call{next, g}, depth); len(lines) > 0 {
-			return lines
+		lines, callErr := c.gitCall(ctx, call{next, g}, depth)
+		if len(lines) > 0 {
+			return lines, nil
 		}
+		err = errors.Join(err, callErr)
 	}
-	return nil
+	return nil, err
 }
 
 // maxAliases ends an alias that calls itself.
 const maxAliases = 8
 
-func (c *checker) gitCall(ctx context.Context, this call, depth int) (lines []string) {
-	var err error
+func (c *checker) gitCall(ctx context.Context, this call, depth int) (lines []string, err error) {
 	switch g := this.git; {
 	case slices.Contains([]string{"push", "send-pack", "http-push"}, g.Command):
 		lines, err = c.push(ctx, this)
@@ -94,15 +92,14 @@ func (c *checker) gitCall(ctx context.Context, this call, depth int) (lines []st
 	case g.MayBeAlias() && depth < maxAliases:
 		lines, err = c.alias(ctx, this, depth+1)
 	}
-	c.note(err)
 	c.earlier = append(c.earlier, this)
-	return lines
+	return lines, err
 }
 
 func (c *checker) alias(ctx context.Context, this call, depth int) ([]string, error) {
 	g := this.git
-	repo, err := c.open(ctx, g)
-	if repo == nil {
+	repo, found, err := c.open(ctx, g)
+	if !found {
 		return nil, err
 	}
 	alias := repo.Config.Value("alias." + strings.ToLower(g.Command))
@@ -114,18 +111,18 @@ func (c *checker) alias(ctx context.Context, this call, depth int) ([]string, er
 		if repo.WorkTree != "" {
 			g.Dir = repo.WorkTree
 		}
-		return c.calls(ctx, shell.Read(strings.Join(words, " "), g.Dir, g.Env).Calls, g.Settings, depth), nil
+		return c.calls(ctx, shell.Read(strings.Join(words, " "), g.Dir, g.Env).Calls, g.Settings, depth)
 	}
 	if calls := shell.Read("git "+alias, g.Dir, g.Env).Calls; alias != "" && len(calls) > 0 {
 		this.git = g.Expanded(calls[0].Args)
-		return c.gitCall(ctx, this, depth), nil
+		return c.gitCall(ctx, this, depth)
 	}
 	meant, err := repo.Autocorrected(ctx, git.Caller{Command: g.Command})
 	if err != nil || meant.Command == g.Command {
 		return nil, err
 	}
 	this.git.Command = meant.Command
-	return c.gitCall(ctx, this, depth), nil
+	return c.gitCall(ctx, this, depth)
 }
 
 // within reports whether a path is a directory or lies under it.

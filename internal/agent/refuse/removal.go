@@ -2,9 +2,6 @@ package refuse
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +9,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/onlyhere"
 	"guard.example/guard/internal/shell"
-	"guard.example/guard/internal/text"
 )
 
 // removal is what a command removes, by the paths that the files have before it starts.
@@ -127,8 +122,8 @@ func (c *checker) noteClean(ctx context.Context, g shell.GitCall) error {
 	if !options.Has("-f", "--force") || options.Has("-n", "--dry-run", "-i", "--interactive") {
 		return nil
 	}
-	repo, err := c.locate(ctx, g)
-	if repo == nil || repo.WorkTree == "" {
+	repo, found, err := c.locate(ctx, g)
+	if !found || repo.WorkTree == "" {
 		return err
 	}
 	// Only these options are passed on, so that none can turn the dry run off.
@@ -167,103 +162,4 @@ func (r *removal) noteWorkTree(g shell.GitCall) {
 		r.remove(path, true)
 		r.remove(filepath.Join(tree.GitDir, "modules"), true)
 	}
-}
-
-// removedWork refuses the removal of the first git directory that has work of its own.
-func (c *checker) removedWork(ctx context.Context) []string {
-	seen := map[string]bool{}
-	check := func(gitDir string) []string {
-		if seen[gitDir] {
-			return nil
-		}
-		seen[gitDir] = true
-		items, err := onlyhere.In(ctx, c.git, gitDir)
-		if c.note(err); err == nil && len(items) == 0 {
-			c.spare = append(c.spare, gitDir)
-		}
-		return removalLines(gitDir, items)
-	}
-	for _, gitDir := range c.emptied() {
-		if lines := check(gitDir); lines != nil {
-			return lines
-		}
-	}
-	for _, t := range c.trees {
-		if info, err := os.Lstat(t.path); err != nil || !info.IsDir() {
-			continue
-		}
-		for gitDir, err := range git.FindGitDirs(ctx, t.path) {
-			if err != nil && !errors.Is(err, fs.ErrPermission) { // What cannot be read cannot be removed.
-				c.note(err)
-			}
-			if gitDir == "" || t.spares(gitDir) {
-				continue
-			}
-			if lines := check(gitDir); lines != nil {
-				return lines
-			}
-		}
-	}
-	return nil
-}
-
-func (t tree) spares(path string) bool {
-	return slices.ContainsFunc(t.spared, func(dir string) bool { return within(path, dir) })
-}
-
-// emptied returns the git directories that lose all their objects, be it one file at a time.
-func (r *removal) emptied() (gitDirs []string) {
-	removed, touched := map[string]bool{}, map[string]bool{}
-	note := func(path string) {
-		removed[path] = true
-		if i := strings.LastIndex(path+"/", "/objects/"); i > 0 {
-			touched[path[:i]] = true
-		}
-	}
-	for path := range r.files {
-		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
-			note(path)
-		}
-	}
-	for _, t := range r.trees {
-		note(t.path)
-	}
-	for dir := range touched {
-		if git.IsGitDir(dir) && allGo(filepath.Join(dir, "objects"), removed) {
-			gitDirs = append(gitDirs, dir)
-		}
-	}
-	slices.Sort(gitDirs)
-	return gitDirs
-}
-
-func allGo(dir string, removed map[string]bool) bool {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && removed[path]:
-			return fs.SkipDir
-		case entry.IsDir() || removed[path]:
-			return nil
-		}
-		return fs.ErrExist
-	}) == nil
-}
-
-func removalLines(gitDir string, items []onlyhere.Item) []string {
-	const shown = 4
-	if len(items) == 0 {
-		return nil
-	}
-	lines := []string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}
-	for _, item := range items[:min(len(items), shown)] {
-		lines = append(lines, "  "+item.String())
-	}
-	if more := len(items) - shown; more > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more", more))
-	}
-	return append(lines,
-		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
-		"  cd "+text.Quote(git.RepoDir(gitDir))+" && guard status")
 }

@@ -16,7 +16,7 @@ import (
 	"guard.example/guard/proof"
 )
 
-// A notice stays short whatever has vanished: a harness cuts a long one, and a model pays for every word.
+// A message stays short whatever has vanished: a harness cuts a long one, and a model pays for every word.
 const maxNames, maxLosses = 6, 4
 
 // describe says what has vanished, and how to get it back.
@@ -39,11 +39,17 @@ func describe(losses []snapshot.Loss, cwd string) (lines []string) {
 // describeRemoval tells of the tool's own git directory, if it has gone in a way that the hook could not read beforehand.
 func describeRemoval(r reach, script shell.Script) []string {
 	moves := slices.ContainsFunc(script.Calls, func(c shell.Call) bool { return c.Program == "mv" })
-	if _, err := os.Lstat(r.Own.CommonDir); r.Own.Top == "" || !errors.Is(err, fs.ErrNotExist) || moves || slices.Contains(r.Spare, r.Own.CommonDir) {
+	gitDir := r.Own.CommonDir
+	if r.Own.Top == "" || moves || slices.Contains(r.RemovedWithoutLoss, gitDir) {
 		return nil
 	}
-	return []string{"the git directory " + text.Escape(r.Own.CommonDir) + " is gone. guard has no copy of the commits and stashes that only it had"}
+	if _, err := os.Lstat(gitDir); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return []string{"the git directory " + text.Escape(gitDir) + " is gone. guard has no copy of the commits and stashes that only it had"}
 }
+
+const keptWords = "guard has kept it. If it was not meant to go, bring it back with:"
 
 func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {
 	var paths, unkept []string
@@ -53,10 +59,11 @@ func describeFiles(from snapshot.ID, tree snapshot.Tree) (lines []string) {
 	for _, skipped := range tree.Skipped {
 		unkept = append(unkept, fmt.Sprintf("%s (%s)", string(skipped.Path), skipped.Why.Words()))
 	}
-	if paths = slices.Compact(paths); len(paths) > 0 {
+	paths = slices.Compact(paths)
+	if len(paths) > 0 {
 		lines = []string{
 			fmt.Sprintf("uncommitted work has vanished from %s: %s", tree.Path, text.Few(paths, maxNames)),
-			"guard has kept it. If it was not meant to go, bring it back with:",
+			keptWords,
 			"  " + recoverCommand(from, tree, paths),
 		}
 	}
@@ -117,7 +124,7 @@ func describeTips(loss snapshot.Loss, cwd string) (lines []string) {
 		if tip.Discarded {
 			lines = append(lines, what+", and git has since discarded it")
 		} else {
-			lines = append(lines, what+". guard has kept it. If it was not meant to go, bring it back with:", "  "+text.Escape(enter+command+leave))
+			lines = append(lines, what+". "+keptWords, "  "+text.Escape(enter+command+leave))
 		}
 	}
 	if more := len(loss.Tips) - maxNames; more > 0 {

@@ -1,0 +1,122 @@
+package refuse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/onlyhere"
+	"guard.example/guard/internal/text"
+)
+
+// This file finds the work that a command's removals would lose.
+
+// checkRemovals refuses the removal of the first git directory that has work of its own. It goes on after one that cannot
+// be checked.
+func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error) {
+	seen := map[string]bool{}
+	for gitDir, walkErr := range c.gitDirs(ctx) {
+		if !errors.Is(walkErr, fs.ErrPermission) { // What cannot be read cannot be removed.
+			err = errors.Join(err, walkErr)
+		}
+		if gitDir == "" || seen[gitDir] {
+			continue
+		}
+		seen[gitDir] = true
+		items, checkErr := onlyhere.In(ctx, c.git, gitDir)
+		if len(items) > 0 {
+			return Verdict{Refusal: removalLines(gitDir, items)}, nil
+		}
+		if checkErr == nil {
+			verdict.RemovedWithoutLoss = append(verdict.RemovedWithoutLoss, gitDir)
+		}
+		err = errors.Join(err, checkErr)
+	}
+	return verdict, err
+}
+
+// gitDirs yields the git directories that go, some of them twice, and the errors of the search for them.
+func (r *removal) gitDirs(ctx context.Context) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for _, gitDir := range r.emptied() {
+			if !yield(gitDir, nil) {
+				return
+			}
+		}
+		for _, t := range r.trees {
+			if !git.StampOf(t.path).Mode.IsDir() {
+				continue
+			}
+			for gitDir, err := range git.FindGitDirs(ctx, t.path) {
+				if !t.spares(gitDir) && !yield(gitDir, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t tree) spares(path string) bool {
+	return slices.ContainsFunc(t.spared, func(dir string) bool { return within(path, dir) })
+}
+
+// emptied returns the git directories that lose all their objects, be it one file at a time.
+func (r *removal) emptied() (gitDirs []string) {
+	removed, touched := map[string]bool{}, map[string]bool{}
+	note := func(path string) {
+		removed[path] = true
+		if i := strings.LastIndex(path+"/", "/objects/"); i > 0 {
+			touched[path[:i]] = true
+		}
+	}
+	for path := range r.files {
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+			note(path)
+		}
+	}
+	for _, t := range r.trees {
+		note(t.path)
+	}
+	for dir := range touched {
+		if git.IsGitDir(dir) && allGo(filepath.Join(dir, "objects"), removed) {
+			gitDirs = append(gitDirs, dir)
+		}
+	}
+	slices.Sort(gitDirs)
+	return gitDirs
+}
+
+func allGo(dir string, removed map[string]bool) bool {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && removed[path]:
+			return fs.SkipDir
+		case entry.IsDir() || removed[path]:
+			return nil
+		}
+		return fs.ErrExist
+	}) == nil
+}
+
+func removalLines(gitDir string, items []onlyhere.Item) []string {
+	const shown = 4
+	lines := []string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}
+	for _, item := range items[:min(len(items), shown)] {
+		lines = append(lines, "  "+item.String())
+	}
+	if more := len(items) - shown; more > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more", more))
+	}
+	return append(lines,
+		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
+		"  cd "+text.Quote(git.RepoDir(gitDir))+" && guard status")
+}
