@@ -36,7 +36,10 @@ type reach struct {
 
 func (h hook) reach(script shell.Script) reach {
 	named := script.Reach()
-	r := reach{Paths: named.Paths, Subtrees: named.Subtrees, Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now()}
+	r := reach{
+		Paths: named.Paths, Subtrees: named.Subtrees,
+		Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now(),
+	}
 	for _, path := range h.files() {
 		// Such a tool writes through a symbolic link.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {

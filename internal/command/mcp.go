@@ -30,7 +30,8 @@ func (mcpRequest) Params() []action.Param { return nil }
 func (r mcpRequest) Report(context.Context) (action.Report, error) {
 	server := r.Git.Env.LookBeside(harness.ServerBinary, r.Executable)
 	if server == "" {
-		return nil, fmt.Errorf("the server is the program %s, which is neither in %s nor on PATH", harness.ServerBinary, filepath.Dir(r.Executable))
+		return nil, fmt.Errorf("the server is the program %s, which is neither in %s nor on PATH",
+			harness.ServerBinary, filepath.Dir(r.Executable))
 	}
 	return nil, fmt.Errorf("cannot run %s: %w", server, syscall.Exec(server, []string{server}, r.Git.Env))
 }

@@ -97,7 +97,8 @@ func (r *recoverRequest) Plan(ctx context.Context) (action.Plan, error) {
 }
 
 func (r *recoverRequest) selection() (selection snapshot.Selection, err error) {
-	selection.From, selection.Vanished = snapshot.ID(r.from), r.vanished
+	selection.From = snapshot.ID(r.from)
+	selection.Vanished = r.vanished
 	if r.to != "" {
 		if selection.To, err = r.absolute(r.to); err != nil {
 			return selection, err
@@ -224,6 +225,7 @@ func (r recoverReport) Describe(page *action.Page) {
 		staged = append(staged, short(file.Path))
 	}
 	if len(staged) > 0 {
-		page.Line(action.Plain.Text(fmt.Sprintf("Another version of %s was staged. guard recover --from %s --to DIR writes that too.", text.Few(staged, 3), r.AlsoStaged[0].From)))
+		page.Line(action.Plain.Text(fmt.Sprintf("Another version of %s was staged. guard recover --from %s --to DIR writes that too.",
+			text.Few(staged, 3), r.AlsoStaged[0].From)))
 	}
 }

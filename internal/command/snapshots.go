@@ -106,16 +106,20 @@ type snapshotEntry struct {
 }
 
 type notKept struct {
-	Path   snapshot.Path `json:"path"`
-	Code   snapshot.Why  `json:"code"`
-	Reason string        `json:"reason"`
+	Path   snapshot.Path     `json:"path"`
+	Code   snapshot.SkipCode `json:"code"`
+	Reason string            `json:"reason"`
 }
 
 func newSnapshotEntry(e snapshot.Entry) snapshotEntry {
-	entry := snapshotEntry{ID: e.ID, Time: e.Time, Clone: e.Clone, Vanished: []snapshot.Path{}, VanishedTips: []snapshot.LostTip{}, NotKept: []notKept{}}
+	entry := snapshotEntry{
+		ID: e.ID, Time: e.Time, Clone: e.Clone,
+		Vanished: []snapshot.Path{}, VanishedTips: []snapshot.LostTip{}, NotKept: []notKept{},
+	}
 	for _, tree := range e.Trees {
 		for i, file := range tree.Files {
-			if entry.Bytes += file.Size; i == 0 || tree.Files[i-1].Path != file.Path {
+			entry.Bytes += file.Size
+			if i == 0 || tree.Files[i-1].Path != file.Path {
 				entry.Files++
 			}
 		}
@@ -132,7 +136,8 @@ func newSnapshotEntry(e snapshot.Entry) snapshotEntry {
 		}
 		entry.VanishedTips = append(entry.VanishedTips, loss.Tips...)
 	}
-	entry.Vanished, entry.NotKept = slices.Compact(entry.Vanished), slices.Compact(entry.NotKept)
+	entry.Vanished = slices.Compact(entry.Vanished)
+	entry.NotKept = slices.Compact(entry.NotKept)
 	return entry
 }
 
@@ -164,7 +169,8 @@ func (e snapshotEntry) notKept() string {
 
 func (r snapshotsReport) Describe(page *action.Page) {
 	if len(r.Snapshots) == 0 {
-		page.Line(action.Plain.Text("There are no snapshots. --all lists those of every clone, and guard install --agent NAME has a coding agent's work kept."))
+		page.Line(action.Plain.Text("There are no snapshots. --all lists those of every clone, " +
+			"and guard install --agent NAME has a coding agent's work kept."))
 		return
 	}
 	var rows [][]action.Cell

@@ -48,7 +48,9 @@ func (r statusReport) Describe(page *action.Page) {
 	var rows [][]action.Cell
 	for _, item := range r.OnlyHere {
 		for _, what := range whatOf(item) {
-			rows = append(rows, []action.Cell{action.Plain.Text(string(item.Kind)), action.Plain.Text(string(item.Ref)), action.Plain.Text(what)})
+			rows = append(rows, []action.Cell{
+				action.Plain.Text(string(item.Kind)), action.Plain.Text(string(item.Ref)), action.Plain.Text(what),
+			})
 		}
 	}
 	page.Table([]string{"KIND", "REF", "WHAT"}, rows)

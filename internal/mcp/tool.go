@@ -94,7 +94,8 @@ func (t tool) call(ctx context.Context, _ *sdk.CallToolRequest, arguments map[st
 	object = bytes.TrimSpace(object)
 	// Returned as the typed output, the object would be dropped from a failure, which often holds the plan.
 	return &sdk.CallToolResult{
-		IsError: result.Failure != nil, StructuredContent: json.RawMessage(object), Content: []sdk.Content{&sdk.TextContent{Text: string(object)}},
+		IsError: result.Failure != nil, StructuredContent: json.RawMessage(object),
+		Content: []sdk.Content{&sdk.TextContent{Text: string(object)}},
 	}, nil, err
 }
 

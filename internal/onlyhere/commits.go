@@ -27,16 +27,23 @@ type search struct {
 
 func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree) ([]Item, error) {
 	s := search{Gate: gate.Gate{Repo: repo}, trees: trees, owners: map[proof.RefName]string{}}
-	if err := cmp.Or(s.readRefs(ctx), s.dropReached(ctx)); err != nil || len(s.refs) == 0 {
+	if err := s.readRefs(ctx); err != nil {
 		return nil, err
 	}
-	// From here on, a ref that cannot be decided stays in the list.
-	err := cmp.Or(s.dropCloned(ctx), s.dropProven(ctx))
+	if err := s.dropReached(ctx); err != nil || len(s.refs) == 0 {
+		return nil, err
+	}
+	// From here on a failure stops nothing: a ref that cannot be decided stays in the list.
+	clonedErr := s.dropCloned(ctx)
+	provenErr := s.dropProven(ctx)
 	counted := slices.DeleteFunc(slices.Clone(s.refs), func(ref proof.Ref) bool { return ref.Name.Kind() == proof.Tag })
-	ahead, countErr := repo.Ahead(ctx, ids(counted), ids(s.remote.Refs))
+	ahead, countErr := repo.Ahead(ctx, git.IDs(counted), git.IDs(s.remote.Refs))
 	items := make([]Item, len(s.refs))
 	for i, ref := range s.refs {
-		items[i] = Item{Kind: Commits, Ref: ref.Name, Tip: ref.ID, Subject: text.Escape(s.tips[ref.ID].Subject), WorkTree: s.owners[ref.Name]}
+		items[i] = Item{
+			Kind: Commits, Ref: ref.Name, Tip: ref.ID,
+			Subject: text.Escape(s.tips[ref.ID].Subject), WorkTree: s.owners[ref.Name],
+		}
 		if ref.Name.Kind() != proof.Tag {
 			items[i].Commits = ahead[ref.ID]
 		}
@@ -44,7 +51,7 @@ func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree) ([]Item,
 			items[i].Kind = Archive
 		}
 	}
-	return items, cmp.Or(err, countErr)
+	return items, cmp.Or(clonedErr, provenErr, countErr)
 }
 
 func (s *search) readRefs(ctx context.Context) (err error) {
@@ -67,7 +74,8 @@ func (s *search) readRefs(ctx context.Context) (err error) {
 			own = append(own, head)
 		}
 		for _, ref := range own {
-			s.refs, s.owners[ref.Name] = append(s.refs, ref), text.Escape(tree.Path)
+			s.refs = append(s.refs, ref)
+			s.owners[ref.Name] = text.Escape(tree.Path)
 		}
 	}
 	return nil
@@ -82,16 +90,22 @@ func (s *search) drop(elsewhere func(proof.Ref) bool) { s.refs = slices.DeleteFu
 
 // dropReached settles most refs with one walk.
 func (s *search) dropReached(ctx context.Context) (err error) {
-	if s.tips, err = s.Repo.Tips(ctx, ids(s.refs)); err != nil {
+	if s.tips, err = s.Repo.Tips(ctx, git.IDs(s.refs)); err != nil {
 		return err
 	}
 	var commits []proof.ID
 	for _, tip := range s.tips {
 		commits = append(commits, tip.Commit)
 	}
-	beyond, err := s.Repo.Beyond(ctx, commits, ids(s.remote.Refs))
-	s.drop(func(ref proof.Ref) bool { tip, isCommit := s.tips[ref.ID]; return isCommit && !beyond[tip.Commit] })
-	return err
+	beyond, err := s.Repo.Beyond(ctx, commits, git.IDs(s.remote.Refs))
+	if err != nil {
+		return err
+	}
+	s.drop(func(ref proof.Ref) bool {
+		tip, isCommit := s.tips[ref.ID]
+		return isCommit && !beyond[tip.Commit]
+	})
+	return nil
 }
 
 // dropCloned passes over the tags and detached HEADs that came with the clone. git keeps no record of a remote's tags,
@@ -149,14 +163,9 @@ func MadeAndUnpushed(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	beyond, err := repo.Beyond(ctx, made, ids(tracking))
-	return slices.DeleteFunc(made, func(id proof.ID) bool { return !beyond[id] }), err
-}
-
-func ids(refs []proof.Ref) []proof.ID {
-	list := make([]proof.ID, len(refs))
-	for i, ref := range refs {
-		list[i] = ref.ID
+	beyond, err := repo.Beyond(ctx, made, git.IDs(tracking))
+	if err != nil {
+		return nil, err
 	}
-	return list
+	return slices.DeleteFunc(made, func(id proof.ID) bool { return !beyond[id] }), nil
 }

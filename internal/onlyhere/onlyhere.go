@@ -68,7 +68,8 @@ const width = 60
 func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	items, err := Own(ctx, repo)
 	for dir, walkErr := range git.FindGitDirs(ctx, repo.CommonDir) {
-		if err = errors.Join(err, walkErr); dir == repo.CommonDir || walkErr != nil {
+		err = errors.Join(err, walkErr)
+		if dir == repo.CommonDir || walkErr != nil {
 			continue
 		}
 		found, subErr := In(ctx, repo.Git, dir)
@@ -133,7 +134,7 @@ func stashes(ctx context.Context, repo *git.Repo) (items []Item, _ error) {
 
 // Status is [git.Git.Uncommitted] for a work tree that may have no files, or no index.
 func Status(ctx context.Context, g git.Git, tree git.WorkTree, opts git.StatusOptions) (git.Status, error) {
-	missing := IsMissing(tree)
+	missing := isMissing(tree)
 	if missing {
 		// What was staged is still in the git directory.
 		empty, err := os.MkdirTemp("", "guard-empty")
@@ -151,8 +152,8 @@ func Status(ctx context.Context, g git.Git, tree git.WorkTree, opts git.StatusOp
 	return status, err
 }
 
-// IsMissing reports whether a work tree's directory is gone.
-func IsMissing(tree git.WorkTree) bool {
+// isMissing reports whether a work tree's directory is gone.
+func isMissing(tree git.WorkTree) bool {
 	_, err := os.Lstat(tree.Path)
 	return errors.Is(err, fs.ErrNotExist)
 }

@@ -70,7 +70,9 @@ func (s Scope) choose(ctx context.Context, sel Selection) (chosen []Version, err
 		if err != nil {
 			return nil, err
 		}
-		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool { return len(sel.Paths) > 0 && !fspath.Within(v.absolute(), sel.Paths...) })
+		chosen = slices.DeleteFunc(entry.versions(), func(v Version) bool {
+			return len(sel.Paths) > 0 && !fspath.Within(v.absolute(), sel.Paths...)
+		})
 		err = unmatched(sel.Paths, chosen, entry.notKept(), "the snapshot "+string(sel.From)+" has no such path")
 		return slices.DeleteFunc(chosen, func(v Version) bool { return sel.Vanished && !v.vanished }), err
 	case len(sel.Paths) > 0:
@@ -80,8 +82,8 @@ func (s Scope) choose(ctx context.Context, sel Selection) (chosen []Version, err
 }
 
 // notKept says why, for each absolute path that the snapshot passed over.
-func (s Snapshot) notKept() map[string]Why {
-	whys := map[string]Why{}
+func (s Snapshot) notKept() map[string]SkipCode {
+	whys := map[string]SkipCode{}
 	for _, tree := range s.Trees {
 		for _, skipped := range tree.Skipped {
 			whys[tree.Absolute(skipped.Path)] = skipped.Why
@@ -90,7 +92,7 @@ func (s Snapshot) notKept() map[string]Why {
 	return whys
 }
 
-func unmatched(paths []string, found []Version, notKept map[string]Why, problem string) error {
+func unmatched(paths []string, found []Version, notKept map[string]SkipCode, problem string) error {
 	for _, path := range paths {
 		if slices.ContainsFunc(found, func(v Version) bool { return fspath.Within(v.absolute(), path) }) {
 			continue
@@ -110,7 +112,7 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 	// best holds the zero version for a file that needs none. A staged version that has not vanished is the last resort,
 	// as the index may well still have it.
 	best, staged := map[string]Version{}, map[string]Version{}
-	notKept := map[string]Why{}
+	notKept := map[string]SkipCode{}
 	err := s.Each(func(entry Entry) bool {
 		maps.Copy(notKept, entry.notKept())
 		for _, v := range entry.versions() {
@@ -147,13 +149,14 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 func (s Scope) lastVanished(ctx context.Context) ([]Version, error) {
 	var losses []Loss
 	if s.here != nil {
-		result, _ := s.store.Take(ctx, *s.here, Request{filesOnly: true, dry: true}) // The stored losses do not depend on it.
+		result, _ := s.store.Take(ctx, *s.here, Request{purpose: forPreview}) // The stored losses do not depend on it.
 		losses = result.Losses
 	}
 	all, err := s.newestFirst(lossesExt)
 	for _, one := range all {
 		stored, readErr := one.dir.losses(one.id)
-		losses, err = append(losses, stored...), errors.Join(err, readErr)
+		losses = append(losses, stored...)
+		err = errors.Join(err, readErr)
 	}
 	losses = slices.DeleteFunc(losses, func(loss Loss) bool { return len(blobsOf(loss.Trees)) == 0 })
 	if len(losses) == 0 {
@@ -167,7 +170,8 @@ func (s Scope) lastVanished(ctx context.Context) ([]Version, error) {
 		if seen[loss.Clone] || losses[0].Found.Sub(loss.Found) > oneCall {
 			break
 		}
-		chosen, seen[loss.Clone] = append(chosen, loss.versions()...), true
+		chosen = append(chosen, loss.versions()...)
+		seen[loss.Clone] = true
 	}
 	return chosen, nil
 }

@@ -6,14 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
@@ -26,14 +23,12 @@ type stamped struct {
 	Blob  proof.ID  `json:"blob"`
 }
 
-// keeper copies files into the store until a cap is reached.
+// keeper copies files into the store until a cap is reached. Its methods go on after a failed write, and return the first.
 type keeper struct {
 	*look
 	bytes          int64
 	files, ignored int
 	buffer         bytes.Buffer
-	// failure is the first write to the store that failed.
-	failure error
 }
 
 // maxNamed is how many skipped files a work tree names.
@@ -43,7 +38,7 @@ const maxNamed = 100
 func (l *look) keepFiles(ctx context.Context, found []surveyed) (err error) {
 	l.new.Snapshot = Snapshot{Version: formatVersion, ID: newID(l.now), Time: l.now.UTC(), Clone: Path(l.at.CommonDir)}
 	l.new.Stamps = map[Path]stamped{}
-	if l.oneTree {
+	if l.request.oneTree {
 		maps.Copy(l.new.Stamps, l.last.Stamps)
 	}
 	trees := make([]Tree, len(found))
@@ -58,10 +53,13 @@ func (l *look) keepFiles(ctx context.Context, found []surveyed) (err error) {
 		}
 	}
 	k := keeper{look: l}
-	for _, step := range []func(context.Context, *Tree, surveyed){k.keepTracked, k.keepStaged, k.keepIgnored, k.keepUntracked, k.keepReplaced} {
+	steps := []func(context.Context, *Tree, surveyed) error{k.keepTracked, k.keepStaged, k.keepIgnored, k.keepUntracked, k.keepReplaced}
+	var writeErr error
+	for _, step := range steps {
 		for i, s := range found {
 			if s.err == nil && !s.unasked {
-				step(ctx, &trees[i], s)
+				stepErr := step(ctx, &trees[i], s)
+				writeErr = cmp.Or(writeErr, stepErr)
 			}
 		}
 	}
@@ -69,19 +67,21 @@ func (l *look) keepFiles(ctx context.Context, found []surveyed) (err error) {
 		slices.SortStableFunc(tree.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 	}
 	l.new.Snapshot.Trees = trees
-	return errors.Join(err, k.failure)
+	return errors.Join(err, writeErr)
 }
 
-func (k *keeper) keepTracked(ctx context.Context, tree *Tree, s surveyed) {
+func (k *keeper) keepTracked(ctx context.Context, tree *Tree, s surveyed) error {
+	var files []File
 	for _, change := range s.Changes {
 		// A file that is as staged is read all the same: git may have converted its line ends, or filtered it.
 		if !change.Untracked && !change.Missing {
-			k.keep(ctx, tree, File{Path: Path(change.Path), Place: Changed, Unstaged: change.Unstaged})
+			files = append(files, File{Path: Path(change.Path), Place: Changed, Unstaged: change.Unstaged})
 		}
 	}
+	return k.keepAll(ctx, tree, files)
 }
 
-func (k *keeper) keepUntracked(ctx context.Context, tree *Tree, s surveyed) {
+func (k *keeper) keepUntracked(ctx context.Context, tree *Tree, s surveyed) error {
 	var paths []string
 	for _, change := range s.Changes {
 		if change.Untracked {
@@ -89,18 +89,17 @@ func (k *keeper) keepUntracked(ctx context.Context, tree *Tree, s surveyed) {
 		}
 	}
 	fewestFirst(paths)
-	for _, path := range paths {
-		k.keep(ctx, tree, File{Path: Path(path), Place: Untracked})
-	}
+	err := k.keepAll(ctx, tree, filesIn(Untracked, paths))
 	for _, dir := range s.Nested {
 		if !slices.ContainsFunc(k.new.Layout.Trees, func(t workTree) bool { return string(t.Path) == tree.Absolute(Path(dir)) }) {
 			tree.skip(Path(dir), Untracked, Repository)
 		}
 	}
+	return err
 }
 
 // keepIgnored also goes on holding those that an earlier command could reach, until they change.
-func (k *keeper) keepIgnored(ctx context.Context, tree *Tree, s surveyed) {
+func (k *keeper) keepIgnored(ctx context.Context, tree *Tree, s surveyed) error {
 	paths := slices.Clone(s.Ignored)
 	for _, file := range k.last.Snapshot.tree(tree.Path).Files {
 		absolute := tree.Absolute(file.Path)
@@ -112,49 +111,66 @@ func (k *keeper) keepIgnored(ctx context.Context, tree *Tree, s surveyed) {
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	fewestFirst(paths)
-	for _, path := range paths {
-		k.keep(ctx, tree, File{Path: Path(path), Place: Ignored})
-	}
+	return k.keepAll(ctx, tree, filesIn(Ignored, paths))
 }
 
-func (k *keeper) keepReplaced(ctx context.Context, tree *Tree, _ surveyed) {
-	for _, absolute := range k.replaced {
+func (k *keeper) keepReplaced(ctx context.Context, tree *Tree, _ surveyed) error {
+	var paths []string
+	for _, absolute := range k.request.replaced {
 		path, inside := strings.CutPrefix(absolute, string(tree.Path)+"/")
 		if inside && !slices.ContainsFunc(tree.Files, func(f File) bool { return f.Path == Path(path) && f.Place.OnDisk() }) {
-			k.keep(ctx, tree, File{Path: Path(path), Place: Replaced})
+			paths = append(paths, path)
 		}
 	}
+	return k.keepAll(ctx, tree, filesIn(Replaced, paths))
+}
+
+func filesIn(place Place, paths []string) []File {
+	files := make([]File, len(paths))
+	for i, path := range paths {
+		files[i] = File{Path: Path(path), Place: place}
+	}
+	return files
+}
+
+func (k *keeper) keepAll(ctx context.Context, tree *Tree, files []File) (first error) {
+	for _, file := range files {
+		err := k.keep(ctx, tree, file)
+		first = cmp.Or(first, err)
+	}
+	return first
 }
 
 // keep keeps a file or a symbolic link. Any other kind of file holds no work.
-func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
+func (k *keeper) keep(ctx context.Context, tree *Tree, file File) error {
 	absolute := tree.Absolute(file.Path)
 	info, err := os.Lstat(absolute)
 	switch {
-	case isAbsent(err), fspath.Within(absolute, filepath.Dir(k.Dir())):
-		return
+	case isAbsent(err), fspath.Within(absolute, filepath.Dir(k.store.Dir())):
+		return nil
 	case err != nil:
 		tree.skip(file.Path, file.Place, Unreadable)
-		return
+		return nil
 	case !hasContent(info.Mode()):
-		return
+		return nil
 	}
 	stamp := git.StampFrom(info)
-	file.Mode, file.Size = keptMode(info.Mode()), stamp.Size
+	file.Mode = keptMode(info.Mode())
+	file.Size = stamp.Size
 	// A crash may have torn the copy, since nothing waits for the disk.
 	if known := k.last.Stamps[Path(absolute)]; known.Stamp == stamp && k.dir.has(File{Blob: known.Blob, Size: file.Size}) {
 		file.Blob = known.Blob
 	}
 	why := k.room(file)
 	if why == "" && file.Blob == "" {
-		why = k.read(ctx, absolute, &file)
+		why, err = k.read(ctx, absolute, &file)
 	}
 	if why == TooLarge {
 		k.new.Stamps[Path(absolute)] = stamped{Stamp: stamp}
 	}
 	if why != "" {
 		tree.skip(file.Path, file.Place, why)
-		return
+		return err
 	}
 	if file.Blob != "" {
 		k.add(tree, file)
@@ -162,48 +178,49 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) {
 			k.new.Stamps[Path(absolute)] = stamped{stamp, file.Blob}
 		}
 	}
+	return nil
 }
 
 // read leaves the file without a blob if it is gone by now.
-func (k *keeper) read(ctx context.Context, absolute string, file *File) Why {
+func (k *keeper) read(ctx context.Context, absolute string, file *File) (SkipCode, error) {
 	if ctx.Err() != nil {
-		return NoTime
+		return NoTime, nil
 	}
-	content, err := readContent(absolute, file.Mode, k.caps.file, &k.buffer)
+	content, err := readContent(absolute, file.Mode, k.store.caps.file, &k.buffer)
 	switch {
 	case isAbsent(err):
-		return ""
+		return "", nil
 	case errors.Is(err, errTooLarge):
-		return TooLarge
+		return TooLarge, nil
 	case err != nil:
-		return Unreadable
+		return Unreadable, nil
 	}
-	file.Blob, file.Size = blobID(k.hash(), content), int64(len(content))
-	return k.store(*file, content)
+	file.Blob = blobID(k.hash(), content)
+	file.Size = int64(len(content))
+	return k.writeBlob(*file, content)
 }
 
-func (k *keeper) store(file File, content []byte) Why {
-	if k.dry || k.dir.has(file) {
-		return ""
+func (k *keeper) writeBlob(file File, content []byte) (SkipCode, error) {
+	if k.request.purpose == forPreview || k.dir.has(file) {
+		return "", nil
 	}
 	err := k.dir.MakeDir(blobsDir)
 	if err == nil {
 		err = k.dir.put(blobName(file.Blob), content)
 	}
 	if err != nil {
-		k.failure = cmp.Or(k.failure, err)
-		return Unwritable
+		return Unwritable, err
 	}
 	k.added += onDisk(file.Size)
-	return ""
+	return "", nil
 }
 
-func (k *keeper) room(file File) Why {
+func (k *keeper) room(file File) SkipCode {
 	switch ignored := file.Place == Ignored; {
-	case file.Size > k.caps.file, ignored && file.Size > k.caps.ignoredFile:
+	case file.Size > k.store.caps.file, ignored && file.Size > k.store.caps.ignoredFile:
 		return TooLarge
 	case file.Place == Replaced:
-	case k.bytes+file.Size > k.caps.snapshot, k.files >= k.caps.files, ignored && k.ignored >= k.caps.ignoredFiles:
+	case k.bytes+file.Size > k.store.caps.snapshot, k.files >= k.store.caps.files, ignored && k.ignored >= k.store.caps.ignoredFiles:
 		return TooMuch
 	}
 	return ""
@@ -211,70 +228,17 @@ func (k *keeper) room(file File) Why {
 
 func (k *keeper) add(tree *Tree, file File) {
 	tree.Files = append(tree.Files, file)
-	k.bytes, k.files = k.bytes+file.Size, k.files+1
+	k.bytes += file.Size
+	k.files++
 	if file.Place == Ignored {
 		k.ignored++
 	}
 }
 
-func (t *Tree) skip(path Path, place Place, why Why) {
+func (t *Tree) skip(path Path, place Place, why SkipCode) {
 	if len(t.Skipped) >= maxNamed {
 		t.MoreSkipped++
 		return
 	}
 	t.Skipped = append(t.Skipped, Skipped{path, place, why})
-}
-
-// holds reports whether a file on the disk has the given content.
-func (l *look) holds(absolute string, file File) bool {
-	if known, isKnown := l.last.Stamps[Path(absolute)]; isKnown && known.Stamp == git.StampOf(absolute) {
-		return known.Blob == file.Blob
-	}
-	return hasBytes(absolute, file)
-}
-
-func hasBytes(absolute string, file File) bool {
-	stamp := git.StampOf(absolute)
-	if stamp == (git.Stamp{}) || stamp.Size != file.Size || !hasContent(stamp.Mode) {
-		return false
-	}
-	content, err := readContent(absolute, stamp.Mode, file.Size, &bytes.Buffer{})
-	return err == nil && blobID(git.HashOf(file.Blob), content) == file.Blob
-}
-
-var errTooLarge = errors.New("too large")
-
-// readContent returns the bytes of a file or the target of a link. They last until the buffer is used again.
-func readContent(absolute string, mode fs.FileMode, limit int64, buffer *bytes.Buffer) ([]byte, error) {
-	if mode&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(absolute)
-		return []byte(target), err
-	}
-	// It may have become a link or a pipe since it was looked at.
-	file, err := os.OpenFile(absolute, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	buffer.Reset()
-	if info, err := file.Stat(); err == nil {
-		buffer.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
-	}
-	if size, err := buffer.ReadFrom(io.LimitReader(file, limit+1)); err != nil || size > limit {
-		return nil, cmp.Or(err, errTooLarge)
-	}
-	return buffer.Bytes(), nil
-}
-
-func hasContent(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
-
-func keptMode(mode fs.FileMode) fs.FileMode {
-	if mode&fs.ModeSymlink != 0 {
-		return fs.ModeSymlink // Systems differ on a link's permissions, and heed none.
-	}
-	return mode.Perm()
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 	"time"
@@ -40,7 +39,7 @@ func (l *look) fingerprint(refsDir Path) string {
 	return git.Fingerprint(append(git.TipFiles(l.at.CommonDir, dir, tipPrefixes...), filepath.Join(dir, "logs", string(keep.Ref)))...)
 }
 
-func (l *look) readLayout(ctx context.Context) error {
+func (l *look) readLayout() error {
 	last := l.last.Layout
 	if l.gone() {
 		l.new.Layout = layout{Hash: last.Hash}
@@ -71,7 +70,7 @@ func (l *look) readLayout(ctx context.Context) error {
 		}
 		l.new.Layout.Trees = append(l.new.Layout.Trees, workTree{Path(tree.Path), Path(tree.GitDir)})
 	}
-	l.tips = l.readTips(ctx, repo, trees)
-	l.tips.fingerprint = fingerprint
+	tips, _ := readJSON[tipList](l.dir, tipsFile) // Without it, all are new.
+	l.tips = &tipChange{last: tips, new: tips, fingerprint: fingerprint}
 	return nil
 }

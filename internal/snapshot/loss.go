@@ -63,7 +63,7 @@ func (l *look) storeLoss(loss Loss) error {
 	}
 	l.added += size
 	recent := recentLoss{After: loss.After, Found: loss.Found}
-	if l.recovering {
+	if l.request.purpose == forRecovery {
 		recent.Told = []string{byCommand}
 	}
 	l.new.Recent = append(slices.Clone(l.new.Recent[max(len(l.new.Recent)-maxRecent+1, 0):]), recent)
@@ -72,14 +72,15 @@ func (l *look) storeLoss(loss Loss) error {
 
 // tell returns the losses that the listener is to hear of, and notes that it has.
 func (l *look) tell() (losses []Loss, noted bool) {
-	session, since := l.Listener.Session, l.Listener.Since
+	session, since := l.request.Listener.Session, l.request.Listener.Since
 	for i, recent := range l.new.Recent {
 		first := len(recent.Told) == 0
 		during := !since.IsZero() && recent.Found.After(since) && !slices.Contains(recent.Told, byCommand)
 		if session == "" || slices.Contains(recent.Told, session) || !first && !during {
 			continue
 		}
-		l.new.Recent[i].Told, noted = append(l.new.Recent[i].Told, session), true
+		l.new.Recent[i].Told = append(l.new.Recent[i].Told, session)
+		noted = true
 		stored, _ := l.dir.losses(recent.After) // It may have expired.
 		for _, loss := range stored {
 			if loss.Found.Equal(recent.Found) && (first || l.mayHaveCaused(loss)) {
@@ -91,8 +92,8 @@ func (l *look) tell() (losses []Loss, noted bool) {
 }
 
 func (l *look) mayHaveCaused(loss Loss) bool {
-	return len(l.Paths) > 0 && len(loss.Tips) > 0 || slices.ContainsFunc(loss.Trees, func(tree Tree) bool {
-		return slices.ContainsFunc(l.Paths, func(path string) bool {
+	return len(l.request.Paths) > 0 && len(loss.Tips) > 0 || slices.ContainsFunc(loss.Trees, func(tree Tree) bool {
+		return slices.ContainsFunc(l.request.Paths, func(path string) bool {
 			return fspath.Within(path, string(tree.Path)) || fspath.Within(string(tree.Path), path)
 		})
 	})

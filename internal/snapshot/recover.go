@@ -95,7 +95,8 @@ func (s Scope) PlanRecovery(ctx context.Context, sel Selection) (*Recovery, erro
 			}
 			continue
 		}
-		if taken[w.Dest] = append(others, v.Blob); len(others) > 0 {
+		taken[w.Dest] = append(others, v.Blob)
+		if len(others) > 0 {
 			w.Dest += "~" + string(v.Place)
 		}
 		r.plan(w)
@@ -112,7 +113,8 @@ func treeNames(versions []Version) map[Path]string {
 			if used[name] {
 				name += "-" + state.Name(string(v.Tree))[:6]
 			}
-			names[v.Tree], used[name] = name, true
+			names[v.Tree] = name
+			used[name] = true
 		}
 	}
 	if len(names) == 1 {
@@ -126,12 +128,14 @@ func (r *Recovery) plan(w Write) {
 	w.Replaces = w.stamp != git.Stamp{}
 	err := w.check()
 	// A path may have been a file in the index and a directory on the disk, or the reverse.
-	if !w.Place.OnDisk() && slices.ContainsFunc(r.Writes, func(other Write) bool { return fspath.Within(other.Dest, w.Dest) || fspath.Within(w.Dest, other.Dest) }) {
+	overlaps := func(other Write) bool { return fspath.Within(other.Dest, w.Dest) || fspath.Within(w.Dest, other.Dest) }
+	if !w.Place.OnDisk() && slices.ContainsFunc(r.Writes, overlaps) {
 		if r.to == "" {
 			return
 		}
 		w.Dest = filepath.Join(r.to, "~"+string(w.Place), strings.TrimPrefix(w.Dest, r.to))
-		w.Replaces, err = git.StampOf(w.Dest) != git.Stamp{}, w.check()
+		w.Replaces = git.StampOf(w.Dest) != git.Stamp{}
+		err = w.check()
 	}
 	switch {
 	case err == nil && w.inPlace(w.Dest):
@@ -154,7 +158,8 @@ func (w Write) check() error {
 	}
 	path, _ := filepath.Rel(w.root, w.Dest)
 	parts := strings.Split(path, "/")
-	if !filepath.IsLocal(string(w.Path)) || !filepath.IsLocal(path) || slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") }) {
+	inGitDir := slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") })
+	if !filepath.IsLocal(string(w.Path)) || !filepath.IsLocal(path) || inGitDir {
 		return errors.New("its path leads out of the work tree")
 	}
 	for i := range parts {

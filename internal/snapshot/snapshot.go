@@ -87,31 +87,31 @@ func (p Place) conflict() bool { return slices.Contains(stages[1:], p) }
 
 // Skipped is a path that was not kept.
 type Skipped struct {
-	Path  Path  `json:"path"`
-	Place Place `json:"place"`
-	Why   Why   `json:"code"`
+	Path  Path     `json:"path"`
+	Place Place    `json:"place"`
+	Why   SkipCode `json:"code"`
 }
 
-// Why is the reason that a path was not kept.
-type Why string
+// SkipCode is the reason that a path was not kept.
+type SkipCode string
 
 // The reasons.
 const (
-	TooLarge   Why = "too_large"
-	TooMuch    Why = "snapshot_full"
-	Unreadable Why = "unreadable"
-	Unwritable Why = "unwritable"
-	NoTime     Why = "out_of_time"
+	TooLarge   SkipCode = "too_large"
+	TooMuch    SkipCode = "snapshot_full"
+	Unreadable SkipCode = "unreadable"
+	Unwritable SkipCode = "unwritable"
+	NoTime     SkipCode = "out_of_time"
 	// Repository is one inside the work tree. It has snapshots of its own, from when a command may have reached it.
-	Repository Why = "nested_repository"
+	Repository SkipCode = "nested_repository"
 )
 
 // Words says why, for people.
-func (w Why) Words() string {
-	return map[Why]string{
+func (c SkipCode) Words() string {
+	return map[SkipCode]string{
 		TooLarge: "too large", TooMuch: "the snapshot was full", Unreadable: "unreadable", NoTime: "time ran out",
 		Unwritable: "the store could not be written", Repository: "a repository of its own",
-	}[w]
+	}[c]
 }
 
 func (t Tree) empty() bool { return len(t.Files) == 0 && len(t.Skipped) == 0 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -10,7 +11,7 @@ import (
 )
 
 // keepStaged keeps the index's versions. git has them too, but only until a gc finds that nothing names them.
-func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) {
+func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) (first error) {
 	var files []File
 	var unknown []proof.ID
 	conflicts := false
@@ -29,10 +30,11 @@ func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) {
 			} else {
 				unknown = append(unknown, entry.ID)
 			}
-			files, conflicts = append(files, file), conflicts || entry.Stage > 0
+			files = append(files, file)
+			conflicts = conflicts || entry.Stage > 0
 		}
 	}
-	g := k.git.InWorkTree(s.tree)
+	g := k.store.git.InWorkTree(s.tree)
 	blobs := stagedBlobs{git: g, sizes: map[proof.ID]int64{}}
 	defer blobs.close()
 	sizes, _ := g.Sizes(ctx, unknown) // A blob without a size is named as unreadable.
@@ -40,39 +42,43 @@ func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) {
 		blobs.sizes[unknown[i]] = int64(size)
 	}
 	for _, file := range files {
-		if why := k.keepBlob(ctx, &file, &blobs); why != "" {
+		why, err := k.keepBlob(ctx, &file, &blobs)
+		first = cmp.Or(first, err)
+		if why != "" {
 			tree.skip(file.Path, file.Place, why)
 		} else {
 			k.add(tree, file)
 		}
 	}
 	if last := k.last.Snapshot.tree(tree.Path); conflicts {
-		merged, _ := g.RevParse(ctx, "AUTO_MERGE") // It only spares a needless notice.
+		merged, _ := g.RevParse(ctx, "AUTO_MERGE") // It only spares a needless message.
 		tree.Merged, _ = proof.ParseID(merged)
 	} else if last.Head == tree.Head && len(files) > 0 {
 		tree.Merged = last.Merged
 	}
+	return first
 }
 
-func (k *keeper) keepBlob(ctx context.Context, file *File, blobs *stagedBlobs) Why {
+func (k *keeper) keepBlob(ctx context.Context, file *File, blobs *stagedBlobs) (SkipCode, error) {
 	if file.Size >= 0 {
-		return k.room(*file)
+		return k.room(*file), nil
 	}
 	size, isKnown := blobs.sizes[file.Blob]
-	if file.Size = size; !isKnown || size < 0 {
-		return Unreadable
+	if !isKnown || size < 0 {
+		return Unreadable, nil
 	}
-	if why := k.room(*file); why != "" || k.dry {
-		return why
+	file.Size = size
+	if why := k.room(*file); why != "" || k.request.purpose == forPreview {
+		return why, nil
 	}
 	if k.dir.has(*file) {
-		return ""
+		return "", nil
 	}
 	content, err := blobs.read(ctx, *file)
 	if err != nil {
-		return Unreadable
+		return Unreadable, nil //nolint:nilerr // The snapshot names the file.
 	}
-	return k.store(*file, content)
+	return k.writeBlob(*file, content)
 }
 
 // stagedBlobs reads blobs one at a time, so that only one is ever in memory.
@@ -91,7 +97,8 @@ func (b *stagedBlobs) read(ctx context.Context, file File) (_ []byte, err error)
 	}
 	b.process.Send([]byte(file.Blob + "\n"))
 	object, err := git.ReadBatched(b.process.Stdout, int(file.Size), b.buffer)
-	if b.buffer = object.Content; err == nil && object.Type != proof.BlobObject {
+	b.buffer = object.Content
+	if err == nil && object.Type != proof.BlobObject {
 		err = fs.ErrNotExist
 	}
 	return object.Content, err

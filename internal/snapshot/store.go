@@ -103,7 +103,8 @@ func (s *Store) allDirs() (dirs []cloneDir, _ error) {
 
 func (d cloneDir) lock(ctx context.Context) (*os.File, error) { return d.Lock(ctx, lockFile) }
 
-// put writes a file whole or not at all. It does not wait for the disk: a blob's name shows if it was torn.
+// put writes a file whole or not at all. It does not wait for the disk, so a crash may tear a blob.
+// Then [cloneDir.has] finds its size wrong, or [cloneDir.content] its hash.
 func (d cloneDir) put(name string, content []byte) error {
 	temp := d.Path(tempPrefix + rand.Text())
 	err := os.WriteFile(temp, content, 0o600)
@@ -139,6 +140,7 @@ func readJSON[T any](d cloneDir, name string) (T, error) {
 
 func blobName(id proof.ID) string { return blobsDir + "/" + filepath.Base(string(id)) }
 
+// has goes by the size alone, since it is asked of every file at every look.
 func (d cloneDir) has(file File) bool {
 	info, err := os.Lstat(d.Path(blobName(file.Blob)))
 	return err == nil && info.Size() == file.Size

@@ -34,7 +34,7 @@ func (l *look) survey(ctx context.Context) []surveyed {
 	var found []surveyed
 	for _, tree := range l.new.Layout.Trees {
 		if info, err := os.Stat(string(tree.Path)); err == nil && info.IsDir() {
-			found = append(found, surveyed{tree: tree.forGit(), unasked: l.oneTree && tree.Path != Path(l.at.Top)})
+			found = append(found, surveyed{tree: tree.forGit(), unasked: l.request.oneTree && tree.Path != Path(l.at.Top)})
 		}
 	}
 	var group errgroup.Group
@@ -54,14 +54,14 @@ func (l *look) survey(ctx context.Context) []surveyed {
 
 func (l *look) status(ctx context.Context, tree git.WorkTree) (git.Status, error) {
 	// A home directory under git has a whole life's files untracked.
-	opts := git.StatusOptions{Ignored: l.sweeps(tree.Path), TrackedOnly: l.isHome(tree.Path)}
-	if !l.dry {
+	opts := git.StatusOptions{Ignored: l.overlapsSubtree(tree.Path), TrackedOnly: l.isHome(tree.Path)}
+	if l.request.purpose != forPreview {
 		opts.Cache = l.dir.Path(indexesDir + "/" + state.Name(tree.GitDir, tree.Path))
 	}
-	if l.Foreign {
+	if l.request.Foreign {
 		opts.Unfiltered = l.new.Layout.Filters
 	}
-	status, err := l.git.Uncommitted(ctx, tree, opts)
+	status, err := l.store.git.Uncommitted(ctx, tree, opts)
 	if err != nil {
 		return status, err
 	}
@@ -73,28 +73,28 @@ func (l *look) status(ctx context.Context, tree git.WorkTree) (git.Status, error
 }
 
 func (l *look) isHome(top string) bool {
-	home, err := filepath.EvalSymlinks(l.git.Env.Value("HOME"))
+	home, err := filepath.EvalSymlinks(l.store.git.Env.Value("HOME"))
 	return err == nil && fspath.Within(home, top)
 }
 
-// sweeps reports whether the command may reach files of a work tree that it does not name.
-func (l *look) sweeps(top string) bool {
-	return slices.ContainsFunc(l.Subtrees, func(path string) bool { return fspath.Within(path, top) || fspath.Within(top, path) })
+// overlapsSubtree reports whether the command may reach files of a work tree that it does not name.
+func (l *look) overlapsSubtree(top string) bool {
+	return slices.ContainsFunc(l.request.Subtrees, func(path string) bool { return fspath.Within(path, top) || fspath.Within(top, path) })
 }
 
 func (l *look) reaches(absolute string) bool {
-	return slices.Contains(l.Paths, absolute) || l.isSwept(absolute)
+	return slices.Contains(l.request.Paths, absolute) || l.inSubtree(absolute)
 }
 
-func (l *look) isSwept(absolute string) bool {
-	return slices.ContainsFunc(l.Subtrees, func(path string) bool { return fspath.Within(absolute, path) })
+func (l *look) inSubtree(absolute string) bool {
+	return slices.ContainsFunc(l.request.Subtrees, func(path string) bool { return fspath.Within(absolute, path) })
 }
 
 // namedIgnored returns the ignored files outside ignored directories that the command names. That is far quicker to
 // ask than for all of them.
 func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.Status) []string {
 	var files, asked []string
-	for _, absolute := range l.Paths {
+	for _, absolute := range l.request.Paths {
 		path, inside := strings.CutPrefix(absolute, tree.Path+"/")
 		stamp := git.StampOf(absolute)
 		if !inside || stamp == (git.Stamp{}) || stamp.Mode.IsDir() || fspath.Within(path, ".git") ||
@@ -102,14 +102,16 @@ func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.S
 			slices.ContainsFunc(status.Submodules, func(dir string) bool { return fspath.Within(path, dir) }) {
 			continue
 		}
-		if files, asked = append(files, path), append(asked, path); filepath.Dir(path) != "." {
+		files = append(files, path)
+		asked = append(asked, path)
+		if filepath.Dir(path) != "." {
 			asked = append(asked, filepath.Dir(path))
 		}
 	}
 	if len(files) == 0 {
 		return nil
 	}
-	ignored, err := l.git.Ignoring(ctx, tree, asked)
+	ignored, err := l.store.git.Ignoring(ctx, tree, asked)
 	if err != nil {
 		return files // When in doubt, keep more.
 	}
@@ -120,7 +122,7 @@ func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.S
 func (l *look) nested(found []surveyed) (locations []git.Location) {
 	for _, s := range found {
 		for _, path := range slices.Concat(s.Nested, s.Submodules, s.IgnoredDirs) {
-			if dir := filepath.Join(s.tree.Path, path); l.isSwept(dir) {
+			if dir := filepath.Join(s.tree.Path, path); l.inSubtree(dir) {
 				locations = append(locations, ClonesUnder(dir)...)
 			}
 		}

@@ -42,7 +42,8 @@ func (s *Store) account(ctx context.Context, added int64) error {
 	defer lock.Close()
 	stored, _ := os.ReadFile(lock.Name())
 	usage, unknown := strconv.ParseInt(string(stored), 10, 64)
-	if usage += added; unknown != nil || usage > s.caps.store || !s.dir.Fresh(sweptFile, sweepInterval) {
+	usage += added
+	if unknown != nil || usage > s.caps.store || !s.dir.Fresh(sweptFile, sweepInterval) {
 		if usage, err = s.sweep(ctx); err == nil {
 			err = s.dir.Write(sweptFile, []byte("\n"))
 		}
@@ -50,12 +51,12 @@ func (s *Store) account(ctx context.Context, added int64) error {
 	return errors.Join(err, s.dir.Write(usageFile, strconv.AppendInt(nil, usage, 10)))
 }
 
-// worth is the order in which files go when the store is full.
-type worth int
+// evictionRank is the order in which files go when the store is full.
+type evictionRank int
 
 const (
 	// cache can be made again.
-	cache worth = iota
+	cache evictionRank = iota
 	// superseded is an older version of work that has gone on since.
 	superseded
 	// vanished is the only copy of work that was destroyed.
@@ -65,11 +66,11 @@ const (
 )
 
 type storedFile struct {
-	dir   cloneDir
-	name  string
-	size  int64
-	time  time.Time
-	worth worth
+	dir  cloneDir
+	name string
+	size int64
+	time time.Time
+	rank evictionRank
 }
 
 // sweep removes what has expired. If the store is over its cap, it then clears a fifth of that. It returns what is left.
@@ -85,22 +86,23 @@ func (s *Store) sweep(ctx context.Context) (usage int64, _ error) {
 	// One large file that changes at every call must not push out a week of small ones.
 	large := func(f storedFile) int64 { return min(f.size/s.caps.ignoredFile, 1) }
 	slices.SortFunc(files, func(a, b storedFile) int {
-		return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(large(b), large(a)), a.time.Compare(b.time))
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(large(b), large(a)), a.time.Compare(b.time))
 	})
-	doomed := map[cloneDir][]storedFile{}
+	toRemove := map[cloneDir][]storedFile{}
 	files = slices.DeleteFunc(files, func(f storedFile) bool {
 		expired := time.Since(f.time) > life || strings.HasPrefix(f.name, tempPrefix) && time.Since(f.time) > sweepInterval
 		if expired {
-			doomed[f.dir] = append(doomed[f.dir], f)
+			toRemove[f.dir] = append(toRemove[f.dir], f)
 		} else {
 			usage += f.size
 		}
 		return expired
 	})
 	for full := usage > s.caps.store; full && usage > s.caps.store/5*4; files = files[1:] {
-		doomed[files[0].dir], usage = append(doomed[files[0].dir], files[0]), usage-files[0].size
+		toRemove[files[0].dir] = append(toRemove[files[0].dir], files[0])
+		usage -= files[0].size
 	}
-	for dir, files := range doomed {
+	for dir, files := range toRemove {
 		err = errors.Join(err, dir.remove(ctx, files))
 	}
 	return usage, err
@@ -112,18 +114,18 @@ func (d cloneDir) list() (files []storedFile) {
 	if info, err := os.Stat(d.Path(latestFile)); err == nil {
 		lastLook = info.ModTime()
 	}
-	worths := d.worths()
+	ranks := d.ranks()
 	_ = filepath.WalkDir(string(d.Dir), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return nil //nolint:nilerr // The next sweep finds what this one cannot.
 		}
 		name, _ := filepath.Rel(string(d.Dir), path)
 		if info, err := entry.Info(); err == nil && name != lockFile {
-			f := storedFile{dir: d, name: name, size: onDisk(info.Size()), time: info.ModTime(), worth: cmp.Or(worths[name], superseded)}
+			f := storedFile{dir: d, name: name, size: onDisk(info.Size()), time: info.ModTime(), rank: cmp.Or(ranks[name], superseded)}
 			if fspath.Within(name, indexesDir) {
-				f.worth = cache
+				f.rank = cache
 			}
-			if f.worth == current && lastLook.After(f.time) {
+			if f.rank == current && lastLook.After(f.time) {
 				f.time = lastLook
 			}
 			files = append(files, f)
@@ -133,12 +135,12 @@ func (d cloneDir) list() (files []storedFile) {
 	return files
 }
 
-func (d cloneDir) worths() map[string]worth {
-	worths := map[string]worth{latestFile: current, tipsFile: current}
-	mark := func(id ID, blobs map[proof.ID]bool, w worth) {
-		worths[string(id)+snapshotExt], worths[string(id)+lossesExt] = w, w
+func (d cloneDir) ranks() map[string]evictionRank {
+	ranks := map[string]evictionRank{latestFile: current, tipsFile: current}
+	mark := func(id ID, blobs map[proof.ID]bool, rank evictionRank) {
+		ranks[string(id)+snapshotExt], ranks[string(id)+lossesExt] = rank, rank
 		for blob := range blobs {
-			worths[blobName(blob)] = w
+			ranks[blobName(blob)] = rank
 		}
 	}
 	ids, _ := d.ids(lossesExt) // What cannot be listed is not swept either.
@@ -150,7 +152,7 @@ func (d cloneDir) worths() map[string]worth {
 	}
 	last, _ := readJSON[latest](d, latestFile)
 	mark(last.Snapshot.ID, blobsOf(last.Snapshot.Trees), current)
-	return worths
+	return ranks
 }
 
 // remove passes over a file that a look has taken up again since it was listed.
@@ -165,10 +167,10 @@ func (d cloneDir) remove(ctx context.Context, files []storedFile) error {
 		now[f.name] = f
 	}
 	for _, f := range files {
-		if now[f.name].worth != f.worth || !now[f.name].time.Equal(f.time) {
+		if now[f.name].rank != f.rank || !now[f.name].time.Equal(f.time) {
 			continue
 		}
-		switch f.worth {
+		switch f.rank {
 		case current: // The next look must not count on it.
 			err = errors.Join(err, os.RemoveAll(d.Path(latestFile)))
 		case cache: // An index and its notes go together.

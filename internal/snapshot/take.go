@@ -35,13 +35,24 @@ type Request struct {
 	Listener Listener
 
 	// replaced are the files that a recovery is about to write over. They are kept whatever git says of them.
-	replaced   []string
-	recovering bool
-	// filesOnly spares the git directory any write, and with dry the store too.
-	filesOnly, dry bool
+	replaced []string
+	purpose  purpose
 	// oneTree leaves the clone's other work trees as the last look found them.
 	oneTree bool
 }
+
+// purpose is what a look is for. Only a hook's keeps tips, and so only that one writes to the git directory.
+type purpose int
+
+const (
+	forHook purpose = iota
+	// forRemoval comes before guard removes a work tree.
+	forRemoval
+	// forRecovery comes before a recovery writes. No hook tells of a loss that it finds.
+	forRecovery
+	// forPreview does not write to the store either.
+	forPreview
+)
 
 // Result is what a look at a clone has found.
 type Result struct {
@@ -64,8 +75,8 @@ type latest struct {
 
 // look is one call of Take.
 type look struct {
-	*Store
-	Request
+	store     *Store
+	request   Request
 	at        git.Location
 	dir       cloneDir
 	now       time.Time
@@ -81,7 +92,7 @@ type look struct {
 // Take keeps a clone's uncommitted work and its tips, and notes what has vanished since the last time.
 // The clone may be gone. With an error, the result still holds whatever could be kept.
 func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, error) {
-	l := &look{Store: s, Request: r, at: at, dir: s.dirOf(at.CommonDir)}
+	l := &look{store: s, request: r, at: at, dir: s.dirOf(at.CommonDir)}
 	l.repo = sync.OnceValues(func() (*git.Repo, error) {
 		if now, _ := git.LocateAt(at.Top); now != at { // A linked work tree has been removed.
 			return git.Open(ctx, s.git.In(git.RepoDir(at.CommonDir)))
@@ -89,7 +100,7 @@ func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, e
 		return git.Open(ctx, s.git.In(at.Top))
 	})
 	result, err := l.run(ctx)
-	if r.dry {
+	if r.purpose == forPreview {
 		return result, err
 	}
 	return result, errors.Join(err, s.account(ctx, l.added))
@@ -102,13 +113,17 @@ func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	result, err := s.Take(ctx, at, Request{Subtrees: []string{at.Top}, filesOnly: true, dry: dry, oneTree: true})
+	request := Request{Subtrees: []string{at.Top}, purpose: forRemoval, oneTree: true}
+	if dry {
+		request.purpose = forPreview
+	}
+	result, err := s.Take(ctx, at, request)
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 
 func (l *look) run(ctx context.Context) (Result, error) {
-	if !l.dry {
-		if err := l.create(); err != nil {
+	if l.request.purpose != forPreview {
+		if err := l.store.create(); err != nil {
 			return Result{}, err
 		}
 		lock, err := l.dir.lock(ctx)
@@ -119,22 +134,26 @@ func (l *look) run(ctx context.Context) (Result, error) {
 	}
 	l.now = time.Now()
 	l.last, _ = readJSON[latest](l.dir, latestFile) // Without it, this is a first look.
-	if err := l.readLayout(ctx); err != nil {
+	if err := l.readLayout(); err != nil {
 		return Result{}, err
 	}
 	// Tips come first, since they are quick and the files may use up the time.
-	tipsErr := l.keepTips(ctx)
+	tipsErr := l.takeTips(ctx)
 	found := l.survey(ctx)
 	filesErr := l.keepFiles(ctx, found)
 	loss := l.findLoss(ctx)
 	result := Result{Nested: l.nested(found)}
-	l.Reached = slices.Concat(l.Reached, result.Nested)
-	if l.dry {
-		result.Snapshot, result.Losses = l.new.Snapshot, loss
+	if l.request.purpose == forPreview {
+		result.Snapshot = l.new.Snapshot
+		if !loss.Empty() {
+			result.Losses = []Loss{loss}
+		}
 		return result, filesErr
 	}
+	l.new.Reached = l.reached(result.Nested)
 	losses, saveErr := l.save(loss)
-	result.Snapshot, result.Losses = l.new.Snapshot, losses
+	result.Snapshot = l.new.Snapshot
+	result.Losses = losses
 	return result, errors.Join(filesErr, saveErr, tipsErr)
 }
 
@@ -143,13 +162,12 @@ func (l *look) changed() bool {
 }
 
 // save stores the snapshot if it is a new one, and returns the losses that the listener is to hear of.
-func (l *look) save(found []Loss) ([]Loss, error) {
-	l.new.Reached = l.reached()
+func (l *look) save(found Loss) ([]Loss, error) {
 	l.new.Recent = l.last.Recent
 	// A loss is stored first: once the latest state is, it cannot be found again.
-	for _, loss := range found {
-		if err := l.storeLoss(loss); err != nil {
-			return found, err
+	if !found.Empty() {
+		if err := l.storeLoss(found); err != nil {
+			return []Loss{found}, err
 		}
 	}
 	losses, told := l.tell()
@@ -160,7 +178,7 @@ func (l *look) save(found []Loss) ([]Loss, error) {
 	} else {
 		l.new.Snapshot = l.last.Snapshot
 	}
-	if l.tips != nil && !l.filesOnly {
+	if l.tips != nil && l.request.purpose == forHook {
 		if _, err := putJSON(l.dir, tipsFile, l.tips.new); err != nil {
 			return losses, err
 		}
@@ -168,7 +186,7 @@ func (l *look) save(found []Loss) ([]Loss, error) {
 	if l.gone() {
 		_ = os.Remove(l.dir.Path(tipsFile)) // The next clone in its place has lost none of them.
 	}
-	if l.new.Snapshot.ID == l.last.Snapshot.ID && !told && len(found) == 0 && l.sameNotes() {
+	if l.new.Snapshot.ID == l.last.Snapshot.ID && !told && found.Empty() && l.sameNotes() {
 		l.dir.touch(latestFile, l.now)
 		return losses, nil
 	}
@@ -199,9 +217,9 @@ func (l *look) storeSnapshot() error {
 // maxReached is how many other clones are remembered, the last reached first.
 const maxReached = 100
 
-func (l *look) reached() (paths []Path) {
+func (l *look) reached(nested []git.Location) (paths []Path) {
 	var all []Path
-	for _, at := range l.Reached {
+	for _, at := range slices.Concat(l.request.Reached, nested) {
 		all = append(all, Path(at.CommonDir))
 	}
 	for _, path := range append(all, l.last.Reached...) {
@@ -220,8 +238,8 @@ func (l *look) gone() bool {
 
 func (l *look) hash() git.Hash { return l.new.Layout.Hash }
 
-func (l *look) heads() (ids []proof.ID) {
-	for _, tree := range slices.Concat(l.new.Snapshot.Trees, l.last.Snapshot.Trees) {
+func headsOf(trees []Tree) (ids []proof.ID) {
+	for _, tree := range trees {
 		ids = append(ids, tree.Head, tree.Merged)
 	}
 	return slices.DeleteFunc(ids, func(id proof.ID) bool { return id == "" })

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -36,22 +35,31 @@ type tipChange struct {
 	last, new tipList
 	// fingerprint is stored only once they are kept.
 	fingerprint string
-	// err is why they could not be listed. They then count as unchanged.
-	err error
 }
 
-func (l *look) readTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) *tipChange {
-	c := &tipChange{}
-	c.last, _ = readJSON[tipList](l.dir, tipsFile) // Without it, all are new.
-	c.new = c.last
-	var tips []tip
-	if tips, c.err = listTips(ctx, repo, trees); c.err == nil {
-		c.new.Tips = tips
+// takeTips reads the tips if they may have changed, and keeps them for a hook. If they cannot be read, they count as unchanged.
+func (l *look) takeTips(ctx context.Context) error {
+	if l.tips == nil {
+		return nil
 	}
-	return c
+	repo, err := l.repo()
+	if err != nil {
+		return err
+	}
+	tips, err := listTips(ctx, repo, l.new.Layout.Trees)
+	if err == nil {
+		l.tips.new.Tips = tips
+	}
+	switch {
+	case l.request.purpose != forHook:
+		return nil // The files are all that it needs.
+	case err != nil:
+		return err
+	}
+	return l.keepTips(ctx, repo)
 }
 
-func listTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) (tips []tip, _ error) {
+func listTips(ctx context.Context, repo *git.Repo, trees []workTree) (tips []tip, _ error) {
 	refs, err := repo.Common().Refs(ctx, append(slices.Clone(tipPrefixes), string(git.Stash))...)
 	if err != nil {
 		return nil, err
@@ -73,7 +81,8 @@ func listTips(ctx context.Context, repo *git.Repo, trees []git.WorkTree) (tips [
 			tips = append(tips, stash)
 		}
 	}
-	for _, tree := range trees {
+	for _, stored := range trees {
+		tree := stored.forGit()
 		if id := repo.DetachedHead(ctx, tree); id != "" {
 			tips = append(tips, tip{Path(tree.Ref(git.Head)), id})
 		}
@@ -104,15 +113,8 @@ func idsOf(tips []tip) []proof.ID {
 func (l *look) renewalDue() bool { return l.now.Sub(l.last.Layout.TipsKept).Abs() > renewTips }
 
 // keepTips keeps the tips that are new since the last look.
-func (l *look) keepTips(ctx context.Context) error {
+func (l *look) keepTips(ctx context.Context, repo *git.Repo) error {
 	c := l.tips
-	if c == nil || l.filesOnly {
-		return nil
-	}
-	repo, err := l.repo()
-	if err = errors.Join(err, c.err); err != nil {
-		return err
-	}
 	held, err := keep.Holds(ctx, repo, c.last.Wrapper)
 	all, wanted := err != nil || !held || l.renewalDue(), c.new.Tips
 	if !all {
@@ -124,7 +126,8 @@ func (l *look) keepTips(ctx context.Context) error {
 		c.new.Wrapper = "" // The next look keeps them all.
 		return err
 	case all:
-		l.new.Layout.TipsKept, c.new.Wrapper = l.now, wrapper
+		l.new.Layout.TipsKept = l.now
+		c.new.Wrapper = wrapper
 	}
 	l.new.Layout.Fingerprint = c.fingerprint
 	return nil

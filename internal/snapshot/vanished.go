@@ -20,15 +20,14 @@ const searchDepth = 200
 // comparison holds the last look against the new one.
 type comparison struct {
 	*look
-	// made are the paths that the commits and stashes made in between change, each with its newest blob.
-	// saved leaves out the commits that took nothing from a work tree, such as a rebase's.
+	// made and saved are those of the activity in between, asked for once at most.
 	made, saved func() map[string]proof.ID
 }
 
-// findLoss returns one loss, or none.
-func (l *look) findLoss(ctx context.Context) []Loss {
+// findLoss returns what has vanished since the last look, which may be nothing.
+func (l *look) findLoss(ctx context.Context) Loss {
 	if l.last.Snapshot.ID == "" {
-		return nil
+		return Loss{}
 	}
 	since := sync.OnceValue(func() activity { return l.activity(ctx) })
 	c := comparison{
@@ -36,11 +35,10 @@ func (l *look) findLoss(ctx context.Context) []Loss {
 		made:  sync.OnceValue(func() map[string]proof.ID { return since().made(ctx) }),
 		saved: sync.OnceValue(func() map[string]proof.ID { return since().saved(ctx) }),
 	}
-	loss := Loss{After: l.last.Snapshot.ID, Clone: Path(l.at.CommonDir), Found: l.now.UTC(), Trees: c.vanishedFiles(ctx), Tips: c.vanishedTips(ctx)}
-	if loss.Empty() {
-		return nil
+	return Loss{
+		After: l.last.Snapshot.ID, Clone: Path(l.at.CommonDir), Found: l.now.UTC(),
+		Trees: c.vanishedFiles(ctx), Tips: c.vanishedTips(ctx),
 	}
-	return []Loss{loss}
 }
 
 func (c comparison) vanishedFiles(ctx context.Context) []Tree {
@@ -55,14 +53,15 @@ func (c comparison) vanishedFiles(ctx context.Context) []Tree {
 	if len(trees) == 0 {
 		return nil
 	}
-	named := destinationsAmong(c.Paths)
+	named := destinationsAmong(c.request.Paths)
 	for i, tree := range trees {
 		taken := c.takenFrom(c.last.Snapshot.tree(tree.Path))
 		trees[i].Files = slices.DeleteFunc(tree.Files, taken)
 		trees[i].Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool { return taken(File{Path: s.Path}) })
 		trees[i] = c.withoutMoved(trees[i], named)
 	}
-	return withoutBlobs(trees, c.inGit(ctx, slices.Collect(maps.Keys(blobsOf(trees)))))
+	heads := headsOf(slices.Concat(c.new.Snapshot.Trees, c.last.Snapshot.Trees))
+	return withoutBlobs(trees, c.inGit(ctx, slices.Collect(maps.Keys(blobsOf(trees))), heads))
 }
 
 // takenFrom returns a test of whether a file of the last look has gone into a commit or a stash. It cannot go by content
@@ -80,8 +79,11 @@ func (c comparison) takenFrom(last Tree) func(File) bool {
 	return func(file File) bool {
 		blob := committed()[string(file.Path)]
 		for top, files := range known {
-			// It is then another version that went in.
-			if v := files[file.Path]; top != last.Path && v.disk.Blob == blob || (top != last.Path || file.Unstaged) && v.staged.Blob == blob {
+			// What went in may be another version of the path.
+			v := files[file.Path]
+			fromOtherTree := top != last.Path && (v.disk.Blob == blob || v.staged.Blob == blob)
+			onlyStagedWentIn := file.Unstaged && v.staged.Blob == blob
+			if fromOtherTree || onlyStagedWentIn {
 				return false
 			}
 		}
@@ -98,21 +100,7 @@ func (c comparison) leftBehind(last, now Tree) Tree {
 	}
 	left := Tree{Path: last.Path, Head: last.Head, Branch: last.Branch}
 	for _, file := range last.Files {
-		absolute, was, is := last.Absolute(file.Path), before[file.Path], after[file.Path]
-		var gone bool
-		switch present := git.StampOf(absolute).Size > 0; {
-		case file.Size == 0, file.Place == Replaced, file.Place.conflict(), skipped[file.Path]:
-		case file.Place == Staged:
-			// If the index had what the work tree had, that one tells the story.
-			gone = is.staged.Blob == "" && is.disk.Size == 0 && was.disk.Blob != file.Blob && !c.holds(absolute, file)
-		case file.Place == Ignored, now.MoreSkipped > 0 && is.disk.Blob == "" && file.Place == Untracked:
-			gone = !present
-		case is.disk.Blob != "":
-			gone = is.disk.Size == 0 || is.disk.Blob == was.staged.Blob || is.disk.Place == Changed && fspath.Within(absolute, c.CheckedOut...)
-		default:
-			gone = !c.holds(absolute, file)
-		}
-		if gone {
+		if !skipped[file.Path] && c.isGone(file, before[file.Path], after[file.Path], now) {
 			left.Files = append(left.Files, file)
 		}
 	}
@@ -123,6 +111,28 @@ func (c comparison) leftBehind(last, now Tree) Tree {
 		}
 	}
 	return left
+}
+
+// isGone reports whether a version from the last look has left its place. was and is are its path's versions then and now.
+func (c comparison) isGone(file File, was, is versions, now Tree) bool {
+	absolute := now.Absolute(file.Path)
+	switch {
+	case file.Size == 0, file.Place == Replaced, file.Place.conflict():
+		// None of these is work that anybody would miss.
+		return false
+	case file.Place == Staged:
+		// If the index had what the work tree had, that one tells the story.
+		return is.staged.Blob == "" && is.disk.Size == 0 && was.disk.Blob != file.Blob && !c.holds(absolute, file)
+	case file.Place == Ignored, file.Place == Untracked && is.disk.Blob == "" && now.MoreSkipped > 0:
+		// The new snapshot need not list it even if it is there, so only the disk can tell.
+		return git.StampOf(absolute).Size == 0
+	case is.disk.Blob != "":
+		// The path is still uncommitted. That is an edit, unless it was emptied, or git has written over it.
+		checkedOut := is.disk.Place == Changed && fspath.Within(absolute, c.request.CheckedOut...)
+		return is.disk.Size == 0 || is.disk.Blob == was.staged.Blob || checkedOut
+	}
+	// The path is clean, missing or newly ignored.
+	return !c.holds(absolute, file)
 }
 
 type versions struct{ disk, staged File }
@@ -141,8 +151,8 @@ func versionsOf(tree Tree) map[Path]versions {
 	return byPath
 }
 
-// inGit returns those of the blobs that a HEAD, a branch or a stash has, or had a little earlier.
-func (l *look) inGit(ctx context.Context, blobs []proof.ID) map[proof.ID]bool {
+// inGit returns those of the blobs that one of the heads, a branch or a stash has, or had a little earlier.
+func (l *look) inGit(ctx context.Context, blobs, heads []proof.ID) map[proof.ID]bool {
 	if len(blobs) == 0 || l.gone() {
 		return nil
 	}
@@ -154,7 +164,7 @@ func (l *look) inGit(ctx context.Context, blobs []proof.ID) map[proof.ID]bool {
 	if l.tips != nil {
 		list = l.tips.new
 	}
-	roots := l.heads()
+	roots := slices.Clone(heads)
 	for _, t := range list.Tips {
 		if t.name() == git.Stash {
 			roots = append(roots, t.ID+"^2", t.ID+"^3") // What was staged, and what was untracked.

@@ -18,7 +18,7 @@ const maxExamined = 20
 
 // vanishedTips returns the tips that nothing holds any more. The questions go from the cheapest to the dearest.
 func (c comparison) vanishedTips(ctx context.Context) (lost []LostTip) {
-	if c.tips == nil || c.filesOnly || c.RemovedWithoutLoss && !c.Listener.Since.IsZero() {
+	if c.tips == nil || c.request.purpose != forHook || c.request.RemovedWithoutLoss && !c.request.Listener.Since.IsZero() {
 		return nil
 	}
 	now := idsOf(c.tips.new.Tips)
@@ -91,7 +91,7 @@ func (c comparison) unlogged(tips []tip) []tip {
 // rebase, or into a work tree, as by a soft reset or a stash that was popped.
 func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []proof.ID) bool {
 	if t.name() == git.Stash {
-		bases = append(slices.Clone(bases), t.ID+"^1") // If that is gone too, it was a branch's, and has its own notice.
+		bases = append(slices.Clone(bases), t.ID+"^1") // If that is gone too, it was a branch's, and has its own message.
 	}
 	changed, err := repo.Changed(ctx, []proof.ID{t.ID}, bases, searchDepth)
 	if err != nil {
@@ -100,18 +100,12 @@ func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []
 	edited, dirty := c.edited(), blobsOf(c.new.Snapshot.Trees)
 	maps.DeleteFunc(changed, func(path string, blob proof.ID) bool {
 		_, committed := c.made()[path]
-		return blob == "" || dirty[blob] || !c.Discards && (edited[Path(path)] || committed)
+		return blob == "" || dirty[blob] || !c.request.Discards && (edited[Path(path)] || committed)
 	})
-	held := c.inCurrentGit(ctx, slices.Collect(maps.Values(changed)))
+	// The HEADs of the last look do not count, since one may be the very tip in question.
+	held := c.inGit(ctx, slices.Collect(maps.Values(changed)), headsOf(c.new.Snapshot.Trees))
 	maps.DeleteFunc(changed, func(_ string, blob proof.ID) bool { return held[blob] })
 	return len(changed) == 0
-}
-
-// inCurrentGit is inGit without the HEADs of the last look, one of which may be the very tip in question.
-func (c comparison) inCurrentGit(ctx context.Context, blobs []proof.ID) map[proof.ID]bool {
-	current := *c.look
-	current.last.Snapshot.Trees = nil
-	return current.inGit(ctx, blobs)
 }
 
 // edited returns the paths that hold uncommitted work which they did not hold at the last look.

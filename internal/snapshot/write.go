@@ -82,7 +82,8 @@ func (s *Store) keepBeforeWriting(ctx context.Context, at git.Location, writes [
 	last, _ := readJSON[latest](dir, latestFile) // Without it the hash is a guess. A wrong one finds no copy, and so replaces nothing.
 	var occupants []occupant
 	for _, w := range writes {
-		if w.stamp = git.StampOf(w.Dest); w.stamp.Size > 0 {
+		w.stamp = git.StampOf(w.Dest)
+		if w.stamp.Size > 0 {
 			o := newOccupant(w.Dest, w.stamp, cmp.Or(last.Layout.Hash, git.HashOf(w.Blob)))
 			o.copied = s.hasCopy(dir, o)
 			occupants = append(occupants, o)
@@ -90,7 +91,7 @@ func (s *Store) keepBeforeWriting(ctx context.Context, at git.Location, writes [
 	}
 	s.markCommitted(ctx, at, occupants)
 	occupants = slices.DeleteFunc(occupants, func(o occupant) bool { return o.committed })
-	request := Request{filesOnly: true, recovering: true}
+	request := Request{purpose: forRecovery}
 	for _, o := range occupants {
 		request.replaced = append(request.replaced, o.absolute)
 	}
@@ -112,14 +113,16 @@ func (s *Store) markCommitted(ctx context.Context, at git.Location, occupants []
 	var paths []string
 	for i, o := range occupants {
 		if !o.copied {
-			asked, paths = append(asked, &occupants[i]), append(paths, strings.TrimPrefix(o.absolute, at.Top+"/"))
+			asked = append(asked, &occupants[i])
+			paths = append(paths, strings.TrimPrefix(o.absolute, at.Top+"/"))
 		}
 	}
 	g := s.git.In(at.Top)
 	blobs, _ := g.BlobsAtHead(ctx, paths) // What is in doubt is kept.
 	for i, blob := range blobs {
 		o := asked[i]
-		if o.committed = blob != "" && o.blob() == blob; blob != "" && !o.committed && o.size <= s.caps.file {
+		o.committed = blob != "" && o.blob() == blob
+		if blob != "" && !o.committed && o.size <= s.caps.file {
 			// A checkout may convert line ends, or run a filter.
 			out, err := g.Feed(ctx, nil, "cat-file", "--filters", "--path="+paths[i], string(blob))
 			o.committed = err == nil && o.blob() == blobID(git.HashOf(blob), out.Stdout)
