@@ -53,20 +53,16 @@ const rewindMargin = 20
 // packBase returns a commit some way down the default branch, if the operation leaves that branch alone. No other
 // history can be counted on to stay: a tracking ref is pruned, and a local branch rewound, without guard keeping anything.
 func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, error) {
-	head, err := repo.Common().SymbolicRef(ctx, git.Head)
-	if err != nil {
-		return nil, err
-	}
-	names := []proof.RefName{proof.Branch.Ref("main"), proof.Branch.Ref("master"), head}
 	tracking := string(proof.Tracking)
 	if remotes := repo.Config.Remotes(); len(remotes) > 0 {
 		tracking += remotes[0] + "/" // The one that it was cloned from.
 	}
-	if repo.Bare() {
-		names = slices.Insert(names, 0, head)
+	onlyInCase := !slices.ContainsFunc(tips, func(tip Tip) bool { return !tip.Stays })
+	names, err := baseCandidates(ctx, repo, tracking, onlyInCase)
+	if err != nil {
+		return nil, err
 	}
-	names = slices.Insert(names, 0, proof.RefName(tracking+"HEAD"), proof.RefName(tracking+"main"), proof.RefName(tracking+"master"))
-	refs, err := repo.Common().Resolve(ctx, slices.DeleteFunc(slices.Clone(names), func(name proof.RefName) bool { return name == "" })...)
+	refs, err := repo.Common().Resolve(ctx, names...)
 	if err != nil {
 		return nil, err
 	}
@@ -83,10 +79,34 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 			return []proof.ID{proof.ID(line[strings.LastIndexByte(line, '\n')+1:])}, err
 		}
 	}
-	if slices.ContainsFunc(tips, func(tip Tip) bool { return !tip.Stays }) {
-		return nil, nil
+	if onlyInCase {
+		return lentBases(ctx, repo)
 	}
-	return lentBases(ctx, repo)
+	return nil, nil
+}
+
+// baseCandidates lists what may be the default branch, the likeliest first. In a clone, HEAD is whatever is checked out.
+// So it serves only for tips that are kept in case, which cannot afford the whole history.
+func baseCandidates(ctx context.Context, repo *git.Repo, tracking string, onlyInCase bool) ([]proof.RefName, error) {
+	head, err := repo.Common().SymbolicRef(ctx, git.Head)
+	if err != nil {
+		return nil, err
+	}
+	copies := []proof.RefName{proof.RefName(tracking) + git.Head}
+	var branches []proof.RefName
+	for _, short := range proof.UsualDefaults(repo.Config.Stored().Value("init.defaultbranch")) {
+		if short != "" {
+			copies = append(copies, proof.RefName(tracking+short))
+			branches = append(branches, proof.Branch.Ref(short))
+		}
+	}
+	switch {
+	case head != "" && repo.Bare():
+		branches = slices.Insert(branches, 0, head)
+	case head != "" && onlyInCase:
+		branches = append(branches, head)
+	}
+	return append(copies, branches...), nil
 }
 
 // maxLentBases is how many of the lender's refs are looked at, the newest first. It may have thousands.

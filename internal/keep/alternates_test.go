@@ -64,6 +64,28 @@ func TestOwnCommitsOnABorrowedBranchAreKept(t *testing.T) {
 	r.Restores(mine)
 }
 
+func TestACopyRestsOnTheDefaultBranchAlone(t *testing.T) {
+	t.Parallel()
+	for name, copiesAll := range map[string]bool{"trunk": false, "unusual": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			src := w.Init("src")
+			src.Sh("head -c 1000000 /dev/urandom >large; save large; for i in $(seq 20); do git commit -q --allow-empty -m $i; done\n" +
+				"git branch -m " + name + "; topic; for i in $(seq 22); do git commit -q --allow-empty -m t$i; done; on " + name)
+			r := w.At("dev")
+			r.Sh("git clone -q --shared ../src .; git remote set-head origin -d; guard install; on t; git branch old; git branch -d old")
+			tip := r.Tip("t")
+			r.Sh("on " + name + "; git branch -f t; git branch -rD origin/t; git reflog expire --expire=now HEAD t")
+			src.Sh("git branch -D t; git reflog expire --expire=now --all; git gc -q --prune=now")
+			if kib, _ := strconv.Atoi(r.Sh("du -sk .git/objects | cut -f1")); kib > 500 != copiesAll {
+				t.Errorf("the objects take %d KiB", kib)
+			}
+			restores(r, "refs/heads/old", tip, "old")
+		})
+	}
+}
+
 func TestALenderThatRewindsMainUpsetsNothing(t *testing.T) {
 	t.Parallel()
 	for commits, survives := range map[int]bool{5: true, 22: false} {
