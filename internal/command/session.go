@@ -3,7 +3,9 @@ package command
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
+	"syscall"
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
@@ -35,10 +37,21 @@ func (s *session) during(label string) (stop func()) {
 // open finds the repository of the working directory.
 func (s *session) open(ctx context.Context) (*git.Repo, error) {
 	repo, err := git.Open(ctx, s.Git)
-	if err == nil {
-		s.config = repo.Config
+	if err != nil {
+		return nil, withOwnerAdvice(err)
 	}
-	return repo, err
+	s.config = repo.Config
+	return repo, nil
+}
+
+// withOwnerAdvice does not pass on git's own advice, safe.directory: root would leave files that the owner cannot write.
+func withOwnerAdvice(err error) error {
+	dir, distrusted := git.Distrusted(err)
+	var stat syscall.Stat_t
+	if !distrusted || syscall.Stat(dir, &stat) != nil {
+		return err
+	}
+	return fmt.Errorf("%w; run guard as its owner, %s", err, git.LookUpAccount(int(stat.Uid)).Name)
 }
 
 const forgeHelp = "every repository of the Gitea or Forgejo whose config file is `APP_INI`"

@@ -12,6 +12,12 @@ import (
 	"syscall"
 )
 
+// Distrusted returns the directory that an error of [Open] is about, if git refuses it for being somebody else's.
+func Distrusted(err error) (dir string, found bool) {
+	quoted, found := strings.CutPrefix(err.Error(), "detected dubious ownership in repository at '")
+	return strings.TrimSuffix(quoted, "'"), found
+}
+
 // Account is what the system knows of a user id. A container's may be in no list at all.
 type Account struct {
 	Name, Home string
