@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -188,6 +189,7 @@ func newSourceEntry(s keep.Source) sourceEntry {
 // origin takes the words for where the tip was kept.
 func (e sourceEntry) origin(keeper string) string {
 	kept := "kept " + e.KeptAt.Local().Format(shortTime)
+	nonRef := keep.Tip{Ref: e.From}.NonRef()
 	switch {
 	case e.Archive != "":
 		return "the archive " + string(e.Archive)
@@ -196,7 +198,9 @@ func (e sourceEntry) origin(keeper string) string {
 	case e.Remote != "":
 		return fmt.Sprintf("the tip of %s on %s, %s", shortName(e.From), e.Remote, kept)
 	case e.Earlier:
-		return fmt.Sprintf("an earlier tip of %s, %s", shortName(e.From), kept)
+		return fmt.Sprintf("an earlier tip of %s, %s", cmp.Or(nonRef, shortName(e.From)), kept)
+	case nonRef != "":
+		return nonRef + ", " + kept
 	default:
 		return fmt.Sprintf("the tip of %s %s, %s", shortName(e.From), keeper, kept)
 	}

@@ -31,6 +31,15 @@ func (t WorkTree) Ref(own proof.RefName) proof.RefName {
 	return mainPrefix + own
 }
 
+// SplitWorkTreeRef undoes [WorkTree.Ref]. linked is the name of the work tree, or "" for the main one.
+func SplitWorkTreeRef(name proof.RefName) (linked string, own proof.RefName) {
+	if rest, found := strings.CutPrefix(string(name), linkedPrefix); found {
+		linked, rest, _ = strings.Cut(rest, "/")
+		return linked, proof.RefName(rest)
+	}
+	return "", proof.RefName(strings.TrimPrefix(string(name), mainPrefix))
+}
+
 // inGitDir returns a Git that has the work tree's HEAD, refs and index, and no use for its files.
 func (g Git) inGitDir(t WorkTree) Git { return g.InWorkTree(WorkTree{t.GitDir, t.GitDir}) }
 

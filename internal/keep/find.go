@@ -90,6 +90,9 @@ func searchIDs(kept, archives []Source, typed string) (match, error) {
 		return match{}, err
 	}
 	slices.SortStableFunc(choices, ownFirst)
+	if choices[0].Ref == git.Stash { // One stash is no other state of the next.
+		return match{choices: choices}, nil
+	}
 	return match{choices: choices, related: tipsOf(choices[0].Ref, kept, archives)}, nil
 }
 

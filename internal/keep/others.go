@@ -21,9 +21,34 @@ type Other struct {
 // These bound the runs of git for a ref that has changed very often: how many tips are named, and how many are counted.
 const maxOthers, maxCandidates = 20, 100
 
-// tipsHoldingMore returns the tips that reach commits which the restored one does not, in their order.
-func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Other, error) {
-	candidates, err := withoutCovered(ctx, g, restored, related)
+// liveTips returns the tips that a ref has now. An agent's hook keeps those too, and they need no bringing back.
+func liveTips(ctx context.Context, repo *git.Repo, name proof.RefName) ([]proof.ID, error) {
+	if name == "" {
+		return nil, nil
+	}
+	now, err := repo.Common().RevParse(ctx, "--end-of-options", string(name))
+	if err != nil {
+		return nil, err
+	}
+	live := parseIDs(now)
+	switch _, own := git.SplitWorkTreeRef(name); {
+	case name == git.Stash:
+		stashes, err := repo.Stashes(ctx, proof.ID(now))
+		for _, stash := range stashes {
+			live = append(live, stash.New)
+		}
+		return live, err
+	case own == git.Head: // Most commits at which a HEAD has been are some branch's.
+		refs, err := repo.Common().Refs(ctx, string(proof.Branch), string(proof.Tag), string(proof.Tracking))
+		return append(live, git.IDs(refs)...), err
+	}
+	return live, nil
+}
+
+// tipsHoldingMore returns the tips that reach commits which the restored one does not, in their order. It leaves out
+// those that a live tip reaches.
+func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, live []proof.ID, related []Source) ([]Other, error) {
+	candidates, err := withoutCovered(ctx, g, append(live, restored), related)
 	if err != nil {
 		return nil, err
 	}
@@ -50,14 +75,18 @@ func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, related 
 	return others, nil
 }
 
-// withoutCovered leaves out repeats, the commits that the restored tip reaches, and each earlier tip that another tip
+// withoutCovered leaves out repeats, the commits that a base reaches, and each earlier tip that another tip
 // reaches: a reflog has one for every commit.
-func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related []Source) ([]Source, error) {
-	seen := map[proof.ID]bool{restored: true}
+func withoutCovered(ctx context.Context, g git.Git, bases []proof.ID, related []Source) ([]Source, error) {
+	seen := map[proof.ID]bool{}
+	for _, id := range bases {
+		seen[id] = true
+	}
 	var tips []proof.ID
 	related = slices.DeleteFunc(slices.Clone(related), func(s Source) bool {
 		repeated := seen[s.ID]
-		seen[s.ID], tips = true, append(tips, s.ID)
+		seen[s.ID] = true
+		tips = append(tips, s.ID)
 		return repeated
 	})
 	if len(related) == 0 {
@@ -71,7 +100,7 @@ func withoutCovered(ctx context.Context, g git.Git, restored proof.ID, related [
 	for i, kind := range types {
 		isCommit[tips[i]] = kind == proof.CommitObject
 	}
-	out, err := g.Feed(ctx, append(git.Lines("", tips), "^"+restored+"\n"...), "rev-list", "--parents", "--ignore-missing", "--stdin")
+	out, err := g.Feed(ctx, append(git.Lines("", tips), git.Lines("^", bases)...), "rev-list", "--parents", "--ignore-missing", "--stdin")
 	if git.ExitedWith(err, 128) {
 		return related, nil // Part of some history is gone, and findObjects will tell whose.
 	}

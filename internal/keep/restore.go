@@ -58,7 +58,8 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 	if err := r.checkFree(ctx); err != nil {
 		return nil, err
 	}
-	r.Others, err = tipsHoldingMore(ctx, g, r.target, m.related)
+	live, _ := liveTips(ctx, repo, r.From.Ref) // Without them more tips are named, which is no reason not to restore.
+	r.Others, err = tipsHoldingMore(ctx, g, r.target, live, m.related)
 	return r, err
 }
 
@@ -99,8 +100,9 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 	switch {
 	case as == "" && r.From.Ref == "":
 		return "", fmt.Errorf("%w %s: its name is no longer in the log; give it one with --as", ErrUnknown, r.From.ID.Short())
-	case as == "" && (r.From.Ref == git.Stash || !strings.HasPrefix(string(r.From.Ref), "refs/")):
-		return "", fmt.Errorf("%w %s: it was kept from %s, and needs a branch's name; give it one with --as", ErrUnknown, r.From.ID.Short(), text.Escape(string(r.From.Ref)))
+	case as == "" && r.From.NonRef() != "":
+		return "", fmt.Errorf("%w %s: it was kept from %s, and needs a branch's name; give it one with --as",
+			ErrUnknown, r.From.ID.Short(), text.Escape(r.From.NonRef()))
 	case as == "":
 		name = r.From.Ref
 	case strings.HasPrefix(as, "refs/"):

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
@@ -20,6 +21,22 @@ type Tip struct {
 	Earlier bool `json:"earlier,omitempty"`
 	// Stays says that the ref is not changing, and is kept only in case it does. That is not stored.
 	Stays bool `json:"-"`
+}
+
+// NonRef says in words what the tip was kept from, unless that was a ref which can be made again. Then it returns "".
+func (t Tip) NonRef() string {
+	tree, own := git.SplitWorkTreeRef(t.Ref)
+	switch {
+	case t.Ref == git.Stash:
+		return "a stash"
+	case strings.HasPrefix(string(t.Ref), "refs/"):
+		return ""
+	case tree != "":
+		return fmt.Sprintf("%s of the work tree %s", own, tree)
+	case own == git.Head:
+		return "a detached HEAD"
+	}
+	return string(own)
 }
 
 // Source is a tip that can be restored, and what holds it: a wrapper or an archive.
