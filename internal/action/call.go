@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,7 +25,7 @@ type Call struct {
 	Face Face
 	// Params are the request's, and those that come with the command's danger level.
 	Params []Param
-	// Given holds the names of the Params that the user gave, be it an empty value.
+	// Given holds the names of the Params that the user gave. An empty value is a usage error.
 	Given        map[string]bool
 	JSON, DryRun bool
 	// Prompted says that the user has been shown the plan.
@@ -46,7 +47,8 @@ func (p Program) NewCall(command Command, face Face) *Call {
 		c.Params = append(c.Params, Param{Name: "dry-run", Bool: &c.DryRun, Help: "show what would change, and change nothing"})
 	}
 	if command.Danger == Destructive || command.WritesWorkTree {
-		c.Params = append(c.Params, Param{Name: "confirm-destructive", Bool: &c.confirmed, Help: "give consent without a prompt; it is never proof"})
+		c.Params = append(c.Params,
+			Param{Name: "confirm-destructive", Bool: &c.confirmed, Help: "give consent without a prompt; it is never proof"})
 	}
 	return c
 }
@@ -61,8 +63,12 @@ func (c *Call) Validate() error {
 		switch given := c.Given[p.Name]; {
 		case p.Required && !given:
 			return errors.New(p.Name + " is missing")
-		case p.ChoosesTarget && given && p.String != nil && *p.String == "":
-			// A script's variable that was never set must not mean the default target.
+		// A script's variable that was never set must not mean the default, or everything.
+		case given && p.Strings != nil && slices.Contains(*p.Strings, ""):
+			return errors.New("an argument is empty")
+		case given && p.String != nil && *p.String == "" && p.Positional:
+			return errors.New("the " + p.Name + " is empty")
+		case given && p.String != nil && *p.String == "":
 			return errors.New("--" + p.Name + " is empty")
 		case p.ChoosesTarget && given:
 			targets = append(targets, "--"+p.Name)

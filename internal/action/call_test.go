@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"guard.example/guard/internal/action"
@@ -33,7 +34,7 @@ func (e *eat) Plan(context.Context) (action.Plan, error) {
 		Effect: action.Effect{Would: "would_eat", Did: "ate"}, Target: "bowl", Operator: "ann", Scope: meal{e.fruit}, Question: "Eat?",
 		Apply: func(context.Context) (action.Report, error) {
 			e.face.events += "applied "
-			return meal{e.fruit}, nil
+			return meal{strings.TrimPrefix(e.fruit, "air")}, nil
 		},
 	}
 	switch e.fruit {
@@ -142,7 +143,7 @@ func TestJSONIsOneObject(t *testing.T) {
 	timestamp := regexp.MustCompile(`\d{4}-[^"]*`)
 	for arguments, want := range map[string]string{
 		`"fruit":"<}\n{}>"`:            `{"ok":true,"version":1,"effect":"ate",` + audit + `,"fruit":"<}\n{}>"}`,
-		`"fruit":""`:                   `{"ok":true,"version":1,"effect":"ate",` + audit + `}`,
+		`"fruit":"air"`:                `{"ok":true,"version":1,"effect":"ate",` + audit + `}`,
 		`"fruit":"fig","dry-run":true`: `{"ok":true,"version":1,"effect":"would_eat","would_affect":{"fruit":"fig"}}`,
 		`"fruit":"stone"`:              `{"ok":false,"version":1,"error":{"code":"busy","message":"too hard"}}`,
 	} {

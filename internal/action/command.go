@@ -79,7 +79,7 @@ type Param struct {
 	Positional, Required bool
 	// Numeric says that String holds a whole number, which an agent may send as one.
 	Numeric bool
-	// ChoosesTarget marks the flags that choose what the command acts on. At most one is given, and it is not empty.
+	// ChoosesTarget marks the flags that choose what the command acts on. At most one is given.
 	ChoosesTarget bool
 	// TerminalOnly keeps the flag from agents.
 	TerminalOnly bool

@@ -10,6 +10,31 @@ import (
 	"guard.example/guard/internal/command"
 )
 
+func TestNoArgumentMayBeEmpty(t *testing.T) {
+	t.Parallel()
+	program := command.Process{}.Program()
+	for _, c := range program.Commands {
+		for i := range program.NewCall(c, nil).Params {
+			call := program.NewCall(c, nil)
+			for j, p := range call.Params {
+				value := "x"
+				if j == i {
+					value = ""
+				}
+				call.Given[p.Name] = j == i || p.Required
+				if p.String != nil {
+					*p.String = value
+				} else if p.Strings != nil {
+					*p.Strings = []string{"x", value}
+				}
+			}
+			if err := call.Validate(); call.Params[i].Bool == nil && (err == nil || !strings.HasSuffix(err.Error(), " is empty")) {
+				t.Errorf("%s with an empty %s: %v", c.Name, call.Params[i].Name, err)
+			}
+		}
+	}
+}
+
 func TestEveryCommandDeclaresItsDangerAndOffersNoWayRound(t *testing.T) {
 	t.Parallel()
 	wayRound := regexp.MustCompile(`force|skip|allow|no-verify|ignore|override|unsafe|yes`)

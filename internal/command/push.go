@@ -44,13 +44,7 @@ func (r *pushRequest) Params() []action.Param {
 }
 
 func (r *pushRequest) Validate() error {
-	switch {
-	// A script's variable that was never set must not mean the current branch, or its remote.
-	case r.call.Given["remote"] && r.remote == "":
-		return errors.New("the remote is empty")
-	case r.call.Given["branch"] && r.branch == "":
-		return errors.New("the branch is empty")
-	case strings.Contains(r.branch, ":"):
+	if strings.Contains(r.branch, ":") {
 		return errors.New(r.branch + " is a refspec; name a local branch")
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"guard.example/guard/internal/action"
@@ -44,18 +43,9 @@ func (r *recoverRequest) Params() []action.Param {
 	}
 }
 
-// Validate keeps a script's variable that was never set from meaning the work tree, or all of it.
 func (r *recoverRequest) Validate() error {
-	for name, value := range map[string]string{"from": r.from, "to": r.to} {
-		if r.call.Given[name] && value == "" {
-			return errors.New("--" + name + " is empty")
-		}
-	}
 	if r.vanished && r.from == "" {
 		return errors.New("--vanished needs --from")
-	}
-	if slices.Contains(r.paths, "") {
-		return errors.New("a path is empty")
 	}
 	return nil
 }

@@ -42,8 +42,6 @@ func (r *targetRequest) Validate() error {
 	switch n := len(r.dirs); {
 	case n > 1 || n == 1 && !r.global:
 		return errors.New("unexpected argument " + r.dirs[n-1])
-	case n == 1 && r.dirs[0] == "": // A script's variable that was never set must not mean every clone.
-		return errors.New("the directory after --global is empty")
 	case r.agent != "" && !slices.Contains(harness.Names(), r.agent):
 		return errors.New("unknown agent " + r.agent + "; guard knows " + harnessNames)
 	}
