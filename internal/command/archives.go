@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -58,12 +59,16 @@ func (r *archivesRequest) Report(ctx context.Context) (action.Report, error) {
 		}
 		report.Archives = append(report.Archives, e)
 	}
+	if slices.ContainsFunc(report.Archives, func(e archiveEntry) bool { return !e.Landed }) {
+		report.Notes = prune.ShallowNotes(ctx, pruner.Gate.Repo)
+	}
 	return report, nil
 }
 
 type archivesReport struct {
 	Archives  []archiveEntry `json:"archives"`
 	Undecided []prune.Skip   `json:"undecided"`
+	Notes     notes          `json:"notes,omitempty"`
 	at        subject
 }
 
@@ -100,7 +105,7 @@ func (r archivesReport) Describe(page *action.Page) {
 		}
 	}
 	page.Table([]string{"ARCHIVE", "AGE", "AUTHOR", "COMMITS", "LANDED", "SUBJECT"}, rows)
-	skippedRefs{Undecided: r.Undecided}.Describe(page)
+	skippedRefs{Undecided: r.Undecided, Notes: r.Notes}.Describe(page)
 	if len(rows) == 0 {
 		page.Line(action.Plain.Text("There is no archive" + r.at.where + "."))
 	}

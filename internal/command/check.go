@@ -61,9 +61,12 @@ func (r *checkRequest) Report(ctx context.Context) (action.Report, error) {
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	report := checkReport{newVerdicts(explain.WordingOf(d), d.Verdicts), prune.Undecided(d)}
+	report := checkReport{newVerdicts(explain.WordingOf(d), d.Verdicts), prune.Undecided(d), archiveNotes(r.names, refs)}
 	if len(r.names) > 0 && !d.Allowed() {
 		return report, explain.Refused(ctx, g, d)
+	}
+	if !d.Allowed() {
+		report.Notes = prune.ShallowNotes(ctx, repo)
 	}
 	return report, nil
 }
@@ -72,4 +75,10 @@ type checkReport struct {
 	verdicts
 	// Undecided repeats those of the refs that could not be decided.
 	Undecided []prune.Skip `json:"undecided"`
+	Notes     notes        `json:"notes,omitempty"`
+}
+
+func (r checkReport) Describe(page *action.Page) {
+	r.verdicts.Describe(page)
+	r.Notes.Describe(page)
 }

@@ -66,7 +66,7 @@ type skippedRefs struct {
 	Undecided []prune.Skip `json:"undecided"`
 	// Unreachable is nil for a command that asks no remote.
 	Unreachable []prune.Unreachable `json:"unreachable,omitzero"`
-	Notes       []prune.Note        `json:"notes,omitempty"`
+	Notes       notes               `json:"notes,omitempty"`
 	// told are the remotes that a prompt has named already.
 	told []prune.Unreachable
 }
@@ -95,9 +95,7 @@ func (s skippedRefs) Describe(page *action.Page) {
 	for _, skip := range s.Undecided {
 		page.Line(action.Bad.Text("Could not decide " + skipWords(skip)))
 	}
-	for _, note := range s.Notes {
-		page.Line(action.Plain.Text("note: " + note.Reason))
-	}
+	s.Notes.Describe(page)
 	for _, remote := range s.Unreachable {
 		if !slices.Contains(s.told, remote) {
 			page.Line(action.Bad.Text(fmt.Sprintf("Could not ask %s: %s", remote.Remote, remote.Reason)))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,12 +12,11 @@ import (
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/snapshot"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/internal/worktree"
-	"guard.example/guard/proof"
 )
 
 func (p Process) worktreeRemove() action.Command {
@@ -102,13 +100,17 @@ func (r *worktreeRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err != nil {
 		return action.Plan{}, err
 	}
+	var noted notes
+	if r.pruning && len(planned.Removed)+len(planned.Skipped) < len(trees) {
+		noted = prune.ShallowNotes(ctx, g.Repo)
+	}
 	plan := action.Plan{
 		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: g.Repo.CommonDir, Operator: string(g.Operator),
-		Scope: newRemovedTrees(planned), Aside: newSkippedTrees(planned),
+		Scope: newRemovedTrees(planned), Aside: newSkippedTrees(planned, noted),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			defer r.during("Removing " + countTrees(len(planned.Removed)))()
 			done, err := remover.Apply(ctx, planned)
-			return worktreeReport{newRemovedTrees(done), newSkippedTrees(done), r.pruning}, r.outcome(done, err)
+			return worktreeReport{newRemovedTrees(done), newSkippedTrees(done, noted), r.pruning}, r.outcome(done, err)
 		},
 	}
 	if n := len(planned.Removed); n > 0 {
@@ -131,7 +133,7 @@ func (r *worktreeRequest) trees(repo *git.Repo) (named []git.WorkTree, _ error) 
 			from = cmp.Or(r.Git.Dir, ".") + "/" + path // filepath.Join would cancel a link against the .. after it.
 		}
 		i := slices.IndexFunc(all, func(tree git.WorkTree) bool { return samePlace(from, tree.Path) })
-		if i < 0 || path == "" {
+		if i < 0 {
 			return nil, noWorkTree(all, path)
 		}
 		if !slices.Contains(named, all[i]) {
@@ -185,135 +187,5 @@ func (r *worktreeRequest) outcome(done worktree.Result, failure error) error {
 		return errors.Join(errors.New(message), failure)
 	default:
 		return code.Fail(message)
-	}
-}
-
-type removedTrees struct {
-	WorkTrees []treeEntry `json:"work_trees"`
-}
-
-type treeEntry struct {
-	Path string `json:"path"`
-	// Branch is empty for a detached HEAD, and Head for an unborn branch.
-	Branch   proof.RefName  `json:"branch,omitempty"`
-	Head     proof.ID       `json:"head,omitempty"`
-	Proof    proof.Proof    `json:"proof"`
-	Evidence string         `json:"evidence"`
-	Kept     []ignoredEntry `json:"ignored_kept"`
-	Lost     []ignoredEntry `json:"ignored_lost"`
-	Missing  bool           `json:"missing,omitempty"`
-}
-
-type ignoredEntry struct {
-	Path     string      `json:"path"`
-	Bytes    int64       `json:"bytes"`
-	Snapshot snapshot.ID `json:"snapshot,omitempty"`
-}
-
-func (e ignoredEntry) String() string { return fmt.Sprintf("%s (%s)", e.Path, text.Size(e.Bytes)) }
-
-// keptLines has a line for each snapshot, since a submodule has its own.
-func (e treeEntry) keptLines() (lines []string) {
-	paths := map[snapshot.ID][]string{}
-	for _, kept := range e.Kept {
-		paths[kept.Snapshot] = append(paths[kept.Snapshot], kept.Path)
-	}
-	for _, id := range slices.Sorted(maps.Keys(paths)) {
-		line := text.Few(paths[id], 3)
-		if id != "" {
-			line += fmt.Sprintf("; to get back: guard recover --from %s --to DIR", id)
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func newRemovedTrees(r worktree.Result) removedTrees {
-	entries := []treeEntry{}
-	for _, removal := range r.Removed {
-		why := removal.Why
-		why.Proof = cmp.Or(why.Proof, proof.Free)
-		e := treeEntry{
-			Path: text.Escape(removal.Path), Branch: removal.Head.Target, Head: removal.Head.ID, Missing: removal.Missing,
-			Proof: why.Proof, Evidence: text.Escape(explain.Wording{}.Why(why)), Kept: []ignoredEntry{}, Lost: []ignoredEntry{},
-		}
-		for _, ignored := range removal.Ignored {
-			list := &e.Lost
-			if ignored.Kept {
-				list = &e.Kept
-			}
-			*list = append(*list, ignoredEntry{text.Escape(ignored.Path), ignored.Bytes, ignored.Snapshot})
-		}
-		entries = append(entries, e)
-	}
-	return removedTrees{entries}
-}
-
-func (r removedTrees) Describe(page *action.Page) {
-	rows := make([][]action.Cell, len(r.WorkTrees))
-	for i, e := range r.WorkTrees {
-		rows[i] = []action.Cell{action.Plain.Text(cmp.Or(shortName(e.Branch), "detached")), action.Plain.Text(e.Evidence), action.Plain.Text(e.Path)}
-	}
-	page.Table([]string{"BRANCH", "EVIDENCE", "WORK TREE"}, rows)
-	for _, e := range r.WorkTrees {
-		if e.Missing {
-			page.Line(action.Bad.Text(e.Path + " is missing. If you have moved it, run git worktree repair there first, or git will forget it."))
-		}
-		for _, kept := range e.keptLines() {
-			page.Line(action.Plain.Text(fmt.Sprintf("Ignored in %s, and kept in a snapshot: %s", e.Path, kept)))
-		}
-		for _, lost := range e.Lost {
-			page.Line(action.Bad.Text(fmt.Sprintf("Ignored in %s, and lost for good: %s", e.Path, lost)))
-		}
-	}
-	if len(rows) == 0 {
-		page.Line(action.Plain.Text("No work tree to remove."))
-	}
-}
-
-type skippedTrees struct {
-	Skipped   []worktree.Skip `json:"skipped"`
-	Undecided []worktree.Skip `json:"undecided"`
-}
-
-func newSkippedTrees(r worktree.Result) skippedTrees {
-	return skippedTrees{append([]worktree.Skip{}, r.Skipped...), append([]worktree.Skip{}, r.Undecided...)}
-}
-
-func (s skippedTrees) Describe(page *action.Page) {
-	for _, skip := range s.Skipped {
-		page.Line(action.Dim.Text("Skipped " + skip.Path + ": " + skip.Reason))
-	}
-	for _, skip := range s.Undecided {
-		page.Line(action.Bad.Text("Could not decide " + skip.Path + ": " + skip.Reason))
-	}
-}
-
-type worktreeReport struct {
-	removedTrees
-	skippedTrees
-	pruning bool
-}
-
-func (r worktreeReport) Describe(page *action.Page) {
-	for _, e := range r.WorkTrees {
-		if e.Missing {
-			page.Line(action.Plain.Text("Removed git's record of the missing"), action.Good.Text(e.Path))
-		} else {
-			page.Line(action.Plain.Text("Removed"), action.Good.Text(e.Path))
-		}
-		for _, kept := range e.keptLines() {
-			page.Line(action.Plain.Text("  kept " + kept))
-		}
-		for _, lost := range e.Lost {
-			page.Line(action.Plain.Text("  did not keep " + lost.String()))
-		}
-	}
-	if !r.pruning {
-		return // The failure names those that stay.
-	}
-	r.skippedTrees.Describe(page)
-	if len(r.WorkTrees) == 0 {
-		page.Line(action.Plain.Text("No work tree was removed."))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/gate"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/pattern"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -163,6 +164,19 @@ func (c cures) drop() string {
 	default:
 		return strings.Join(words, " ") + " asks the remotes, and archives what it cannot prove"
 	}
+}
+
+// Shallow returns what to tell a user who misses a proof in a shallow repository, and "" in any other.
+func Shallow(ctx context.Context, repo *git.Repo) string {
+	if shallow, _ := repo.IsShallow(ctx); !shallow { // It is only advice.
+		return ""
+	}
+	return "this clone is shallow, and a proof may need history that it lacks; git fetch --unshallow gets that"
+}
+
+// moreHistoryMayHelp counts the move of an annotated tag, which is allowed if it turns out to be forwards.
+func moreHistoryMayHelp(v proof.Verdict) bool {
+	return v.Reason == proof.Unproven || v.Reason == proof.Annotated && !v.Update.Deletes()
 }
 
 // lastCopy is all that the refusal of an archive offers. Another archive would only move the problem.

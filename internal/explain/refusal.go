@@ -59,6 +59,11 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	default:
 		r.Lines = listLines(g.Summaries(ctx, d), words, refused)
 	}
+	if d.Side.Place != proof.Server && slices.ContainsFunc(refused, moreHistoryMayHelp) {
+		if line := Shallow(ctx, g.Repo); line != "" {
+			r.Lines = append(r.Lines, line)
+		}
+	}
 	keepable := slices.DeleteFunc(refused, func(v proof.Verdict) bool {
 		// A remote has the old tip that the clone lacks.
 		return d.Unjudged || v.Reason == proof.MissingObject && (d.Side.Place != proof.Remote || d.Cause != nil) || v.Reason == proof.ReservedName

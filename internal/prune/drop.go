@@ -69,6 +69,9 @@ func (p *Dropper) Plan(ctx context.Context) (plan Result, _ error) {
 			plan.addUnproven(d, v)
 		}
 	}
+	if len(plan.Archived) > 0 {
+		plan.Notes = append(plan.Notes, ShallowNotes(ctx, p.Gate.Repo)...)
+	}
 	return plan, err
 }
 

@@ -1,9 +1,12 @@
 package prune
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"guard.example/guard/internal/explain"
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
 )
@@ -18,7 +21,17 @@ type Note struct {
 const (
 	NoMatch         Code = "no_match"
 	NoDefaultBranch Code = "no_default_branch"
+	Shallow         Code = "shallow"
+	OnlyArchive     Code = "only_archive"
 )
+
+// ShallowNotes returns the note for a user who misses a proof, if the clone is shallow.
+func ShallowNotes(ctx context.Context, repo *git.Repo) []Note {
+	if words := explain.Shallow(ctx, repo); words != "" {
+		return []Note{{Shallow, words}}
+	}
+	return nil
+}
 
 func (r *Result) note(code Code, format string, args ...any) {
 	r.Notes = append(r.Notes, Note{code, text.Escape(fmt.Sprintf(format, args...))})
@@ -44,9 +57,10 @@ func (p *Pruner) notePassedOver(plan *Result, side proof.Side, refs []proof.Ref)
 		plan.note(NoDefaultBranch, "no default branch is known; %s", howToNameDefault(side))
 		return
 	}
+	isPattern := func(spelling string) bool { return slices.Contains(p.Patterns, spelling) }
 	for _, ref := range refs {
 		switch {
-		case !slices.ContainsFunc(spellings(ref.Name), func(s string) bool { return slices.Contains(p.Patterns, s) }) || plan.lists(ref.Name):
+		case !slices.ContainsFunc(spellings(ref.Name), isPattern) || plan.lists(ref.Name):
 		case slices.Contains(defaults, ref.Name):
 			plan.note(DefaultBranch, "%s is the default branch", ref.Name.Short())
 		case p.Archives:
@@ -54,6 +68,15 @@ func (p *Pruner) notePassedOver(plan *Result, side proof.Side, refs []proof.Ref)
 		default:
 			plan.note(NotContained, "%s has not landed; guard drop takes such a branch", ref.Name.Short())
 		}
+	}
+}
+
+// noteShallow is for a plan that passes over some ref as not contained.
+func (p *Pruner) noteShallow(ctx context.Context, plan *Result, side proof.Side, refs []proof.Ref) {
+	defaults := side.DefaultBranches()
+	others := slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool { return slices.Contains(defaults, ref.Name) })
+	if len(plan.Deleted)+len(plan.Skipped) < len(others) {
+		plan.Notes = append(plan.Notes, ShallowNotes(ctx, p.Gate.Repo)...)
 	}
 }
 

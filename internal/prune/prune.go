@@ -90,6 +90,7 @@ func (p *Pruner) Plan(ctx context.Context) (Result, error) {
 	plan.Unreachable = p.unreachable
 	p.noteUnmatched(&plan, refs)
 	p.notePassedOver(&plan, side, refs)
+	p.noteShallow(ctx, &plan, side, refs)
 	return plan, nil
 }
 
