@@ -150,7 +150,7 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) error {
 		return nil
 	case err != nil:
 		tree.skip(file.Path, file.Place, Unreadable)
-		return nil
+		return nil //nolint:nilerr // The snapshot names the file.
 	case !hasContent(info.Mode()):
 		return nil
 	}
@@ -184,7 +184,7 @@ func (k *keeper) keep(ctx context.Context, tree *Tree, file File) error {
 // read leaves the file without a blob if it is gone by now.
 func (k *keeper) read(ctx context.Context, absolute string, file *File) (SkipCode, error) {
 	if ctx.Err() != nil {
-		return NoTime, nil
+		return NoTime, nil //nolint:nilerr // The snapshot names the file.
 	}
 	content, err := readContent(absolute, file.Mode, k.store.caps.file, &k.buffer)
 	switch {
@@ -193,7 +193,7 @@ func (k *keeper) read(ctx context.Context, absolute string, file *File) (SkipCod
 	case errors.Is(err, errTooLarge):
 		return TooLarge, nil
 	case err != nil:
-		return Unreadable, nil
+		return Unreadable, nil //nolint:nilerr // The snapshot names the file.
 	}
 	file.Blob = blobID(k.hash(), content)
 	file.Size = int64(len(content))
