@@ -90,3 +90,23 @@ func TestAProofFallsWithItsWitness(t *testing.T) {
 		})
 	}
 }
+
+func TestALargeRemoteIsFirstJudgedByItsDefaultBranch(t *testing.T) {
+	s := newScene(t, "git branch merged; unmerged copied; git branch copy copied")
+	s.remote.Sh(`seq -f "create refs/tags/many/%g $(git rev-parse main)" 1001 | git update-ref --stdin`)
+	s.Sh("git remote set-head origin -d")
+	for _, c := range []struct {
+		branch, push string
+		proof        proof.Proof
+	}{
+		{"merged", "git push origin :merged", proof.Ancestor},
+		{"copied", "git push origin :copied", proof.Retained},
+		{"t", "on t; amend t.txt better; git push -f", proof.Leased},
+	} {
+		s.Allows(s.remote, c.push)
+		s.Logged(proof.Branch.Ref(c.branch), c.proof)
+	}
+	s.Refuses(s.remote, "git push origin :copy")
+	s.remote.Sh("git symbolic-ref refs/heads/link refs/heads/t; git symbolic-ref HEAD refs/heads/link")
+	s.Refuses(s.remote, "amend t.txt best; git push -f").Has("default branch")
+}

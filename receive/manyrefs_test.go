@@ -66,3 +66,23 @@ func TestALargeServerTakesNoUsualNameForTheDefaultBranch(t *testing.T) {
 	s.server.Sh(`git symbolic-ref HEAD refs/heads/t; echo 'proofs = ["ancestor"]' >guard.toml`)
 	s.Refuses(s.server, "git push origin :merged")
 }
+
+func TestAPushStartsFewGits(t *testing.T) {
+	s := newScene(t, "")
+	if s.server.Open().Reftable() {
+		t.Skip("only git can read reftable")
+	}
+	s.server.Sh(`seq -f "$(git rev-parse main) refs/tags/z%05g" 20000 >>packed-refs`)
+	s.Guarded().Sh("on t; add a a; git push -q")
+	for _, c := range []struct {
+		push string
+		most int
+	}{{"add b b; git push", 3}, {"amend b better; git push -f", 18}} {
+		s.Write(".git/trace", "")
+		s.With("GIT_TRACE2="+s.Path(".git/trace")).Allows(s.server, c.push)
+		// guard starts each git with this setting.
+		if trace := s.Read(".git/trace"); strings.Count(trace, "core.useReplaceRefs") > c.most || !strings.Contains(trace, "core.useReplaceRefs") {
+			t.Errorf("%s: want at most %d gits:\n%s", c.push, c.most, trace)
+		}
+	}
+}

@@ -33,13 +33,16 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
-	namespace := namespaceOf(call.Git.Env)
+	namespace := call.Git.Env.Namespace()
 	store := lease.Store{Dir: state.In(call.Git.CommonDirOfHook()), Namespace: namespace}
 	if leased := lease.ParseNotices(claimed); leased != nil {
 		// The push is declined, so that no other hook takes it for a change.
 		return cmp.Or[error](store.Note(leased), &explain.Refusal{Lines: []string{"lease noted"}})
 	}
-	precheck := gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
+	precheck := &gate.Precheck{}
+	if len(claimed) != 1 || !store.Has(claimed[0]) { // Only a rewrite is announced.
+		precheck = gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
+	}
 	updates, err := resolve(ctx, call.Git, namespace, claimed)
 	if err == nil {
 		if asked, err := answer(ctx, call, updates); asked {
@@ -118,6 +121,9 @@ func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.U
 // currentRefs returns what git may find under each name. Where the file system ignores case, that can be a ref of another
 // spelling. git sends the deletion of a ref that it was not shown unchecked, and such a deletion is of no use anywhere else.
 func currentRefs(ctx context.Context, g git.Git, names []proof.RefName, claimed []proof.Update) (map[proof.RefName]proof.Ref, error) {
+	if len(names) == 1 && g.PlainlyHolds(names[0], claimed[0].Old) {
+		return git.ByName([]proof.Ref{{Name: names[0], ID: claimed[0].Old}}), nil
+	}
 	mayHide := g.PacksIgnoringCase()
 	if !mayHide && !slices.ContainsFunc(claimed, gate.DeletesUnlisted) {
 		return g.Resolve(ctx, names...)
@@ -151,13 +157,4 @@ func at(id proof.ID) string {
 		return "absent"
 	}
 	return "at " + id.Short()
-}
-
-// namespaceOf returns what stands before the names in the input, which git gives without it.
-func namespaceOf(env git.Env) string {
-	var prefix strings.Builder
-	for name := range strings.FieldsFuncSeq(env.Value("GIT_NAMESPACE"), func(r rune) bool { return r == '/' }) {
-		prefix.WriteString("refs/namespaces/" + name + "/")
-	}
-	return prefix.String()
 }

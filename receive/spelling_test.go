@@ -48,6 +48,7 @@ func TestAFileSystemThatIgnoresCase(t *testing.T) {
 	clone.Refuses(server, "git push origin :refs/heads/T")
 	// In a large repository too, the rewrite of Main is that of the default branch.
 	server.Sh(`seq -f "$(git rev-parse main) refs/tags/z%04g" 1001 >>packed-refs`)
+	server.Sh("ln -s heads refs/HEADS") // The library does not reach guard itself.
 	clone.Refuses(server, "git push -f -o guard.lease=refs/heads/Main:$(git rev-parse origin/main) origin $(git commit-tree -m new own:):refs/heads/Main").Has("default branch")
 	clone.Guarded().Refuses(clone, "git branch -D Own").Has("refs/heads/own")
 }

@@ -17,14 +17,9 @@ const manyRefs, fewUpdates = 1000, 8
 // could only have vouched, so what this allows the whole list allows too. Whatever keeps it from a proof is met again
 // in the full decision.
 func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, proven bool) {
-	if r.Place == proof.KeepOnly || g.Namespace != "" || len(r.Updates) > fewUpdates || !g.Repo.HasMoreRefs(ctx, manyRefs) {
+	// Where case is ignored, only the whole list shows which other spellings an update would take with it.
+	if r.Place == proof.KeepOnly || g.Namespace != "" || len(r.Updates) > fewUpdates || g.Repo.IgnoresCase() || !g.Repo.HasMoreRefs(ctx, manyRefs) {
 		return Decision{}, false
-	}
-	for _, u := range r.Updates {
-		// Only the whole list shows which other spellings the update would take with it.
-		if ignores, err := g.Repo.IgnoresCase(ctx, g.Namespace, u.Ref); ignores || err != nil {
-			return Decision{}, false
-		}
 	}
 	side, err := g.defaultsSide(ctx, r.Place)
 	if err == nil {
@@ -35,6 +30,25 @@ func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, prov
 	}
 	r.Owners = nil // Their record is checked against every ref.
 	d := g.judgeOwn(ctx, withoutRetained(side), r)
+	return d, d.Allowed()
+}
+
+// decideRemoteByDefaults is decideByDefaults for a remote. Its refs have been listed, but their commits need not be read.
+func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updates []proof.Update) (_ Decision, proven bool) {
+	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !ref.Name.HoldsWork() && ref.Target == "" })
+	if len(side.Refs) <= manyRefs || len(updates) > fewUpdates {
+		return Decision{}, false
+	}
+	// The default branch has one of the usual names, or a symbolic ref leads to it.
+	wanted := map[proof.RefName]bool{}
+	for _, short := range proof.UsualDefaults(side.InitBranch) {
+		wanted[proof.Branch.Ref(short)] = true
+	}
+	for name, target := range symbolicTargets(side.Refs) {
+		wanted[name], wanted[target] = true, true
+	}
+	side.Refs = slices.DeleteFunc(side.Refs, func(ref proof.Ref) bool { return !wanted[ref.Name] })
+	d := g.judge(ctx, withoutRetained(side), updates)
 	return d, d.Allowed()
 }
 

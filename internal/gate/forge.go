@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,24 +50,18 @@ func (g Gate) lookInForge(ctx context.Context, d Decision) Decision {
 func (g Gate) parentDir(ctx context.Context) string {
 	dir := filepath.Clean(originIn(g.Repo.Config))
 	root := func(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
-	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !sameFile(root(dir), root(g.Repo.CommonDir)) || sameFile(dir, g.Repo.CommonDir) {
+	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !git.SameFile(root(dir), root(g.Repo.CommonDir)) || git.SameFile(dir, g.Repo.CommonDir) {
 		return ""
 	}
 	// Another fork, of the same parent or of this repository, may have been moved to where the parent was.
 	config, err := g.Repo.In(dir).With("GIT_DIR=" + dir).ReadConfig(ctx)
-	if origin := originIn(config); err != nil || sameFile(origin, dir) || sameFile(origin, g.Repo.CommonDir) {
+	if origin := originIn(config); err != nil || git.SameFile(origin, dir) || git.SameFile(origin, g.Repo.CommonDir) {
 		return ""
 	}
 	return dir
 }
 
 func originIn(config git.Config) string { return config.In(git.LocalScope).Value("remote.origin.url") }
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
 
 // parentsDefault returns the default branch of a fork's parent, named like a tracking ref, or the zero value.
 // Another repository may have taken the parent's path, so it must share history with the fork's own default branch.

@@ -32,21 +32,18 @@ func (g Gate) OwnSide(ctx context.Context, place proof.Place) (proof.Side, error
 // sideOf reads the refs that have one of the names, or are under one.
 func (g Gate) sideOf(ctx context.Context, place proof.Place, names []string) (proof.Side, error) {
 	side := proof.Side{Place: place}
-	refs, err := g.Repo.Refs(ctx, names...)
+	list := g.Repo.Refs
+	if place == proof.Server || g.Repo.Bare() {
+		list = func(ctx context.Context, names ...string) ([]proof.Ref, error) {
+			return g.Repo.Common().RefsAndHead(ctx, g.Namespace, names...)
+		}
+	}
+	refs, err := list(ctx, names...)
+	if err == nil && place == proof.Clone {
+		side.Remotes, refs, err = g.otherRemotes(ctx, refs)
+	}
 	if err != nil {
 		return side, err
-	}
-	if place == proof.Clone {
-		if side.Remotes, refs, err = g.otherRemotes(ctx, refs); err != nil {
-			return side, err
-		}
-	}
-	if place == proof.Server || g.Repo.Bare() {
-		head := proof.Ref{Name: proof.RefName(g.Namespace) + git.Head}
-		if head.Target, err = g.Repo.Common().SymbolicRef(ctx, head.Name); err != nil {
-			return side, err
-		}
-		refs = append(refs, head)
 	}
 	for _, ref := range refs {
 		side.Refs = append(side.Refs, proof.Ref{Name: g.inNamespace(ref.Name), ID: ref.ID, Target: g.inNamespace(ref.Target)})

@@ -11,7 +11,8 @@ import (
 )
 
 // Precheck tells ordinary updates, such as creations and fast-forwards, from those that must be judged. It needs
-// neither the repository's refs nor its settings, and remembers its walk through history.
+// neither the repository's refs nor its settings, and remembers its walk through history. The zero value has every
+// update judged.
 type Precheck struct {
 	git      git.Git
 	place    proof.Place
@@ -32,6 +33,9 @@ func StartPrecheck(ctx context.Context, g git.Git, place proof.Place, updates []
 
 // Ordinary reports whether the updates need no verdict. They may differ from those that it started with.
 func (p *Precheck) Ordinary(ctx context.Context, updates []proof.Update) bool {
+	if p.ordinary == nil {
+		return false
+	}
 	switch ordinary, n := p.ordinary(), len(p.updates); {
 	case len(updates) < n:
 	case !ordinary:

@@ -21,7 +21,7 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 		}
 	}
 	if !mayHide {
-		if d, proven := g.decideAlone(ctx, r, listed); proven {
+		if d, proven := g.DecideAlone(ctx, r, listed); proven {
 			return d, nil
 		}
 	}
@@ -31,7 +31,7 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 	}
 	hidden, err := g.hiddenDeletions(ctx, r, side.Refs)
 	updates, refs := slices.Concat(listed, hidden), git.ByName(side.Refs)
-	if err != nil || mayHide && r.Precheck.Ordinary(ctx, followSymbolic(refs, updates)) {
+	if err != nil || mayHide && r.Precheck.Ordinary(ctx, followSymbolic(side.Refs, updates)) {
 		return Decision{}, err
 	}
 	for _, u := range listed {
@@ -44,9 +44,9 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 	return g.DecideRemote(ctx, side, updates, r)
 }
 
-// decideAlone proves rewrites of branches without the remote's refs, and so without a connection of guard's own. No ref can
+// DecideAlone proves rewrites of branches without the remote's refs, and so without a connection of guard's own. No ref can
 // vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
-func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
+func (g Gate) DecideAlone(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
 	if slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Deletes() || u.Old != "" && u.Ref.Kind() != proof.Branch }) ||
 		!slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
 		return Decision{}, false
@@ -73,12 +73,15 @@ func (g Gate) decideAlone(ctx context.Context, r Request, updates []proof.Update
 // DecideRemote judges updates of the remote's refs, with the sources and leases of a request.
 // Before it refuses, it fetches what the clone lacks and looks again.
 func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.Update, r Request) (_ Decision, err error) {
-	updates := followSymbolic(git.ByName(side.Refs), named)
+	updates := followSymbolic(side.Refs, named)
 	if side.Leases, err = g.leases(ctx, r, named, updates); err != nil {
 		return Decision{}, err
 	}
 	if side, err = g.WithSettings(side); err != nil {
 		return unjudged(updates, err), nil
+	}
+	if d, proven := g.decideRemoteByDefaults(ctx, side, updates); proven {
+		return d, nil
 	}
 	// A request is nearly always at the tip of its branch. The others are looked at only before a refusal.
 	side.Pulls = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
@@ -143,10 +146,20 @@ func (g Gate) hiddenDeletions(ctx context.Context, r Request, remote []proof.Ref
 }
 
 // followSymbolic returns the updates as the remote will carry them out: on the refs that symbolic refs lead to.
-func followSymbolic(refs map[proof.RefName]proof.Ref, updates []proof.Update) []proof.Update {
-	updates = slices.Clone(updates)
+func followSymbolic(refs []proof.Ref, updates []proof.Update) []proof.Update {
+	targets, updates := symbolicTargets(refs), slices.Clone(updates)
 	for i, u := range updates {
-		updates[i].Ref = cmp.Or(refs[u.Ref].Target, u.Ref)
+		updates[i].Ref = cmp.Or(targets[u.Ref], u.Ref)
 	}
 	return updates
+}
+
+func symbolicTargets(refs []proof.Ref) map[proof.RefName]proof.RefName {
+	targets := map[proof.RefName]proof.RefName{}
+	for _, ref := range refs {
+		if ref.Target != "" {
+			targets[ref.Name] = ref.Target
+		}
+	}
+	return targets
 }

@@ -38,6 +38,15 @@ func (e Env) Without(names ...string) Env {
 	})
 }
 
+// Namespace returns what stands before the names of the refs that a push reaches, which git gives to hooks without it.
+func (e Env) Namespace() string {
+	var prefix strings.Builder
+	for name := range strings.FieldsFuncSeq(e.Value("GIT_NAMESPACE"), func(r rune) bool { return r == '/' }) {
+		prefix.WriteString("refs/namespaces/" + name + "/")
+	}
+	return prefix.String()
+}
+
 // LookPath returns the first program of that name on PATH, or "" if there is none.
 func (e Env) LookPath(program string) string {
 	for _, dir := range filepath.SplitList(e.Value("PATH")) {

@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -89,6 +91,18 @@ func (g Git) Feed(ctx context.Context, input []byte, args ...string) (Output, er
 	}
 	err = failure(ctx, args, cmd.Run(), &stderr)
 	return Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, err
+}
+
+// together runs independent steps side by side, since most gits take longer to start than to answer. It waits for all,
+// and returns the error that running them in order would have.
+func together(steps ...func() error) error {
+	errs := make([]error, len(steps))
+	var running sync.WaitGroup
+	for i, step := range steps {
+		running.Go(func() { errs[i] = step() })
+	}
+	running.Wait()
+	return cmp.Or(errs...)
 }
 
 // pipeTimeout is how long git's children, such as an ssh control master, may hold its pipes after it ends.

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"guard.example/guard/proof"
 )
@@ -74,6 +75,18 @@ func (g Git) CommonDirOfHook() string {
 	return dir
 }
 
+// Whole reports whether the repository is plainly not shallow, and if so returns a Git that is held to that: it would
+// fail at the edge of a shallow clone, and never pass that for a root.
+func (g Git) Whole() (_ Git, isWhole bool) {
+	dir := g.CommonDirOfHook() // Outside a hook that may be no git directory.
+	_, noHead := os.Stat(filepath.Join(dir, string(Head)))
+	_, noEdge := os.Lstat(filepath.Join(dir, "shallow"))
+	if noHead != nil || !errors.Is(noEdge, fs.ErrNotExist) || g.Env.Value("GIT_SHALLOW_FILE") != "" {
+		return g, false
+	}
+	return g.With("GIT_SHALLOW_FILE=/dev/null/none"), true
+}
+
 // ResolveInHook is Resolve for a hook that older git runs once for each ref. It starts no git for a single ref that
 // the files show.
 func (g Git) ResolveInHook(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.Ref, error) {
@@ -83,6 +96,15 @@ func (g Git) ResolveInHook(ctx context.Context, names ...proof.RefName) (map[pro
 		}
 	}
 	return g.Resolve(ctx, names...)
+}
+
+// PlainlyHolds reports, in a hook and without starting git, whether a branch, tag or archive of exactly this spelling is
+// a file that holds the id. False means only that git must be asked.
+func (g Git) PlainlyHolds(name proof.RefName, id proof.ID) bool {
+	dir := g.CommonDirOfHook()
+	// Even a file system that minds case may take an accented letter and its decomposed form for the same.
+	isASCII := !strings.ContainsFunc(string(name), func(r rune) bool { return r > unicode.MaxASCII })
+	return id != "" && name.HoldsWork() && isASCII && readLine(filepath.Join(dir, string(name))) == string(id) && !foldsCase(dir)
 }
 
 // ValueInFiles returns, in a hook, the value of a ref, or zero if it is gone. That of a symbolic ref is not known.

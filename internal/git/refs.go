@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -16,12 +18,42 @@ const Stash proof.RefName = "refs/stash"
 
 // Refs lists the refs under the given prefixes, or all refs under refs/. A dangling symbolic ref is left out.
 func (g Git) Refs(ctx context.Context, prefixes ...string) ([]proof.Ref, error) {
-	// No field here makes git read an object, so a ref whose object is missing is listed like any other.
-	out, err := g.Run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)", "--"}, prefixes...)...)
+	out, err := g.forEachRef(ctx, refFormat, prefixes)
 	if err != nil {
 		return nil, err
 	}
 	return parseRefs(out)
+}
+
+// RefsAndHead is Refs, and then the HEAD of a namespace or of the repository, with its target and no id.
+func (g Git) RefsAndHead(ctx context.Context, namespace string, prefixes ...string) ([]proof.Ref, error) {
+	// git marks the ref that HEAD leads to. If that is listed, no second git is needed.
+	out, err := g.forEachRef(ctx, "%(HEAD)"+refFormat, prefixes)
+	head := proof.Ref{Name: proof.RefName(namespace) + Head}
+	var unmarked strings.Builder
+	for line := range strings.Lines(out) {
+		unmarked.WriteString(line[1:])
+		if line[0] == '*' && namespace == "" {
+			_, rest, _ := strings.Cut(line, " ")
+			name, _, _ := strings.Cut(rest, " ")
+			head.Target = proof.RefName(name)
+		}
+	}
+	if head.Target == "" && err == nil {
+		head.Target, err = g.SymbolicRef(ctx, head.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	refs, err := parseRefs(unmarked.String())
+	return append(refs, head), err
+}
+
+// No field of refFormat makes git read an object, so a ref whose object is missing is listed like any other.
+const refFormat = "%(objectname) %(refname) %(symref)"
+
+func (g Git) forEachRef(ctx context.Context, format string, prefixes []string) (string, error) {
+	return g.Run(ctx, append([]string{"for-each-ref", "--format=" + format, "--"}, prefixes...)...)
 }
 
 func parseRefs(out string) ([]proof.Ref, error) {
@@ -38,10 +70,15 @@ func parseRefs(out string) ([]proof.Ref, error) {
 	return refs, nil
 }
 
-// HasMoreRefs reports whether git is seen to have more than so many branches, tags and tracking refs.
-func (g Git) HasMoreRefs(ctx context.Context, than int) bool {
+// HasMoreRefs reports whether the repository is seen to have more than so many branches, tags and tracking refs, or
+// far more of any kind.
+func (r *Repo) HasMoreRefs(ctx context.Context, than int) bool {
+	const bytesPerRef = 1000 // That is over ten times what one takes.
+	if packed, err := os.Stat(filepath.Join(r.RefsDir(), "packed-refs")); err == nil && packed.Size()/bytesPerRef > int64(than) {
+		return true
+	}
 	// for-each-ref would read them all before it printed one.
-	process, err := g.Start(ctx, "rev-parse", "--branches", "--tags", "--remotes")
+	process, err := r.Start(ctx, "rev-parse", "--branches", "--tags", "--remotes")
 	if err != nil {
 		return false
 	}

@@ -1,9 +1,11 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -20,15 +22,28 @@ type Remote struct {
 // String names the remote without credentials.
 func (m Remote) String() string { return Redact(m.Name) }
 
-// HidingRefs returns the destination for a push that needs none of its refs. To list them is nearly all that such a push
-// costs a large repository. Only on this machine is the other end ours to choose: a server may run none but its own.
-func (r *Repo) HidingRefs(m Remote) Remote {
+// LocalGitDir returns the git directory in which a push would run git's own receive-pack, if that is plainly on this
+// machine, and else "".
+func (r *Repo) LocalGitDir(m Remote) string {
+	path, isFile := filePath(m.URL)
 	first, _, _ := strings.Cut(m.URL, "/")
-	isLocal := !strings.Contains(first, ":") || strings.HasPrefix(m.URL, "file://")
-	if key := "remote." + m.Name; isLocal && m.ReceivePack+r.Config.Value(key+".receivepack")+r.Config.Value(key+".vcs") == "" {
-		m.ReceivePack = "git -c receive.hideRefs=refs receive-pack"
+	switch key := "remote." + m.Name; {
+	case m.ReceivePack+r.Config.Value(key+".receivepack")+r.Config.Value(key+".vcs") != "":
+		return ""
+	case isFile:
+	case first == "":
+		path = m.URL
+	case !strings.ContainsAny(first, ":~") && SameFile(cmp.Or(r.Dir, "."), cmp.Or(r.WorkTree, r.GitDir)):
+		path = cmp.Or(r.WorkTree, r.GitDir) + "/" + m.URL // From anywhere but the top, git may or may not go there first.
+	default:
+		return ""
 	}
-	return m
+	for _, dir := range gitDirsAt(path) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			return resolved
+		}
+	}
+	return ""
 }
 
 // Destinations returns where a push to a remote's name, or to a URL, goes.
@@ -86,8 +101,7 @@ func (r *Repo) pinned(m Remote) (Git, string) {
 
 // fetchSource returns how to fetch from a destination: by its name, unless that would fetch from somewhere else.
 func (r *Repo) fetchSource(ctx context.Context, m Remote) (Git, string) {
-	url, err := r.Run(ctx, "ls-remote", "--get-url", "--", m.Name)
-	if err == nil && url == m.URL {
+	if fetched, err := r.FetchRemote(ctx, m.Name); err == nil && fetched.URL == m.URL {
 		return r.Git, m.Name
 	}
 	return r.pinned(m) // That is right whatever the name leads to, and so also after a failure.
@@ -111,7 +125,7 @@ func (r *Repo) RemoteRefs(ctx context.Context, m Remote) ([]proof.Ref, error) {
 }
 
 func parseRemoteRefs(out string) ([]proof.Ref, error) {
-	var refs []proof.Ref
+	refs := make([]proof.Ref, 0, strings.Count(out, "\n")+1)
 	targets := map[string]proof.RefName{}
 	for line := range strings.Lines(out) {
 		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")

@@ -17,37 +17,40 @@ type Repo struct {
 	// WorkTree is the top of the work tree, or empty if there is none.
 	WorkTree string
 	Hash     Hash
-	Release  Version
-	Config   Config
+	// Release may be zero in a hook.
+	Release Version
+	Config  Config
 }
 
-// Open finds the repository that g runs in and reads its config.
-func Open(ctx context.Context, g Git) (*Repo, error) { return OpenWith(ctx, g, nil) }
-
-// OpenWith is Open for a caller that may have read the config already.
-func OpenWith(ctx context.Context, g Git, config Config) (*Repo, error) {
-	release, err := g.Version(ctx)
+// Open finds the repository that g runs in and reads its config. It fails if git is too old.
+func Open(ctx context.Context, g Git) (*Repo, error) {
+	var release Version
+	var repo *Repo
+	err := together(
+		func() (err error) { release, err = g.Version(ctx); return err },
+		func() (err error) { repo, err = OpenInHook(ctx, g, nil); return err })
 	if err != nil {
 		return nil, err
 	}
-	// --show-toplevel fails without a work tree, after the answers before it have been printed.
-	out, err := g.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
-		"--show-object-format", "--show-toplevel")
-	lines := strings.Split(out, "\n")
-	var failed *Error
-	switch {
-	case len(lines) == 3 && err != nil:
-		lines = append(lines, "")
-	case errors.As(err, &failed):
-		return nil, errors.New(failed.Cause())
-	case err != nil:
-		return nil, err
-	case len(lines) != 4:
-		return nil, fmt.Errorf("cannot tell the repository's directories apart in %q", out)
-	}
-	repo := &Repo{Git: g, GitDir: lines[0], CommonDir: lines[1], Hash: Hash(lines[2]), WorkTree: lines[3], Release: release, Config: config}
-	if config == nil {
-		if repo.Config, err = g.ReadConfig(ctx); err != nil {
+	repo.Release = release
+	return repo, nil
+}
+
+// OpenInHook is Open without the release, on which no verdict depends. config is nil unless it has been read already.
+func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
+	repo := &Repo{Git: g, Config: config}
+	err := together(
+		func() error { return repo.findDirectories(ctx) },
+		func() (err error) {
+			if config == nil {
+				repo.Config, err = g.ReadConfig(ctx)
+			}
+			return err
+		})
+	// The release may explain a failure, and tells whether git heeds that variable.
+	if err != nil || g.Env.Value(backendVariable) != "" {
+		release, tooOld := g.Version(ctx)
+		if repo.Release, err = release, cmp.Or(tooOld, err); err != nil {
 			return nil, err
 		}
 	}
@@ -56,6 +59,26 @@ func OpenWith(ctx context.Context, g Git, config Config) (*Repo, error) {
 		repo.WorkTree = cmp.Or(workTreeAround(repo.GitDir), repo.WorkTree)
 	}
 	return repo, nil
+}
+
+func (r *Repo) findDirectories(ctx context.Context) error {
+	// --show-toplevel fails without a work tree, after the answers before it have been printed.
+	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+		"--show-object-format", "--show-toplevel")
+	lines := strings.Split(out, "\n")
+	var failed *Error
+	switch {
+	case len(lines) == 3 && err != nil:
+		lines = append(lines, "")
+	case errors.As(err, &failed):
+		return errors.New(failed.Cause())
+	case err != nil:
+		return err
+	case len(lines) != 4:
+		return fmt.Errorf("cannot tell the repository's directories apart in %q", out)
+	}
+	r.GitDir, r.CommonDir, r.Hash, r.WorkTree = lines[0], lines[1], Hash(lines[2]), lines[3]
+	return nil
 }
 
 // workTreeAround returns the work tree that a git directory named .git is in, or "" for any other.
@@ -91,11 +114,13 @@ func (r *Repo) RefsDir() string {
 	return filepath.Join(r.CommonDir, dir)
 }
 
+const backendVariable = "GIT_REFERENCE_BACKEND"
+
 // refStorage reads FORMAT or, from git 2.54, FORMAT://DIRECTORY.
 func (r *Repo) refStorage() (format, dir string) {
 	storage := r.Config.In(LocalScope).Value("extensions.refstorage")
 	if r.Release.AtLeast(Version{2, 54}) {
-		storage = cmp.Or(r.Env.Value("GIT_REFERENCE_BACKEND"), storage)
+		storage = cmp.Or(r.Env.Value(backendVariable), storage)
 	}
 	format, dir, _ = strings.Cut(storage, "://")
 	return format, dir

@@ -52,12 +52,8 @@ func (r *Repo) SameRepository(ctx context.Context, name string, m Remote) (bool,
 
 // localPaths returns the paths that a URL may stand for. A relative one starts at whichever work tree git ran in.
 func (r *Repo) localPaths(ctx context.Context, address string) ([]string, error) {
-	if rest, isFile := strings.CutPrefix(address, "file://"); isFile {
-		_, path, _ := strings.Cut(rest, "/") // git ignores the host.
-		if decoded, err := url.PathUnescape(path); err == nil {
-			path = decoded
-		}
-		return []string{"/" + path}, nil
+	if path, isFile := filePath(address); isFile {
+		return []string{path}, nil
 	}
 	// Paths are not cleaned, since .. after a symbolic link leads elsewhere.
 	switch first, rest, _ := strings.Cut(address, "/"); {
@@ -76,14 +72,36 @@ func (r *Repo) localPaths(ctx context.Context, address string) ([]string, error)
 	return paths, err
 }
 
+// filePath returns the path in a file URL.
+func filePath(address string) (_ string, isFile bool) {
+	rest, isFile := strings.CutPrefix(address, "file://")
+	_, path, _ := strings.Cut(rest, "/") // git ignores the host.
+	if decoded, err := url.PathUnescape(path); err == nil {
+		path = decoded
+	}
+	return "/" + path, isFile
+}
+
+// gitDirsAt returns where git looks for the repository that a URL's path names, in its order.
+func gitDirsAt(path string) []string {
+	path = strings.TrimRight(path, "/")
+	return []string{path + "/.git", path, path + ".git/.git", path + ".git"}
+}
+
+// SameFile reports whether two paths lead to one file or directory.
+func SameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
 // isAt reports whether a fetch from a path would reach this repository, through any of its work trees.
 func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
 	own, err := os.Stat(r.CommonDir)
 	if err != nil {
 		return false, err
 	}
-	for _, suffix := range [...]string{"/.git", "", ".git/.git", ".git"} { // git tries these in this order.
-		gitDir := strings.TrimRight(path, "/") + suffix
+	for _, gitDir := range gitDirsAt(path) {
 		if _, err := os.Stat(gitDir); err != nil {
 			continue
 		}

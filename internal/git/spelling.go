@@ -41,25 +41,28 @@ func ByFoldedName(refs []proof.Ref) map[Folded][]proof.Ref {
 // ShareAFile reports whether refs whose names differ only by case are read from, and written to, one file.
 // packed-refs can list them all even so.
 func (r *Repo) ShareAFile(ctx context.Context, namespace string, spellings []proof.Ref) (bool, error) {
-	if len(spellings) < 2 {
+	if len(spellings) < 2 || r.Reftable() {
 		return false, nil
 	}
-	return r.IgnoresCase(ctx, namespace, spellings[0].Name)
-}
-
-// IgnoresCase reports whether a ref's file would also be that of any other spelling.
-func (r *Repo) IgnoresCase(ctx context.Context, namespace string, name proof.RefName) (bool, error) {
-	if r.Reftable() {
-		return false, nil
-	}
-	if r.Config.Bool("core.ignorecase") {
+	if r.IgnoresCase() {
 		return true, nil
 	}
-	// That setting dates from git init, and the repository may have moved. So try a spelling that no ref has. Only the
-	// directory is sure to have one: t and T may both be listed.
+	// Try a spelling that no ref has. Only the directory is sure to have one: t and T may both be listed.
+	name := spellings[0].Name
 	other := namespace + "refs/" + strings.ToUpper(strings.TrimPrefix(string(name.Kind()), "refs/")) + name.Short()
 	found, err := r.Lookup(ctx, proof.RefName(other))
 	return len(found) > 0, err
+}
+
+// IgnoresCase reports whether refs are files on a file system that ignores case. git's setting dates from git init, and
+// the repository may have moved since.
+func (r *Repo) IgnoresCase() bool {
+	return !r.Reftable() && (r.Config.Bool("core.ignorecase") || foldsCase(r.RefsDir()))
+}
+
+func foldsCase(refsDir string) bool {
+	_, err := os.Stat(filepath.Join(refsDir, "refs", "HEADS"))
+	return err == nil
 }
 
 // PacksIgnoringCase reports, without starting git, whether the git directory of a server's hook has packed refs on a

@@ -10,6 +10,10 @@ import (
 
 // FetchRemote returns the repository that git fetch NAME reads.
 func (r *Repo) FetchRemote(ctx context.Context, name string) (Remote, error) {
+	rewrites := slices.ContainsFunc(r.Config, func(s Setting) bool { return strings.HasSuffix(s.Key, ".insteadof") })
+	if urls := r.Config.Values("remote." + name + ".url"); len(urls) == 1 && urls[0] != "" && !rewrites {
+		return Remote{Name: name, URL: urls[0]}, nil
+	}
 	url, err := r.Run(ctx, "ls-remote", "--get-url", "--", name)
 	return Remote{Name: name, URL: url}, err
 }

@@ -21,6 +21,8 @@ type Tip struct {
 	Earlier bool `json:"earlier,omitempty"`
 	// Stays says that the ref is not changing, and is kept only in case it does. That is not stored.
 	Stays bool `json:"-"`
+	// IsCommit says that the caller has just found it to be a commit, so git need not be asked. That is not stored.
+	IsCommit bool `json:"-"`
 }
 
 // NonRef says in words what the tip was kept from, unless that was a ref which can be made again. Then it returns "".

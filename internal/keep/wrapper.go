@@ -75,7 +75,15 @@ func (b *wrapperBuilder) addTips(ctx context.Context, repo *git.Repo, tips []Tip
 	if borrows {
 		return b.addPack(ctx, repo, tips)
 	}
-	for rest := ids(tips); len(rest) > 0 && err == nil; {
+	var rest []proof.ID
+	for _, tip := range tips {
+		if tip.IsCommit {
+			b.commits = append(b.commits, tip.ID)
+		} else {
+			rest = append(rest, tip.ID)
+		}
+	}
+	for len(rest) > 0 && err == nil {
 		rest, err = b.addObjects(ctx, repo.Common(), slices.Compact(slices.Sorted(slices.Values(rest))))
 	}
 	return err

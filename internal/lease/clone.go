@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
@@ -24,6 +25,9 @@ const (
 // Tell tells a remote that the leases on the updates are proven. It never prompts on the terminal, and a remote
 // that turns out unguarded is no error.
 func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proof.Update) error {
+	if noteInPlace(repo, remote, updates) {
+		return nil
+	}
 	dir, marker := state.In(repo.CommonDir), unguardedDir+"/"+state.Name(git.Redact(remote.URL))
 	if dir.Fresh(marker, unguardedFor) {
 		return nil
@@ -37,7 +41,7 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 		for i, u := range part {
 			notices[i] = notice(u)
 		}
-		pushed, err := quiet.Push(ctx, repo.HidingRefs(remote), notices, "--no-verify", "--no-signed", "--recurse-submodules=no")
+		pushed, err := quiet.Push(ctx, remote, notices, "--no-verify", "--no-signed", "--recurse-submodules=no")
 		if err != nil {
 			return err
 		}
@@ -47,6 +51,15 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 		}
 	}
 	return nil
+}
+
+// noteInPlace stores the leases in a repository on this machine that guard has been at work in, and reports whether it
+// could. The hook that a notice starts there would do just that, as the same user, after both ends had listed all their refs.
+func noteInPlace(repo *git.Repo, remote git.Remote, updates []proof.Update) bool {
+	gitDir := repo.LocalGitDir(remote)
+	store := Store{Dir: state.In(gitDir), Namespace: repo.Env.Namespace()}
+	_, err := os.Stat(audit.Path(store.Dir))
+	return gitDir != "" && err == nil && store.Note(updates) == nil
 }
 
 // AskAgain forgets which remotes turned out unguarded.

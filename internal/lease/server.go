@@ -33,8 +33,11 @@ func (s Store) Note(updates []proof.Update) error {
 	return nil
 }
 
-// Take reports whether there is a lease on exactly this update, and uses it up. Of two takers, only one gets it.
+// Has reports whether there is a lease on exactly this update.
+func (s Store) Has(u proof.Update) bool { return s.Dir.Fresh(s.file(u), noticeLifetime) }
+
+// Take is Has, and uses the lease up. Of two takers, only one gets it.
 func (s Store) Take(u proof.Update) bool {
-	fresh := s.Dir.Fresh(s.file(u), noticeLifetime)
+	fresh := s.Has(u)
 	return os.Remove(s.Dir.Path(s.file(u))) == nil && fresh
 }

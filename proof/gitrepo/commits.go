@@ -26,8 +26,9 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 	if len(tips) == 0 {
 		return nil
 	}
+	g, isWhole := r.git.Whole()
 	// Into a pipe, git would otherwise write each commit by itself.
-	process, err := r.git.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--parents", "--stdin")
+	process, err := g.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--parents", "--stdin")
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 		if err != nil {
 			return process.Explain(err)
 		}
-		if len(commit.Parents) == 0 {
+		if len(commit.Parents) == 0 && !isWhole {
 			if commit.Shallow, err = r.isShallow(ctx, commit.ID); err != nil {
 				return err
 			}
