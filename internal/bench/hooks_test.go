@@ -63,7 +63,7 @@ func BenchmarkLocal(b *testing.B) {
 // BenchmarkManyRefs compares an amend and its forced push to a server of 50,000 refs, with guard at both ends and with no hooks.
 func BenchmarkManyRefs(b *testing.B) {
 	const refs, commits = 50_000, 2000
-	const amend = `echo $$ >t.txt; git commit -qam amended --amend; git push -qf`
+	const amend, push = `echo $$ >t.txt; git commit -qam amended --amend; `, `git push -qf`
 	// This stands in for ssh, over which the notice of a lease has to take the server's whole list of refs.
 	const overShell = `git config core.sshCommand 'eval "$2" #'; git config ssh.variant simple; git remote set-url origin "host:$(git remote get-url origin)"`
 	w := testrepos.New(b)
@@ -77,13 +77,17 @@ func BenchmarkManyRefs(b *testing.B) {
 	if result := src.Feed(stream.String(), "git", "fast-import", "--quiet", "--export-marks=../marks"); result.Status != 0 {
 		b.Fatal(result.Output())
 	}
-	for kind, format := range map[string]string{"pulls": "refs/pull/%d/head", "branches": "refs/heads/b%d", "tags": "refs/tags/v%d"} {
+	// Where all refs are on one commit, git has least to do, and guard's share is largest.
+	for kind, line := range map[string]string{
+		"pulls": `$2, "refs/pull/" NR "/head"`, "branches": `$2, "refs/heads/b" NR`, "tags": `$2, "refs/tags/v" NR`,
+		"one-commit": `"` + forks[0] + `", "refs/heads/b" NR`,
+	} {
 		b.Run(kind, func(b *testing.B) {
 			side := func(name string) (clone, server *testrepos.Repo) {
 				server = w.Publish(src, kind+name+".git")
 				clone = w.Clone(server, kind+name)
 				// Written one by one, so many refs would take minutes. git sorts the file when it packs it again.
-				server.Sh(`{ sed 1d packed-refs; awk '{ printf "%s ` + format + `\n", $2, NR }' ../marks; } >unsorted; mv unsorted packed-refs
+				server.Sh(`{ sed 1d packed-refs; awk '{ print ` + line + ` }' ../marks; } >unsorted; mv unsorted packed-refs
 					git pack-refs --all; git config receive.autoGC false`)
 				clone.Sh("git config gc.auto 0; topic; add t.txt draft; git push -qu origin t")
 				return clone, server
@@ -92,11 +96,16 @@ func BenchmarkManyRefs(b *testing.B) {
 			guarded, server := side("guarded")
 			guarded.Guarded()
 			server.Guarded()
-			for _, c := range []struct{ name, prepare, pusher string }{{"path", "", ""}, {"path+account", "", "dev"}, {"shell+account", overShell, "dev"}} {
+			for _, c := range []struct{ name, prepare, pusher, push string }{
+				{"path", "", "", push},
+				{"path+account", "", "dev", push},
+				{"guard-push", "", "", "guard push --confirm-destructive"},
+				{"shell+account", overShell, "dev", push},
+			} {
 				b.Run(c.name, func(b *testing.B) {
 					none.Sh(c.prepare)
 					guarded.Sh(c.prepare)
-					report(b, ratios("guard/none", runs(guarded.With("REMOTE_USER="+c.pusher), "", amend), runs(none, "", amend)))
+					report(b, ratios("guard/none", runs(guarded.With("REMOTE_USER="+c.pusher), "", amend+c.push), runs(none, "", amend+push)))
 				})
 			}
 		})

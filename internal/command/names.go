@@ -14,18 +14,24 @@ import (
 
 // namedRefs finds the refs that people mean. A symbolic ref means the one that it leads to.
 func namedRefs(ctx context.Context, repo *git.Repo, names []string) ([]proof.Ref, error) {
-	all, err := repo.Refs(ctx)
+	var head proof.RefName
+	var err error
+	if slices.Contains(names, string(git.Head)) {
+		if head, err = repo.SymbolicRef(ctx, git.Head); err != nil {
+			return nil, err
+		}
+	}
+	wanted := []proof.RefName{head}
+	for _, name := range names {
+		wanted = append(wanted, git.Spellings(unescaped(name))...)
+	}
+	byName, err := repo.Resolve(ctx, slices.DeleteFunc(wanted, func(name proof.RefName) bool {
+		return !strings.HasPrefix(string(name), "refs/") || strings.ContainsRune(string(name), 0)
+	})...)
 	if err != nil {
 		return nil, err
 	}
-	byName := git.ByName(all)
-	if slices.Contains(names, string(git.Head)) {
-		branch, err := repo.SymbolicRef(ctx, git.Head)
-		if err != nil {
-			return nil, err
-		}
-		byName[git.Head] = byName[branch]
-	}
+	byName[git.Head] = byName[head]
 	var refs []proof.Ref
 	for _, name := range names {
 		spellings := git.Spellings(unescaped(name))

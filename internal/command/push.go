@@ -118,6 +118,9 @@ func localBranch(ctx context.Context, repo *git.Repo, name string) (proof.Ref, e
 // pushesTo returns the ref of the remote that git push would update, given the same words. typed is the branch as the
 // user named it, if at all.
 func pushesTo(ctx context.Context, repo *git.Repo, remote git.Remote, branch proof.RefName, typed string) (proof.RefName, error) {
+	if repo.Config.PushesUnderOwnName(branch, remote.Name) {
+		return branch, nil
+	}
 	// Where git push would only ask for an upstream, there is one name to choose from.
 	unmapped := repo.Config.Value("branch."+branch.Short()+".merge") == "" && repo.Config.Value("remote."+remote.Name+".push") == "" &&
 		!slices.Contains([]string{"nothing", "matching"}, repo.Config.Value("push.default"))

@@ -69,6 +69,14 @@ type PushMapping struct {
 	From, To proof.RefName
 }
 
+// PushesUnderOwnName reports whether the config alone shows that git push sends a branch to the remote's of the same name.
+func (c Config) PushesUnderOwnName(branch proof.RefName, remote string) bool {
+	section := "branch." + branch.Short()
+	return slices.Contains(c.Remotes(), remote) && len(c.Values("remote."+remote+".push")) == 0 &&
+		c.Value(section+".remote") == remote && slices.Equal(c.Values(section+".merge"), []string{string(branch)}) &&
+		slices.Contains([]string{"", "simple", "current", "upstream"}, c.Value("push.default"))
+}
+
 // WouldPush asks git what git push REMOTE [REF] would send where. That depends on the remote's refs too, so git connects.
 func (r *Repo) WouldPush(ctx context.Context, m Remote, refs ...proof.RefName) ([]PushMapping, error) {
 	g := r.Configured("push.pushOption=", "push.negotiate=false")

@@ -153,13 +153,15 @@ func serve(t *testing.T, r *testrepos.Repo) string {
 	return server.URL + "/" + filepath.Base(r.Dir)
 }
 
-func TestANoticeOnThisMachineAsksForNoRefs(t *testing.T) {
+func TestALeaseOnThisMachineTakesNoSecondListing(t *testing.T) {
 	for name, c := range map[string]struct {
 		script   string
 		listings int
 	}{
 		"a path":                 {``, 1},
+		"a relative path":        {`git remote set-url origin ../remote`, 1},
 		"a file URL":             {`git remote set-url origin "file://$(git remote get-url origin)"`, 1},
+		"a server without a log": {`rm ../remote.git/guard/log.jsonl`, 2},
 		"the user's own program": {`git config remote.origin.receivepack git-receive-pack`, 2},
 		"ssh": {`printf '#!/bin/sh\ncase $2 in git-receive-pack*) eval "$2" ;; *) exit 1 ;; esac\n' >../shell; chmod +x ../shell
 			git config core.sshCommand "$PWD/../shell"; git config ssh.variant simple; git remote set-url origin "host:$(git remote get-url origin)"`, 2},
@@ -174,5 +176,43 @@ func TestANoticeOnThisMachineAsksForNoRefs(t *testing.T) {
 				t.Errorf("the refs were listed %d times, want %d", got, c.listings)
 			}
 		})
+	}
+}
+
+func TestALeaseOnThisMachineIsForItsNamespace(t *testing.T) {
+	clone, server := amended(t)
+	server.Guarded().Sh("git update-ref refs/namespaces/n/refs/heads/main main; git update-ref refs/namespaces/n/refs/heads/t t")
+	old := server.Tip("t")
+	clone.Sh("GIT_NAMESPACE=n git push -qf")
+	if server.Tip("refs/namespaces/n/refs/heads/t") != clone.Tip("t") || server.Tip("t") != old {
+		t.Errorf("the refs are:\n%s", server.Git("for-each-ref"))
+	}
+}
+
+func TestGuardPushListsALargeRemoteOnceAndStillKnowsItsDefaultBranch(t *testing.T) {
+	clone, server := amended(t)
+	server.Guarded().Sh(`seq -f "create refs/tags/many/%g $(git rev-parse main)" 1001 | git update-ref --stdin; git symbolic-ref HEAD refs/heads/t`)
+	const push = "guard push --confirm-destructive"
+	if said := clone.Attempt(push + " --dry-run"); said.Status != 1 || !strings.Contains(said.Stderr, "default branch") {
+		t.Errorf("%+v", said)
+	}
+	server.Git("symbolic-ref", "HEAD", "refs/heads/main")
+	clone.With("GIT_TRACE="+clone.Path(".git/trace")).Allows(server, push).Has("lease")
+	trace := clone.Read(".git/trace")
+	if lists, pushes := strings.Count(trace, "git ls-remote"), strings.Count(trace, "git push"); lists != 1 || pushes != 1 {
+		t.Errorf("%d listings and %d pushes, want one of each:\n%s", lists, pushes, trace)
+	}
+}
+
+func TestGuardPushLosesARaceWithoutHarm(t *testing.T) {
+	clone, server := amended(t)
+	// The remote moves once it has been listed.
+	clone.Write("../upload", `#!/bin/sh
+git-upload-pack "$1" && git -C "$1" update-ref refs/heads/t "$(git -C "$1" commit-tree -p t -m theirs t:)"
+`)
+	clone.Git("config", "remote.origin.uploadpack", clone.Path("../upload"))
+	said := clone.Attempt("guard push --confirm-destructive")
+	if subject := server.Git("log", "-1", "--format=%s", "t"); said.Status != 1 || subject != "theirs" {
+		t.Errorf("t is at %q: %+v", subject, said)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/explain"
@@ -18,6 +19,9 @@ type Push struct {
 	// Branch is the local branch, and Update what it does to the remote's.
 	Branch proof.RefName
 	Update proof.Update
+
+	// planned is the proof that Prove found last.
+	planned proof.Proof
 }
 
 // Prove fills in the remote's tip and judges the update. A refusal is recorded, and returned as an error.
@@ -26,18 +30,39 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	p.Update.Old = git.ByName(side.Refs)[p.Update.Ref].ID
-	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, gate.Request{Sources: map[proof.RefName]string{p.Update.Ref: string(p.Branch)}})
-	if err == nil && !d.Allowed() {
+	p.Update.Old = ""
+	if i := slices.IndexFunc(side.Refs, func(ref proof.Ref) bool { return ref.Name == p.Update.Ref }); i >= 0 {
+		p.Update.Old = side.Refs[i].ID
+	}
+	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, p.request())
+	switch {
+	case err != nil:
+	case d.Allowed():
+		p.planned = d.Verdicts[0].Proof
+	default:
 		err = explain.Error(ctx, p.Gate.Enforce(ctx, d))
 	}
 	return d, err
 }
 
+func (p *Push) request() gate.Request {
+	return gate.Request{Sources: map[proof.RefName]string{p.Update.Ref: string(p.Branch)}}
+}
+
+// proveAgain does not ask the remote for a proof that rests on none of its other refs. The push itself checks the tip.
+func (p *Push) proveAgain(ctx context.Context) (gate.Decision, error) {
+	if p.planned == proof.Leased || p.planned == proof.Carried {
+		if d, proven := p.Gate.DecideAlone(ctx, p.request(), []proof.Update{p.Update}); proven {
+			return d, nil
+		}
+	}
+	return p.Prove(ctx)
+}
+
 // Send proves the update again and pushes it, unless the remote has moved since Prove.
 func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 	proven := p.Update
-	d, err := p.Prove(ctx)
+	d, err := p.proveAgain(ctx)
 	switch {
 	case err != nil || p.Update.Old == p.Update.New:
 		return d, err
