@@ -98,7 +98,8 @@ func (s Server) whySilent(ctx context.Context) error {
 	case err != nil:
 		return s.failed(err)
 	case strings.Contains(pushed.Said, "guard: "+p.Answer(shim.PreReceive)):
-		return fmt.Errorf("%s runs an older release of guard, which cannot be asked; its admin can upgrade it, or run guard log and guard restore there", s.Remote)
+		return fmt.Errorf("%s runs an older release of guard, which cannot be asked; "+
+			"its admin can upgrade it, or run guard log and guard restore there", s.Remote)
 	case strings.Contains(pushed.Said, "guard: "):
 		return fmt.Errorf("guard does not work on %s: %s", s.Remote, quoted(strings.Join(pushed.RemoteLines(), " ")))
 	}
@@ -128,7 +129,8 @@ func (r *reply) take(line string) (_ bool, err error) {
 	case !fromGuard || r.ended:
 		return false, nil
 	case isData:
-		if r.data, err = base64.StdEncoding.AppendDecode(r.data, []byte(encoded)); len(r.data) > maxAnswer {
+		r.data, err = base64.StdEncoding.AppendDecode(r.data, []byte(encoded))
+		if len(r.data) > maxAnswer {
 			err = errTooLarge
 		}
 		return true, err

@@ -29,7 +29,8 @@ func (s Server) Find(ctx context.Context, refOrID, as string) (*Tip, error) {
 		return nil, err
 	}
 	tip := a.Tip
-	if tip == nil || !isID(s.Repo, tip.From.ID) || !strings.HasPrefix(string(tip.Ref), "refs/") || input.CheckRefName(string(tip.Ref)) != nil ||
+	if tip == nil || !isID(s.Repo, tip.From.ID) || !strings.HasPrefix(string(tip.Ref), "refs/") ||
+		input.CheckRefName(string(tip.Ref)) != nil ||
 		slices.ContainsFunc(tip.Bases, func(id proof.ID) bool { return !slices.Contains(have, id) }) {
 		return nil, s.malformed()
 	}

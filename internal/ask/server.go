@@ -95,7 +95,8 @@ func Answer(ctx context.Context, repo *git.Repo, asked proof.RefName, client io.
 	return out.Flush()
 }
 
-var errTooLarge = fmt.Errorf("the answer is over the limit of %d MiB; try again in a full clone that has just fetched, or ask the server's admin", maxAnswer>>20)
+var errTooLarge = fmt.Errorf("the answer is over the limit of %d MiB; "+
+	"try again in a full clone that has just fetched, or ask the server's admin", maxAnswer>>20)
 
 func (a answer) encode() ([]byte, error) {
 	data, err := json.Marshal(a)
@@ -130,11 +131,7 @@ func readLog(ctx context.Context, repo *git.Repo, q audit.Query) (audit.Log, err
 		q.Limit = MaxRecords
 	}
 	log, err := audit.Read(ctx, state.In(repo.CommonDir), q, func() (*git.Repo, error) { return repo, nil })
-	onForge := forge.Serves(repo.CommonDir)
-	for i, record := range log.Records {
-		log.Records[i] = record.Shown(onForge)
-	}
-	return log, err
+	return log.Shown(forge.Serves(repo.CommonDir)), err
 }
 
 func findTip(ctx context.Context, repo *git.Repo, q tipQuestion) (*Tip, error) {
@@ -147,7 +144,8 @@ func findTip(ctx context.Context, repo *git.Repo, q tipQuestion) (*Tip, error) {
 	if err != nil {
 		return nil, err
 	}
-	tip := &Tip{Ref: r.Update.Ref, From: r.From, Others: r.Others, Bases: slices.DeleteFunc(have, func(id proof.ID) bool { return missing[id] })}
+	bases := slices.DeleteFunc(have, func(id proof.ID) bool { return missing[id] })
+	tip := &Tip{Ref: r.Update.Ref, From: r.From, Others: r.Others, Bases: bases}
 	if tip.pack, err = r.Pack(ctx, tip.Bases, maxAnswer); errors.Is(err, git.ErrPackTooLarge) {
 		return nil, errTooLarge
 	}

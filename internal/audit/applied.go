@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
@@ -12,7 +11,7 @@ import (
 )
 
 // fillApplied says of each record whether its ref then moved, where something shows it.
-func fillApplied(ctx context.Context, dir state.Dir, records []Record, h history, open Opener) error {
+func fillApplied(ctx context.Context, dir state.Dir, records []Record, later laterChanges, open Opener) error {
 	// An operation stores its outcomes before it ends, and so must be seen to have ended before they are read.
 	running := map[string]bool{}
 	for _, r := range records {
@@ -37,7 +36,8 @@ func fillApplied(ctx context.Context, dir state.Dir, records []Record, h history
 		case r.Proof != nil && *r.Proof == proof.Free: // Such a change is logged after it has been made.
 			records[i].Applied = new(true)
 		default:
-			records[i].Applied, unknown = nil, append(unknown, i)
+			records[i].Applied = nil
+			unknown = append(unknown, i)
 		}
 	}
 	if len(unknown) == 0 {
@@ -46,7 +46,7 @@ func fillApplied(ctx context.Context, dir state.Dir, records []Record, h history
 	// What git cannot tell stays unknown: the log is wanted most when the repository is broken.
 	if e, err := newEvidence(ctx, open, records, unknown); err == nil {
 		for _, i := range unknown {
-			records[i].Applied = e.applied(ctx, records[i], h.around[i])
+			records[i].Applied = e.applied(ctx, records[i], later.around[i])
 		}
 	}
 	return nil
@@ -112,61 +112,4 @@ func (e evidence) moved(ctx context.Context, r Record, around *neighbours) bool 
 		}
 	}
 	return false
-}
-
-// history gathers, from records that come newest first, the neighbours of those that the first release wrote.
-// It stored no outcomes, so only the ref's later values can show that such a change was made.
-type history struct {
-	// around is indexed like the picked records.
-	around []*neighbours
-	// infers says that some picked record has neighbours.
-	infers bool
-	newer  map[place]newer
-	// unguarded says that refs may since have changed without a record.
-	unguarded bool
-}
-
-type neighbours struct {
-	// next is the old value in the next allowed change of the ref.
-	next    proof.ID
-	hasNext bool
-	// rival says that another change, allowed just before, may be the one that moved the ref.
-	rival bool
-}
-
-type place struct {
-	remote string
-	ref    proof.RefName
-}
-
-type newer struct {
-	old        proof.ID
-	time       time.Time
-	neighbours *neighbours
-}
-
-// rivalWindow is how long git may take from a hook's verdict to the change.
-const rivalWindow = time.Minute
-
-func (h *history) add(r Record, picked bool) {
-	h.unguarded = h.unguarded || r.Surface == Uninstall
-	at := place{r.Remote, r.Ref}
-	next, hasNext := h.newer[at]
-	if r.Allowed && next.neighbours != nil && r.New != next.old && next.time.Sub(r.Timestamp) < rivalWindow {
-		next.neighbours.rival = true
-	}
-	var around *neighbours
-	if picked && r.Allowed && r.Old != "" && r.Change == "" && !h.unguarded {
-		around, h.infers = &neighbours{next: next.old, hasNext: hasNext}, true
-	}
-	if picked {
-		h.around = append(h.around, around)
-	}
-	// A query that picks an allowed change picks the later ones of that ref too, so the others need no room.
-	if r.Allowed && (picked || hasNext) {
-		if h.newer == nil {
-			h.newer = map[place]newer{}
-		}
-		h.newer[at] = newer{r.Old, r.Timestamp, around}
-	}
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
@@ -50,12 +51,15 @@ func (o Operator) Short() string {
 	return name
 }
 
-// Shown returns a record as guard log shows it. onForge says that it is from a forge's repository.
-func (r Record) Shown(onForge bool) Record {
-	// Where the forge named nobody, the first release wrote the forge's own account. It logged pushes in pre-receive.
-	if onForge && r.Surface == Transaction {
-		r.Operator = ""
+// Shown returns the log as guard log shows it. onForge says that it is from a forge's repository.
+func (l Log) Shown(onForge bool) Log {
+	l.Records = slices.Clone(l.Records)
+	for i, r := range l.Records {
+		// Where the forge named nobody, the first release wrote the forge's own account. It logged pushes in pre-receive.
+		if onForge && r.Surface == Transaction {
+			l.Records[i].Operator = ""
+		}
+		l.Records[i].Change = ""
 	}
-	r.Change = ""
-	return r
+	return l
 }

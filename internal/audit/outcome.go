@@ -59,7 +59,8 @@ func readOutcomes(dir state.Dir, records []Record) (map[Change]bool, error) {
 	var oldest time.Time
 	for _, r := range records {
 		if r.Change != "" {
-			wanted[r.Change], oldest = true, r.Timestamp
+			wanted[r.Change] = true
+			oldest = r.Timestamp
 		}
 	}
 	past, lines := 0, 0

@@ -91,7 +91,8 @@ func (q Query) rulesOut(line []byte) bool {
 	}
 	// An uninstall names no ref, and bears on them all.
 	ref, known := refField(line)
-	return q.Refs != nil && known && len(ref) > 0 && !slices.ContainsFunc(q.Refs, func(name proof.RefName) bool { return string(name) == string(ref) })
+	isRef := func(name proof.RefName) bool { return string(name) == string(ref) }
+	return q.Refs != nil && known && len(ref) > 0 && !slices.ContainsFunc(q.Refs, isRef)
 }
 
 // overshoot is how many records are read past the last that can be picked. Writers race and clocks are set back, so the
@@ -103,18 +104,21 @@ type Opener func() (*git.Repo, error)
 
 // Read returns the records that a query picks, and works out which of them were applied.
 func Read(ctx context.Context, dir state.Dir, q Query, open Opener) (Log, error) {
-	log, past := Log{Records: []Record{}}, 0
-	var h history
-	isFull, lines := func() bool { return q.Limit > 0 && len(log.Records) == q.Limit }, 0
+	log := Log{Records: []Record{}}
+	var later laterChanges
+	var lines, past int // past counts the records since the last that could have been picked.
+	isFull := func() bool { return q.Limit > 0 && len(log.Records) == q.Limit }
 	// Some of the lines that are ruled out are parsed all the same, to see how old they are, and in which format.
 	worth := func(line []byte) bool {
 		lines++
 		return lines%overshoot == 1 || past > 0 || isFull() || !q.rulesOut(line)
 	}
 	for r, err := range parseLines(dir, backward.Lines(Path(dir)), worth) {
-		switch full := isFull(); {
-		case full && !h.infers:
-			past = overshoot
+		full := isFull()
+		if full && !later.infers {
+			break
+		}
+		switch {
 		case full && err != nil:
 			past++
 		case errors.Is(err, ErrDamaged):
@@ -123,11 +127,12 @@ func Read(ctx context.Context, dir state.Dir, q Query, open Opener) (Log, error)
 			return Log{}, err
 		case full || r.Timestamp.Before(q.Since):
 			past++
-			h.add(r, false)
+			later.add(r, false)
 		default:
 			past = 0
 			picked := q.picks(r)
-			if h.add(r, picked); picked {
+			later.add(r, picked)
+			if picked {
 				log.Records = append(log.Records, r)
 			}
 		}
@@ -135,7 +140,7 @@ func Read(ctx context.Context, dir state.Dir, q Query, open Opener) (Log, error)
 			break
 		}
 	}
-	if err := fillApplied(ctx, dir, log.Records, h, open); err != nil {
+	if err := fillApplied(ctx, dir, log.Records, later, open); err != nil {
 		return Log{}, err
 	}
 	return log, context.Cause(ctx)

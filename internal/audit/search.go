@@ -62,7 +62,7 @@ func (s Search) Newest(dir state.Dir) iter.Seq2[Record, error] {
 // lookBack is how many lines are read past the one that a search was for.
 const lookBack = 10_000
 
-// AmongWrappers is Newest for the records of some wrappers. They come the newest first, and that one was made at the
+// AmongWrappers is Newest for the records of nameless wrappers. They come the newest first, and that one was made at the
 // given time. Only the part of the log between the newest and the oldest is read, and little more of it once found
 // returns true.
 func (s Search) AmongWrappers(dir state.Dir, wrappers []proof.ID, made time.Time, found func() bool) iter.Seq2[Record, error] {
@@ -71,7 +71,7 @@ func (s Search) AmongWrappers(dir state.Dir, wrappers []proof.ID, made time.Time
 		wanted[id] = true
 	}
 	end := func(file io.ReaderAt, size int64) int64 { return endOfWrapper(file, size, wrappers[0], made) }
-	// logrus sorts the fields, so the wrapper is the last.
+	// Only the first release wrote such records, and the wrapper is the last of its fields.
 	oldest := []byte(wrappers[len(wrappers)-1] + `"}`)
 	lines := func(yield func([]byte, error) bool) {
 		pastOldest, pastFound := 0, 0

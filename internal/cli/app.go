@@ -128,7 +128,8 @@ func setArguments(call *action.Call, usage string, params []action.Param, args [
 		return fmt.Errorf("an argument is missing: %s", usage)
 	}
 	for i, p := range params[:min(len(args), len(params))] {
-		if call.Given[p.Name] = true; p.Strings != nil {
+		call.Given[p.Name] = true
+		if p.Strings != nil {
 			*p.Strings = args[i:]
 		} else {
 			*p.String = args[i]

@@ -47,8 +47,11 @@ func (c Console) show(program string, r action.Result, asJSON bool) exit.Status 
 		if object, err = r.JSON(); err == nil {
 			_, err = c.Out.Write(object)
 		}
-	} else if err = c.print(c.Out, r.Page(), r.WouldAffect != nil); r.Failure != nil {
-		complain(r.Failure.Message)
+	} else {
+		err = c.print(c.Out, r.Page(), r.WouldAffect != nil)
+		if r.Failure != nil {
+			complain(r.Failure.Message)
+		}
 	}
 	switch {
 	case err != nil:

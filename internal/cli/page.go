@@ -73,7 +73,8 @@ func (p printer) table(header []string, rows [][]action.Cell) {
 	for _, row := range rows {
 		padding := ""
 		for i, c := range row {
-			if c.Text = text.Clip(c.Text, widths[i]); c.Text != "" {
+			c.Text = text.Clip(c.Text, widths[i])
+			if c.Text != "" {
 				fmt.Fprint(p.out, padding, p.text(c))
 				padding = ""
 			}

@@ -33,11 +33,13 @@ type archivesRequest struct {
 }
 
 func (r *archivesRequest) Params() []action.Param {
-	return []action.Param{{Name: "remote", String: &r.remote, ChoosesTarget: true, Help: "list those of the remote `NAME` instead", Complete: r.remotes}}
+	return []action.Param{
+		{Name: "remote", String: &r.remote, ChoosesTarget: true, Help: "list those of the remote `NAME` instead", Complete: r.remotes},
+	}
 }
 
 func (r *archivesRequest) Report(ctx context.Context) (action.Report, error) {
-	pruner, at, err := r.pruner(ctx, "", r.remote, true)
+	pruner, at, err := r.pruner(ctx, "", r.remote, proof.Archive)
 	if err == nil && r.remote != "" {
 		err = r.fetchIntoScratch(pruner.Gate.Repo)
 	}
@@ -100,8 +102,8 @@ func (r archivesReport) Describe(page *action.Page) {
 			landed = action.Bad.Text("unknown")
 		}
 		rows[i] = []action.Cell{
-			action.Plain.Text(string(e.Name)), action.Plain.Text(e.Age), action.Plain.Text(e.Author), action.Plain.Text(strconv.Itoa(e.Commits)),
-			landed, action.Plain.Text(e.Subject),
+			action.Plain.Text(string(e.Name)), action.Plain.Text(e.Age), action.Plain.Text(e.Author),
+			action.Plain.Text(strconv.Itoa(e.Commits)), landed, action.Plain.Text(e.Subject),
 		}
 	}
 	page.Table([]string{"ARCHIVE", "AGE", "AUTHOR", "COMMITS", "LANDED", "SUBJECT"}, rows)

@@ -23,9 +23,10 @@ type Process struct {
 // Program returns guard with all its commands.
 func (p Process) Program() action.Program {
 	return action.Program{
-		Name:    "guard",
-		Short:   "Refuse to delete or rewrite a git ref unless no work is lost",
-		Long:    "guard refuses a ref deletion or a non-fast-forward update unless git state\nproves that no work is lost. It has no override.",
+		Name:  "guard",
+		Short: "Refuse to delete or rewrite a git ref unless no work is lost",
+		Long: "guard refuses a ref deletion or a non-fast-forward update unless git state\n" +
+			"proves that no work is lost. It has no override.",
 		Version: release.Version(),
 		Commands: []action.Command{
 			p.install(), p.uninstall(), p.verify(), p.mcp(),

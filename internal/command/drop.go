@@ -62,14 +62,16 @@ func (r *dropRequest) Validate() error {
 }
 
 func (r *dropRequest) Plan(ctx context.Context) (action.Plan, error) {
-	pruner, at, err := r.pruner(ctx, audit.Drop, r.remote, false)
+	pruner, at, err := r.pruner(ctx, audit.Drop, r.remote, proof.Branch)
 	if err != nil {
 		return action.Plan{}, err
 	}
 	pruner.Patterns = r.patterns
-	dropper, older := &prune.Dropper{Pruner: *pruner}, ""
+	dropper := prune.NewDropper(*pruner)
+	var older string
 	if r.age != nil {
-		dropper.Before, older = r.age.Before(time.Now()), " older than "+r.age.String()
+		dropper.Before = r.age.Before(time.Now())
+		older = " older than " + r.age.String()
 	}
 	planned, err := dropper.Plan(ctx)
 	if _, isUsage := errors.AsType[prune.PatternError](err); isUsage {
@@ -80,10 +82,10 @@ func (r *dropRequest) Plan(ctx context.Context) (action.Plan, error) {
 	}
 	plan := action.Plan{
 		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: at.target, Operator: string(pruner.Gate.Operator),
-		Scope: newDroppedRefs(planned), Aside: leftAlone(planned, true),
+		Scope: newDroppedRefs(planned), Aside: leftAlone(planned),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			done, err := dropper.Apply(ctx, planned)
-			return dropReport{newDroppedRefs(done), r.stillAlone(planned, done, true), at}, err
+			return dropReport{newDroppedRefs(done), r.stillAlone(planned, done), at}, err
 		},
 	}
 	switch which := at.count(len(planned.Deleted)) + older + at.where; {

@@ -18,11 +18,13 @@ func (p Process) install() action.Command {
 		Short: "Put guard's hooks in a clone, a server, a forge or a coding agent",
 		Long: "Put guard's hooks in place, and then have git try them. Hooks that are there\n" +
 			"already keep running. Run it again to repair an install.",
-		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n  guard install --forge /etc/gitea/app.ini\n  guard install --agent claude",
-		Danger:  action.Mutating, Reversible: true, WritesWorkTree: true, TerminalOnly: true,
+		Example: "  guard install\n  guard install --global ~/src\n  guard install --server /srv/git\n" +
+			"  guard install --forge /etc/gitea/app.ini\n  guard install --agent claude",
+		Danger: action.Mutating, Reversible: true, WritesWorkTree: true, TerminalOnly: true,
 		New: func(c *action.Call) action.Request {
 			return &hooksRequest{
-				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Install, effect: action.Effect{Would: "would_install", Did: "installed"},
+				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Install,
+				effect:   action.Effect{Would: "would_install", Did: "installed"},
 				question: "Install guard in", done: "Installed guard in", idle: "guard is already installed in",
 			}
 		},
@@ -112,7 +114,10 @@ func describeSteps(page *action.Page, steps []install.Step) {
 		first := steps[0]
 		dir, path := filepath.Dir(first.Path), first.Path
 		var names []string
-		for ; len(steps) > 0 && steps[0].Action == first.Action && steps[0].What == first.What && filepath.Dir(steps[0].Path) == dir; steps = steps[1:] {
+		isAlike := func(s install.Step) bool {
+			return s.Action == first.Action && s.What == first.What && filepath.Dir(s.Path) == dir
+		}
+		for ; len(steps) > 0 && isAlike(steps[0]); steps = steps[1:] {
 			names = append(names, filepath.Base(steps[0].Path))
 		}
 		if len(names) > 1 {

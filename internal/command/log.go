@@ -43,7 +43,10 @@ type logRequest struct {
 func (r *logRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, String: &r.ref, Complete: r.loggedRefs},
-		{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the log of the guarded server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
+		{
+			Name: "remote", ChoosesTarget: true, String: &r.remote, Complete: r.remotes,
+			Help: "the log of the guarded server behind the remote `NAME`; needs the right to push",
+		},
 		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
 		{Name: "since", String: &r.since, Help: "only records younger than `AGE`, such as 12h or 7d"},
 		{Name: "refused", Bool: &r.query.Refused, Help: "only changes that were refused"},
@@ -85,7 +88,7 @@ func (r *logRequest) Report(ctx context.Context) (action.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return logReport{Records: []logRecord{}}.with(log, nil, forge.Serves(repo.CommonDir)), nil
+	return newLogReport(log.Shown(forge.Serves(repo.CommonDir))), nil
 }
 
 func (r *logRequest) remoteLog(ctx context.Context) (action.Report, error) {
@@ -97,21 +100,9 @@ func (r *logRequest) remoteLog(ctx context.Context) (action.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	cut := len(log.Records) == ask.MaxRecords && r.query.Limit != ask.MaxRecords
-	return logReport{Records: []logRecord{}, Truncated: cut}.with(log, nil, false), nil
-}
-
-// server returns the remote to which a push would go, to be asked.
-func (s *session) server(ctx context.Context, name string) (ask.Server, error) {
-	repo, err := s.open(ctx)
-	if err != nil {
-		return ask.Server{}, err
-	}
-	remote, err := destination(ctx, repo, name)
-	if err == nil {
-		s.call.Face.Announce("Asking " + remote.String())
-	}
-	return ask.Server{Repo: repo, Remote: remote}, err
+	report := newLogReport(log) // The server has made it fit to be shown.
+	report.Truncated = len(log.Records) == ask.MaxRecords && r.query.Limit != ask.MaxRecords
+	return report, nil
 }
 
 // forgeLog merges the logs of all repositories. One that cannot be read is an error, and does not hide the rest.
@@ -128,7 +119,8 @@ func (r *logRequest) forgeLog(ctx context.Context) (action.Report, error) {
 		return nil, err
 	}
 	forgeGit := sync.OnceValues(func() (forge.Git, error) { return instance.Git(ctx, r.Git.Env) })
-	report, query := logReport{Records: []logRecord{}}, r.query
+	report := newLogReport(audit.Log{})
+	query := r.query
 	// The instance's own log, of installs and uninstalls, is in its git home.
 	for _, repository := range append(repositories, forge.Repository{Dir: instance.Home}) {
 		log, unreadable := audit.Read(ctx, state.In(repository.Dir), query, func() (*git.Repo, error) {
@@ -138,7 +130,9 @@ func (r *logRequest) forgeLog(ctx context.Context) (action.Report, error) {
 			}
 			return git.Open(ctx, g.In(repository.Dir).With("GIT_DIR="+repository.Dir))
 		})
-		report, err = report.with(log, &repository.Name, true), errors.Join(err, unreadable)
+		const onForge = true
+		report.add(log.Shown(onForge), &repository.Name)
+		err = errors.Join(err, unreadable)
 		if query.Limit > 0 && len(report.Records) >= query.Limit {
 			report.sort()
 			report.Records = report.Records[:query.Limit]
@@ -183,20 +177,24 @@ type logRecord struct {
 	audit.Record
 }
 
-// with returns the report with the records of one more log.
-func (l logReport) with(log audit.Log, repository *string, onForge bool) logReport {
-	l.Damaged += log.Damaged
-	for _, record := range log.Records {
-		l.Records = append(l.Records, logRecord{repository, record.Shown(onForge)})
-	}
-	return l
+func newLogReport(log audit.Log) *logReport {
+	report := &logReport{Records: []logRecord{}}
+	report.add(log, nil)
+	return report
 }
 
-func (l logReport) sort() {
+func (l *logReport) add(log audit.Log, repository *string) {
+	l.Damaged += log.Damaged
+	for _, record := range log.Records {
+		l.Records = append(l.Records, logRecord{repository, record})
+	}
+}
+
+func (l *logReport) sort() {
 	slices.SortStableFunc(l.Records, func(a, b logRecord) int { return b.Timestamp.Compare(a.Timestamp) })
 }
 
-func (l logReport) Describe(page *action.Page) {
+func (l *logReport) Describe(page *action.Page) {
 	header := []string{"WHEN", "CHANGE", "REF", "TIP", "PROOF", "WHO", "APPLIED"}
 	if len(l.Records) > 0 && l.Records[0].Repository != nil {
 		header = slices.Insert(header, 1, "REPOSITORY")
@@ -237,7 +235,8 @@ func logRows(r audit.Record) [][]action.Cell {
 	rows := [][]action.Cell{{when, action.Plain.Text(change), ref, idCell(tip), verdict, who, appliedCell(r)}}
 	for _, id := range r.Kept {
 		if id != r.Old {
-			rows = append(rows, []action.Cell{when, action.Dim.Text("earlier"), ref, idCell(id), action.Dim.Text(string(proof.Kept)), who, appliedCell(r)})
+			kept := action.Dim.Text(string(proof.Kept))
+			rows = append(rows, []action.Cell{when, action.Dim.Text("earlier"), ref, idCell(id), kept, who, appliedCell(r)})
 		}
 	}
 	return rows

@@ -48,18 +48,22 @@ func (r *pruneRequest) Params() []action.Param {
 	}
 }
 
-func (r *pruneRequest) prunableRefs(ctx context.Context, args []string) []string {
+func (r *pruneRequest) kind() proof.Kind {
 	if r.archives {
-		return r.refs(proof.Archive)(ctx, args)
+		return proof.Archive
 	}
-	return r.refs(proof.Branch)(ctx, args)
+	return proof.Branch
+}
+
+func (r *pruneRequest) prunableRefs(ctx context.Context, args []string) []string {
+	return r.refs(r.kind())(ctx, args)
 }
 
 func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 	if err := pattern.Validate(r.patterns...); err != nil {
 		return action.Plan{}, action.Usage.Fail(err.Error())
 	}
-	pruner, at, err := r.pruner(ctx, audit.Prune, r.remote, r.archives)
+	pruner, at, err := r.pruner(ctx, audit.Prune, r.remote, r.kind())
 	if err != nil {
 		return action.Plan{}, err
 	}
@@ -70,10 +74,10 @@ func (r *pruneRequest) Plan(ctx context.Context) (action.Plan, error) {
 	}
 	plan := action.Plan{
 		Effect: action.Effect{Would: "would_delete", Did: "deleted"}, Target: at.target, Operator: string(pruner.Gate.Operator),
-		Scope: prunedRefs{newVerdicts(explain.Wording{}, planned.Deleted), at}, Aside: leftAlone(planned, r.fetch),
+		Scope: prunedRefs{newVerdicts(explain.Wording{}, planned.Deleted), at}, Aside: leftAlone(planned),
 		Apply: func(ctx context.Context) (action.Report, error) {
 			done, err := pruner.Apply(ctx, planned)
-			return pruneReport{newVerdicts(explain.Wording{}, done.Deleted), r.stillAlone(planned, done, r.fetch), at}, err
+			return pruneReport{newVerdicts(explain.Wording{}, done.Deleted), r.stillAlone(planned, done), at}, err
 		},
 	}
 	if len(planned.Deleted) > 0 {

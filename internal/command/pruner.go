@@ -9,6 +9,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
 )
 
 // This file holds what prune, drop and archives share.
@@ -23,20 +24,20 @@ type subject struct {
 func (s subject) count(n int) string { return text.Count(n, s.singular, s.plural) }
 
 // pruner returns one for the branches or the archives: of a remote or, without one, of the repository.
-func (s *session) pruner(ctx context.Context, surface audit.Surface, remote string, archives bool) (*prune.Pruner, subject, error) {
+func (s *session) pruner(ctx context.Context, surface audit.Surface, remote string, kind proof.Kind) (*prune.Pruner, subject, error) {
 	g, err := s.gate(ctx, surface)
 	if err != nil {
 		return nil, subject{}, err
 	}
 	at := subject{target: g.Repo.CommonDir, singular: "branch", plural: "branches"}
-	if archives {
+	if kind == proof.Archive {
 		at.singular, at.plural = "archive", "archives"
 	}
 	if remote != "" {
 		g.Remote, err = destination(ctx, g.Repo, remote)
 		at.target, at.where = g.Remote.String(), " on "+g.Remote.String()
 	}
-	return &prune.Pruner{Gate: g, Archives: archives, Progress: progress{s, at, map[string]bool{}}}, at, err
+	return &prune.Pruner{Gate: g, Kind: kind, Progress: progress{s, at, map[string]bool{}}}, at, err
 }
 
 // progress shows a pruner's work on the call's face.
@@ -58,7 +59,8 @@ func (p progress) Connecting(label string) {
 func (p progress) Attended() bool { return p.call.Face.CanAsk() }
 
 func deletedLine(e verdictEntry, at subject) []action.Cell {
-	return []action.Cell{action.Plain.Text("Deleted"), action.Good.Text(shortName(e.Ref) + at.where), action.Plain.Text("(was " + e.Old.Short() + ")")}
+	was := "(was " + e.Old.Short() + ")"
+	return []action.Cell{action.Plain.Text("Deleted"), action.Good.Text(shortName(e.Ref) + at.where), action.Plain.Text(was)}
 }
 
 type skippedRefs struct {
@@ -71,17 +73,16 @@ type skippedRefs struct {
 	told []prune.Unreachable
 }
 
-func leftAlone(r prune.Result, asks bool) skippedRefs {
-	s := skippedRefs{Skipped: append([]prune.Skip{}, r.Skipped...), Undecided: append([]prune.Skip{}, r.Undecided...), Notes: r.Notes}
-	if asks {
-		s.Unreachable = append([]prune.Unreachable{}, r.Unreachable...)
+func leftAlone(r prune.Result) skippedRefs {
+	return skippedRefs{
+		Skipped: append([]prune.Skip{}, r.Skipped...), Undecided: append([]prune.Skip{}, r.Undecided...),
+		Unreachable: r.Unreachable, Notes: r.Notes,
 	}
-	return s
 }
 
 // stillAlone is leftAlone for a plan that has been applied.
-func (s *session) stillAlone(planned, done prune.Result, asks bool) skippedRefs {
-	left := leftAlone(done, asks)
+func (s *session) stillAlone(planned, done prune.Result) skippedRefs {
+	left := leftAlone(done)
 	if s.call.Prompted {
 		left.told = planned.Unreachable
 	}

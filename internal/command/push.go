@@ -94,7 +94,8 @@ func (r *pushRequest) branchInPlaceOfRemote(ctx context.Context, repo *git.Repo)
 		return nil
 	}
 	if branch, err := localBranch(ctx, repo, r.remote); err == nil {
-		return fmt.Errorf("%s is a branch, and the remote comes first: guard push %s %[1]s", text.Quote(r.remote), text.Quote(repo.Config.PushRemote(branch.Name)))
+		return fmt.Errorf("%s is a branch, and the remote comes first: guard push %s %[1]s",
+			text.Quote(r.remote), text.Quote(repo.Config.PushRemote(branch.Name)))
 	}
 	return nil
 }
@@ -160,7 +161,8 @@ func newPushReport(verb string, remote git.Remote, d gate.Decision) pushReport {
 
 func (p pushReport) Describe(page *action.Page) {
 	for _, e := range p.Refs {
-		page.Line(action.Plain.Text(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, cmp.Or(e.Old.Short(), "(new)"), e.New.Short())))
+		old := cmp.Or(e.Old.Short(), "(new)")
+		page.Line(action.Plain.Text(fmt.Sprintf("%s %s to %s: %s -> %s", p.verb, e.Ref.Short(), p.Remote, old, e.New.Short())))
 		page.Line(action.Plain.Text("Proof:"), proofCell(e.Proof), action.Plain.Text("("+e.Evidence+")"))
 	}
 	if len(p.Refs) == 0 {

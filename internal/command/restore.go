@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/forge"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/text"
@@ -26,8 +24,9 @@ had here, or else on a remote, or the tip with the given ID. Other tips of that
 ref are named if they hold more. Tips are kept for 30 days, and no existing ref
 is ever overwritten. With --remote, the tip is one that a guarded server has
 kept, and goes back there by an ordinary push.`,
-		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase\n  guard restore --remote origin fix-login",
-		Danger:  action.Mutating, Reversible: true, UsesRemotes: true,
+		Example: "  guard restore fix-login\n  guard restore 9f2c1ab --as fix-login-before-rebase\n" +
+			"  guard restore --remote origin fix-login",
+		Danger: action.Mutating, Reversible: true, UsesRemotes: true,
 		New: func(c *action.Call) action.Request { return &restoreRequest{session: p.session(c)} },
 	}
 }
@@ -41,7 +40,10 @@ func (r *restoreRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, Required: true, String: &r.refOrID, Complete: r.restorableRefs},
 		{Name: "as", String: &r.as, Help: "restore under this `NAME`"},
-		{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "on the guarded server behind the remote `NAME`; needs the right to push", Complete: r.remotes},
+		{
+			Name: "remote", ChoosesTarget: true, String: &r.remote, Complete: r.remotes,
+			Help: "on the guarded server behind the remote `NAME`; needs the right to push",
+		},
 	}
 }
 
@@ -106,35 +108,6 @@ func restoredRefs(name proof.RefName, from keep.Source, others []keep.Other) []r
 		ref.Others = append(ref.Others, otherTip{newSourceEntry(other.Source), other.Commits})
 	}
 	return []restoredRef{ref}
-}
-
-// enterForge goes on as the forge's user and with the forge's git, if the working directory is a forge's repository.
-// It has to come before git is first run: git refuses root a repository that is somebody else's.
-// announce tells the forge, if there is one, of a ref that has been created.
-func (s *session) enterForge(ctx context.Context) (announce func(context.Context, proof.Update) error, err error) {
-	dir, _ := filepath.Abs(s.Git.Dir) // git will have more to say of a working directory that is gone.
-	if !forge.Holds(dir) {
-		return func(context.Context, proof.Update) error { return nil }, nil
-	}
-	s.admin = s.operator()
-	instance, repository, err := forge.Enter(dir, s.Git.Env)
-	if notFound := err; errors.Is(err, forge.ErrCopied) {
-		s.Git = s.Git.In(dir).With("GIT_DIR=" + dir)
-		return func(_ context.Context, created proof.Update) error {
-			return fmt.Errorf("%s is restored in git alone: %w", created.Ref, notFound)
-		}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	g, err := instance.Git(ctx, s.Git.Env)
-	s.Git = g.In(dir).With("GIT_DIR=" + dir) // Under safe.bareRepository=explicit, git does not find it by itself.
-	return func(ctx context.Context, created proof.Update) error {
-		if err := g.Announce(ctx, repository, created.Ref, created.New); err != nil {
-			return fmt.Errorf("the forge has not heard of %s, and will list it after the next push to it: %w", created.Ref, err)
-		}
-		return nil
-	}, err
 }
 
 // restorableRefs completes the name of a ref that has a kept tip or an archive.
@@ -218,7 +191,8 @@ func (r restoreReport) Describe(page *action.Page) {
 			page.Line(action.Plain.Text("Other tips hold commits that it lacks. " + command + " ID --as NAME brings one back:"))
 		}
 		for _, other := range ref.Others {
-			page.Line(action.Plain.Text(" "), idCell(other.Tip), action.Plain.Text(text.Count(other.Commits, "commit", "commits")+" in "+other.origin(keeper)))
+			more := text.Count(other.Commits, "commit", "commits") + " in " + other.origin(keeper)
+			page.Line(action.Plain.Text(" "), idCell(other.Tip), action.Plain.Text(more))
 		}
 	}
 }

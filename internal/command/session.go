@@ -8,8 +8,8 @@ import (
 	"syscall"
 
 	"guard.example/guard/internal/action"
+	"guard.example/guard/internal/ask"
 	"guard.example/guard/internal/audit"
-	"guard.example/guard/internal/forge"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 )
@@ -54,18 +54,6 @@ func withOwnerAdvice(err error) error {
 	return fmt.Errorf("%w; run guard as its owner, %s", err, git.LookUpAccount(int(stat.Uid)).Name)
 }
 
-const forgeHelp = "every repository of the Gitea or Forgejo whose config file is `APP_INI`"
-
-// openForge finds an instance, and goes on as the forge's user.
-func (s *session) openForge(appINI string) (*forge.Instance, error) {
-	instance, err := forge.Find(appINI, s.Git.Env)
-	if err != nil {
-		return nil, err
-	}
-	s.admin = s.operator()
-	return instance, instance.AssumeUser()
-}
-
 func (s *session) operator() audit.Operator {
 	if s.admin == audit.Account() {
 		return "" // That is the forge's own account, which is nobody's.
@@ -95,6 +83,19 @@ func (s *session) fetchIntoScratch(repo *git.Repo) error {
 		repo.Git = repo.WritingObjectsTo(scratch)
 	}
 	return err
+}
+
+// server returns the remote to which a push would go, to be asked.
+func (s *session) server(ctx context.Context, name string) (ask.Server, error) {
+	repo, err := s.open(ctx)
+	if err != nil {
+		return ask.Server{}, err
+	}
+	remote, err := destination(ctx, repo, name)
+	if err == nil {
+		s.call.Face.Announce("Asking " + remote.String())
+	}
+	return ask.Server{Repo: repo, Remote: remote}, err
 }
 
 // destination returns the one place to which a remote pushes.

@@ -28,8 +28,14 @@ type targetRequest struct {
 func (r *targetRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "dir", Positional: true, Strings: &r.dirs},
-		{Name: "global", ChoosesTarget: true, Bool: &r.global, Help: "all your clones, or those under the DIR that follows; needs git 2.54"},
-		{Name: "server", ChoosesTarget: true, TerminalOnly: true, String: &r.server, Help: "the bare repository at `PATH`, or all those under it"},
+		{
+			Name: "global", ChoosesTarget: true, Bool: &r.global,
+			Help: "all your clones, or those under the DIR that follows; needs git 2.54",
+		},
+		{
+			Name: "server", ChoosesTarget: true, TerminalOnly: true, String: &r.server,
+			Help: "the bare repository at `PATH`, or all those under it",
+		},
 		{Name: "forge", ChoosesTarget: true, TerminalOnly: true, String: &r.forge, Help: forgeHelp},
 		{
 			Name: "agent", ChoosesTarget: true, String: &r.agent, Help: "your settings of the coding agent `NAME`: " + harnessNames,
@@ -49,7 +55,8 @@ func (r *targetRequest) Validate() error {
 }
 
 func (r *targetRequest) target(ctx context.Context) (install.Target, error) {
-	host := install.Host{Git: r.Git, InvokedAs: r.InvokedAs, Executable: r.Executable, Progress: func(done, total int) { r.count(done, total) }}
+	host := install.Host{Git: r.Git, InvokedAs: r.InvokedAs, Executable: r.Executable}
+	host.Progress = func(done, total int) { r.count(done, total) }
 	switch {
 	case r.global:
 		return install.Global{Host: host, Under: strings.Join(r.dirs, "")}, nil

@@ -14,7 +14,8 @@ func (p Process) uninstall() action.Command {
 		Danger:  action.Destructive, Reversible: true, TerminalOnly: true,
 		New: func(c *action.Call) action.Request {
 			return &hooksRequest{
-				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Uninstall, effect: action.Effect{Would: "would_uninstall", Did: "uninstalled"},
+				targetRequest: targetRequest{session: p.session(c)}, plan: install.Target.Uninstall,
+				effect:   action.Effect{Would: "would_uninstall", Did: "uninstalled"},
 				question: "Remove guard from", done: "Removed guard from", idle: "guard has nothing to remove from",
 			}
 		},

@@ -20,8 +20,9 @@ func (p Process) verify() action.Command {
 			"that guard refuses it and git obeys. Nothing is changed. A gap is exit status 1.\n" +
 			"With --agent, try the hook in that harness's settings, and say whether it is\n" +
 			"trusted and when it was last called.",
-		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --agent codex\n  guard verify --remote origin --junit >guard.xml",
-		Danger:  action.Safe, UsesRemotes: true,
+		Example: "  guard verify\n  guard verify --server /srv/git\n  guard verify --agent codex\n" +
+			"  guard verify --remote origin --junit >guard.xml",
+		Danger: action.Safe, UsesRemotes: true,
 		New: func(c *action.Call) action.Request {
 			return &verifyRequest{targetRequest: targetRequest{session: p.session(c)}}
 		},
@@ -36,7 +37,10 @@ type verifyRequest struct {
 
 func (r *verifyRequest) Params() []action.Param {
 	return append(r.targetRequest.Params(),
-		action.Param{Name: "remote", ChoosesTarget: true, String: &r.remote, Help: "the server behind the remote `NAME`, or at a URL; needs the right to push", Complete: r.remotes},
+		action.Param{
+			Name: "remote", ChoosesTarget: true, String: &r.remote, Complete: r.remotes,
+			Help: "the server behind the remote `NAME`, or at a URL; needs an account that may start a push",
+		},
 		action.Param{Name: "junit", Bool: &r.junit, TerminalOnly: true, Help: "print JUnit XML"})
 }
 

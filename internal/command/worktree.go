@@ -175,9 +175,11 @@ func (r *worktreeRequest) outcome(done worktree.Result, failure error) error {
 			lines = append(lines, fmt.Sprintf("cannot remove %s: %s", skip.Path, skip.Reason))
 		case r.pruning, skip.Code == worktree.Failed:
 		case skip.Code == worktree.Undecided:
-			code, lines = action.Failed, append(lines, fmt.Sprintf("cannot decide on %s: %s", skip.Path, skip.Reason))
+			code = action.Failed
+			lines = append(lines, fmt.Sprintf("cannot decide on %s: %s", skip.Path, skip.Reason))
 		default:
-			code, lines = action.Refused, append(lines, fmt.Sprintf("refused to remove %s: %s", skip.Path, skip.Reason))
+			code = action.Refused
+			lines = append(lines, fmt.Sprintf("refused to remove %s: %s", skip.Path, skip.Reason))
 		}
 	}
 	switch message := strings.Join(lines, "\n"); {

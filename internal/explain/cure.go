@@ -36,7 +36,8 @@ func rewritesBranch(v proof.Verdict) bool {
 
 func (c cures) whose() string {
 	i := slices.IndexFunc(c.refused, func(v proof.Verdict) bool { return v.Others != "" })
-	if i < 0 && c.side.Place == proof.Remote && slices.ContainsFunc(c.refused, rewritesBranch) && !slices.Contains(c.side.Withheld, proof.Leased) {
+	takesLeases := c.side.Place == proof.Remote && !slices.Contains(c.side.Withheld, proof.Leased)
+	if i < 0 && takesLeases && slices.ContainsFunc(c.refused, rewritesBranch) {
 		return "a lease covers only your own commits, and only those that were on the branch that you push"
 	}
 	if i < 0 {
@@ -51,7 +52,8 @@ func (c cures) whose() string {
 
 // hooks is for the rewrite of commits of which the server cannot tell whose they are.
 func (c cures) hooks() string {
-	if c.side.Place != proof.Server || !slices.ContainsFunc(c.refused, func(v proof.Verdict) bool { return rewritesBranch(v) && v.Others == "" }) {
+	dropsNobodys := func(v proof.Verdict) bool { return rewritesBranch(v) && v.Others == "" }
+	if c.side.Place != proof.Server || !slices.ContainsFunc(c.refused, dropsNobodys) {
 		return ""
 	}
 	var parts []string
@@ -76,10 +78,11 @@ func (c cures) localCopy(ctx context.Context) string {
 	for _, v := range c.refused {
 		going[v.Update.Ref] = true
 	}
+	noCopy := fmt.Sprintf("%s has no other copy of %s", c.Remote, u.Ref.Short())
 	if other := slices.IndexFunc(holders, func(name proof.RefName) bool { return !going[name] }); other >= 0 {
-		return fmt.Sprintf("%s has no other copy of %s; your branch %s holds it, so push that first", c.Remote, u.Ref.Short(), holders[other].Short())
+		return fmt.Sprintf("%s; your branch %s holds it, so push that first", noCopy, holders[other].Short())
 	} else if len(holders) > 0 {
-		return fmt.Sprintf("%s has no other copy of %s; your own %s counts once it is pushed under another name", c.Remote, u.Ref.Short(), holders[0].Short())
+		return fmt.Sprintf("%s; your own %s counts once it is pushed under another name", noCopy, holders[0].Short())
 	}
 	return ""
 }

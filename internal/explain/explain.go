@@ -65,7 +65,8 @@ func Allowed(d gate.Decision) string {
 		return ""
 	case 1:
 		v := proven[0]
-		return fmt.Sprintf("allowed to %s %s (%s): %s; drops %s", Verb(v.Update), v.Update.Ref, v.Proof, Wording{}.Why(v), commits(v.Dropped))
+		return fmt.Sprintf("allowed to %s %s (%s): %s; drops %s",
+			Verb(v.Update), v.Update.Ref, v.Proof, Wording{}.Why(v), commits(v.Dropped))
 	}
 	counts, dropped := map[proof.Proof]int{}, 0
 	for _, v := range proven {
@@ -87,15 +88,20 @@ func Spared(d gate.Decision, instead gate.Instead) string {
 		return ""
 	}
 	first := d.Spared[0]
-	what, them, archive, restore := string(first.Ref), "it", " as "+string(first.Archive), "guard restore "+text.Quote(string(first.Ref))
+	what, them := string(first.Ref), "it"
+	archive := " as " + string(first.Archive)
+	restore := "guard restore " + text.Quote(string(first.Ref))
 	if more := len(d.Spared) - 1; more > 0 {
-		what, them, archive, restore = fmt.Sprintf("%s and %d more", first.Ref, more), "them", ", as guard archives shows", "guard restore"
+		what, them = fmt.Sprintf("%s and %d more", first.Ref, more), "them"
+		archive = ", as guard archives shows"
+		restore = "guard restore"
 	}
 	switch instead {
 	case gate.Archive:
 		return fmt.Sprintf("found no other copy of %s, and archived %s%s", what, them, archive)
 	case gate.KeepBriefly:
-		return fmt.Sprintf("found no other copy of %s, and kept %s; not reversible, as filter-repo's clean-up discards every kept tip", what, them)
+		return fmt.Sprintf("found no other copy of %s, and kept %s; not reversible, as filter-repo's clean-up discards every kept tip",
+			what, them)
 	default:
 		return fmt.Sprintf("found no other copy of %s, and kept %s for 30 days; %s brings %[2]s back", what, them, restore)
 	}

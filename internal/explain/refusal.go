@@ -44,7 +44,7 @@ func Error(ctx context.Context, err error) error {
 func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	refused, words := d.Refused(), WordingOf(d)
 	r := &Refusal{}
-	if !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return v.Reason != proof.Undecided && v.Reason != proof.MissingObject }) {
+	if !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return !IsUndecided(v) }) {
 		r.Cause = cmp.Or(d.Cause, errors.New(words.Why(refused[0])))
 	}
 	switch first := refused[0]; {
@@ -66,11 +66,13 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	}
 	keepable := slices.DeleteFunc(refused, func(v proof.Verdict) bool {
 		// A remote has the old tip that the clone lacks.
-		return d.Unjudged || v.Reason == proof.MissingObject && (d.Side.Place != proof.Remote || d.Cause != nil) || v.Reason == proof.ReservedName
+		missing := v.Reason == proof.MissingObject && (d.Side.Place != proof.Remote || d.Cause != nil)
+		return d.Unjudged || missing || v.Reason == proof.ReservedName
 	})
 	archives := len(keepable)
 	keepable = slices.DeleteFunc(keepable, func(v proof.Verdict) bool { return v.Update.Ref.Kind() == proof.Archive })
-	if archives -= len(keepable); archives > 0 && r.Cause == nil {
+	archives -= len(keepable)
+	if archives > 0 && r.Cause == nil {
 		r.Lines = append(r.Lines, lastCopy(archives))
 	}
 	if help := g.Help(); help != "" && len(keepable) == 0 {
@@ -84,6 +86,11 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 		r.Lines[i] = text.Escape(line)
 	}
 	return r
+}
+
+// IsUndecided reports whether a verdict has neither a proof nor a finding that work would be lost.
+func IsUndecided(v proof.Verdict) bool {
+	return v.Reason == proof.Undecided || v.Reason == proof.MissingObject
 }
 
 func listLines(summaries map[proof.ID]git.Summary, words Wording, refused []proof.Verdict) []string {
@@ -125,7 +132,8 @@ func commitLines(summaries map[proof.ID]git.Summary, ids []proof.ID, total int) 
 	for _, id := range ids {
 		line := "  " + id.Short()
 		if s, found := summaries[id]; found {
-			line += fmt.Sprintf(" %s (%s, %s)", text.Clip(text.Escape(s.Subject), subjectWidth), text.Clip(text.Escape(s.Author), authorWidth), s.Age)
+			subject, author := text.Clip(text.Escape(s.Subject), subjectWidth), text.Clip(text.Escape(s.Author), authorWidth)
+			line += fmt.Sprintf(" %s (%s, %s)", subject, author, s.Age)
 		}
 		lines = append(lines, line)
 	}

@@ -92,7 +92,8 @@ func (d *deletion) notKept(verdicts []proof.Verdict, cause error) (again [][]pro
 	case len(verdicts) > 1:
 		return slices.Collect(slices.Chunk(verdicts, (len(verdicts)+1)/2)), nil
 	default:
-		d.result.Undecided = append(d.result.Undecided, Skip{Ref: verdicts[0].Update.Ref, Code: Code(proof.Undecided), Reason: cause.Error()})
+		skip := Skip{Ref: verdicts[0].Update.Ref, Code: Code(proof.Undecided), Reason: cause.Error()}
+		d.result.Undecided = append(d.result.Undecided, skip)
 		return nil, nil
 	}
 }
@@ -119,7 +120,8 @@ func codeFor(err error) Code {
 
 // fail notes that git did not delete a branch whose deletion is in the log already.
 func (d *deletion) fail(ctx context.Context, v proof.Verdict, code Code, cause error) {
-	d.result.fail(v.Update.Ref, code, cmp.Or(cause, d.Gate.RecordFailure(ctx, v.Update, reasons[code])))
+	logErr := d.Gate.RecordFailure(ctx, v.Update, reasons[code])
+	d.result.fail(v.Update.Ref, code, cmp.Or(cause, logErr))
 }
 
 func (d *deletion) updateRefs(ctx context.Context, verdicts []proof.Verdict) ([][]proof.Verdict, error) {
@@ -159,7 +161,8 @@ func (d *deletion) recheck(ctx context.Context, verdicts []proof.Verdict, cause 
 			gone = append(gone, v)
 		}
 	}
-	return cmp.Or(cause, d.deleted(ctx, gone))
+	err = d.deleted(ctx, gone)
+	return cmp.Or(cause, err)
 }
 
 func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proof.Verdict, error) {
@@ -185,14 +188,15 @@ func (d *deletion) push(ctx context.Context, verdicts []proof.Verdict) ([][]proo
 			d.fail(ctx, v, Rejected, explain.Rejection(d.Gate.Remote, v.Update, pushed))
 		}
 	}
-	return again, cmp.Or(err, d.deleted(ctx, gone))
+	deletedErr := d.deleted(ctx, gone)
+	return again, cmp.Or(err, deletedErr)
 }
 
 // deleted notes that branches are gone, and removes their config as git branch -d does.
 func (d *deletion) deleted(ctx context.Context, verdicts []proof.Verdict) error {
 	d.result.Deleted = append(d.result.Deleted, verdicts...)
 	failure := d.Gate.RecordApplied(ctx, gate.Updates(verdicts)...)
-	if d.onRemote() || d.Archives {
+	if d.onRemote() || d.Kind == proof.Archive {
 		return failure
 	}
 	// git fails on a section that is not there.

@@ -54,10 +54,14 @@ func (d *dropping) proveArchived(ctx context.Context, branches []proof.Ref) (ver
 	}
 	refs := git.ByName(side.Refs)
 	decision, err := d.Gate.Judge(ctx, d.dropper.witnesses(side), updates)
+	if err != nil {
+		return nil, err
+	}
 	for _, v := range decision.Verdicts {
 		switch archive := refs[d.result.Archived[v.Update.Ref]]; {
 		case archive.ID != v.Update.Old:
-			d.result.fail(v.Update.Ref, NotArchived, fmt.Errorf("%s was made, but cannot be found at %s", d.result.Archived[v.Update.Ref], v.Update.Old.Short()))
+			cause := fmt.Errorf("%s was made, but cannot be found at %s", d.result.Archived[v.Update.Ref], v.Update.Old.Short())
+			d.result.fail(v.Update.Ref, NotArchived, cause)
 			delete(d.result.Archived, v.Update.Ref)
 		case !v.Allowed():
 			d.result.addUnproven(decision, v)
@@ -68,7 +72,7 @@ func (d *dropping) proveArchived(ctx context.Context, branches []proof.Ref) (ver
 			verdicts = append(verdicts, v)
 		}
 	}
-	return verdicts, err
+	return verdicts, nil
 }
 
 // creation is an archive that is to be made.

@@ -98,7 +98,8 @@ func (p *Pruner) list(ctx context.Context, a *answer) (err error) {
 	ctx, cancel := p.connect(ctx, a.remote)
 	defer cancel()
 	a.listed, err = p.Gate.Repo.RemoteRefs(ctx, a.remote)
-	a.copies, a.reaches = p.Gate.Repo.Config.TrackingCopies(a.remote.Name, a.listed), map[proof.Ref]bool{}
+	a.copies = p.Gate.Repo.Config.TrackingCopies(a.remote.Name, a.listed)
+	a.reaches = map[proof.Ref]bool{}
 	return err
 }
 

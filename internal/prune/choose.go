@@ -15,12 +15,8 @@ import (
 
 // matching returns the branches, or the archives, that the patterns choose.
 func (p *Pruner) matching(side proof.Side) []proof.Ref {
-	kind := proof.Branch
-	if p.Archives {
-		kind = proof.Archive
-	}
 	return slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
-		return ref.Name.Kind() != kind || ref.Target != "" || len(p.Patterns) > 0 && !slices.ContainsFunc(p.Patterns, matcher(ref.Name))
+		return ref.Name.Kind() != p.Kind || ref.Target != "" || len(p.Patterns) > 0 && !slices.ContainsFunc(p.Patterns, matcher(ref.Name))
 	})
 }
 

@@ -42,7 +42,8 @@ func (p *Pruner) confirm(ctx context.Context, verdicts []proof.Verdict) bool {
 		for _, v := range verdicts {
 			source := a.copies[v.Witness.Name]
 			if _, known := a.reaches[v.Witness]; source.ID != "" && source.ID != v.Witness.ID && !known {
-				moved, sources = append(moved, v.Witness), append(sources, proof.Ref{Name: source.Name, ID: source.ID})
+				moved = append(moved, v.Witness)
+				sources = append(sources, proof.Ref{Name: source.Name, ID: source.ID})
 			}
 		}
 		// After a failed fetch or look, the tracking ref is not confirmed, and the branch is archived.

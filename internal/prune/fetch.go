@@ -14,7 +14,7 @@ const maxFailedFetches = 16
 
 // remoteSide lists the refs of the remote that is being pruned.
 func (p *Pruner) remoteSide(ctx context.Context) (proof.Side, error) {
-	if p.Fetch || p.Archives {
+	if p.Fetch || p.Kind == proof.Archive {
 		var cancel context.CancelFunc
 		ctx, cancel = p.connect(ctx, p.Gate.Remote)
 		defer cancel()
@@ -49,7 +49,8 @@ func (p *Pruner) fetch(ctx context.Context, side proof.Side, refs []proof.Ref) (
 	if fetchErr = fetch(wanted); fetchErr == nil {
 		return nil, nil
 	}
-	if err := fetch(slices.DeleteFunc(slices.Clone(wanted), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })); err != nil {
+	needed := slices.DeleteFunc(slices.Clone(wanted), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })
+	if err := fetch(needed); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	failed := [][]proof.Ref{wanted}

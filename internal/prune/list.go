@@ -20,9 +20,8 @@ type Archive struct {
 	Landed proof.Verdict
 }
 
-// ListArchives describes every archive. It also lists as undecided those that may or may not have landed.
+// ListArchives describes what a Pruner of archives matches. It also lists as undecided those that may or may not have landed.
 func (p *Pruner) ListArchives(ctx context.Context) (archives []Archive, undecided []Skip, _ error) {
-	p.Archives = true
 	side, err := p.side(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -48,6 +47,9 @@ func (p *Pruner) ListArchives(ctx context.Context) (archives []Archive, undecide
 	defaults := side.DefaultBranches()
 	bases := slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })
 	ahead, err := p.Gate.Repo.Ahead(ctx, git.IDs(peeled), git.IDs(bases))
+	if err != nil {
+		return nil, nil, err
+	}
 	for i, ref := range refs {
 		archives = append(archives, Archive{Ref: ref, Tip: tips[ref.ID], Commits: ahead[peeled[i].ID]})
 		if d.Verdicts[i].Proof.Contains() {
@@ -55,5 +57,5 @@ func (p *Pruner) ListArchives(ctx context.Context) (archives []Archive, undecide
 		}
 	}
 	d.Cause = cmp.Or(d.Cause, fetchErr)
-	return archives, Undecided(d), err
+	return archives, Undecided(d), nil
 }

@@ -40,7 +40,7 @@ func (r *Result) note(code Code, format string, args ...any) {
 // noteUnmatched names the patterns that choose none of the refs.
 func (p *Pruner) noteUnmatched(plan *Result, refs []proof.Ref) {
 	kind := "branch"
-	if p.Archives {
+	if p.Kind == proof.Archive {
 		kind = "archive"
 	}
 	for _, pattern := range p.Patterns {
@@ -63,7 +63,7 @@ func (p *Pruner) notePassedOver(plan *Result, side proof.Side, refs []proof.Ref)
 		case !slices.ContainsFunc(spellings(ref.Name), isPattern) || plan.lists(ref.Name):
 		case slices.Contains(defaults, ref.Name):
 			plan.note(DefaultBranch, "%s is the default branch", ref.Name.Short())
-		case p.Archives:
+		case p.Kind == proof.Archive:
 			plan.note(NotContained, "the archive %s has not landed", ref.Name.Short())
 		default:
 			plan.note(NotContained, "%s has not landed; guard drop takes such a branch", ref.Name.Short())

@@ -18,8 +18,8 @@ type Pruner struct {
 	Gate gate.Gate
 	// Patterns match short or full names. With none, every branch or archive is looked at.
 	Patterns []string
-	// Archives has archives pruned instead of branches.
-	Archives bool
+	// Kind is what is pruned: branches or archives.
+	Kind proof.Kind
 	// Fetch has the remotes asked for merges and pull refs.
 	Fetch    bool
 	Progress Progress
@@ -50,7 +50,7 @@ type Result struct {
 	Skipped []Skip
 	// Undecided lists the refs that may or may not have a proof.
 	Undecided []Skip
-	// Unreachable lists the remotes that were asked in vain.
+	// Unreachable lists the remotes that were asked in vain. It is nil only if none was to be asked.
 	Unreachable []Unreachable
 	Notes       []Note
 }
@@ -74,6 +74,7 @@ func (p *Pruner) side(ctx context.Context) (side proof.Side, err error) {
 // Plan lists what Apply would delete.
 func (p *Pruner) Plan(ctx context.Context) (Result, error) {
 	if p.Fetch {
+		p.unreachable = []Unreachable{}
 		if err := p.ask(ctx); err != nil {
 			return Result{}, err
 		}
@@ -138,7 +139,7 @@ func (p *Pruner) prove(ctx context.Context, side proof.Side, refs []proof.Ref) (
 			result.Deleted = append(result.Deleted, v)
 		}
 	}
-	if p.Archives {
+	if p.Kind == proof.Archive {
 		err = p.skipAnnotated(ctx, side, &result)
 	}
 	return result, err
@@ -174,7 +175,8 @@ func (p *Pruner) skipAnnotated(ctx context.Context, side proof.Side, result *Res
 // check judges the deletion of each ref on its own.
 func (p *Pruner) check(ctx context.Context, side proof.Side, refs []proof.Ref) (gate.Decision, error) {
 	g := p.Gate
-	if slices.ContainsFunc(p.answers, func(a *answer) bool { return a.givenUp && g.Repo.Config.Bool("remote."+a.remote.Name+".promisor") }) {
+	isFailedPromisor := func(a *answer) bool { return a.givenUp && g.Repo.Config.Bool("remote."+a.remote.Name+".promisor") }
+	if slices.ContainsFunc(p.answers, isFailedPromisor) {
 		g = offline(g)
 	}
 	defer p.Progress.Proving(len(refs))()
@@ -185,7 +187,8 @@ func (p *Pruner) check(ctx context.Context, side proof.Side, refs []proof.Ref) (
 // offline returns a gate that does not wait for the remote of a partial clone.
 func offline(g gate.Gate) gate.Gate {
 	repo := *g.Repo
-	repo.Git, g.Repo = repo.Offline(), &repo
+	repo.Git = repo.Offline()
+	g.Repo = &repo
 	return g
 }
 

@@ -11,14 +11,17 @@ import (
 )
 
 // checkWithPulls is check. Where pull refs may be asked for, it looks again at the branches that are not settled.
-func (p *Pruner) checkWithPulls(ctx context.Context, side proof.Side, refs []proof.Ref, settled func(proof.Verdict) bool) (gate.Decision, error) {
+func (p *Pruner) checkWithPulls(
+	ctx context.Context, side proof.Side, refs []proof.Ref, settled func(proof.Verdict) bool,
+) (gate.Decision, error) {
 	d, err := p.check(ctx, side, refs)
 	open := d
 	open.Verdicts = slices.DeleteFunc(slices.Clone(d.Verdicts), settled)
 	if err != nil || !p.Fetch || len(open.Verdicts) == 0 {
 		return d, err
 	}
-	if side.Pulls = p.fetchPulls(ctx, open); len(side.Pulls) == 0 {
+	side.Pulls = p.fetchPulls(ctx, open)
+	if len(side.Pulls) == 0 {
 		return d, context.Cause(ctx)
 	}
 	again, err := p.check(ctx, side, oldTips(open.Verdicts))
@@ -37,7 +40,8 @@ func (p *Pruner) checkWithPulls(ctx context.Context, side proof.Side, refs []pro
 // fetchPulls returns the pull refs that may bear on a decision. On a remote only its own count, as for its hooks.
 func (p *Pruner) fetchPulls(ctx context.Context, d gate.Decision) (pulls []proof.Ref) {
 	for _, a := range p.answers {
-		if a.pulls = nil; a.givenUp || p.onRemote() && a != p.listing || !slices.ContainsFunc(a.listed, isPull) {
+		a.pulls = nil
+		if a.givenUp || p.onRemote() && a != p.listing || !slices.ContainsFunc(a.listed, isPull) {
 			continue
 		}
 		p.Progress.Connecting("Looking for pull requests on " + a.remote.String())
@@ -66,9 +70,6 @@ func (p *Pruner) notePulls(verdicts []proof.Verdict) (forget func(), _ error) {
 	var pulls []proof.Ref
 	for _, a := range p.answers {
 		pulls = append(pulls, a.pullsOf(verdicts)...)
-	}
-	if len(pulls) == 0 {
-		return func() {}, nil
 	}
 	return p.Gate.NotePulls(pulls)
 }

@@ -87,7 +87,8 @@ func (r *Result) firstFailure() error {
 }
 
 func (r *Result) addLeftAlone(other Result) {
-	r.Skipped, r.Undecided = append(r.Skipped, other.Skipped...), append(r.Undecided, other.Undecided...)
+	r.Skipped = append(r.Skipped, other.Skipped...)
+	r.Undecided = append(r.Undecided, other.Undecided...)
 	r.Notes = append(r.Notes, other.Notes...)
 }
 
@@ -95,7 +96,7 @@ func (r *Result) addLeftAlone(other Result) {
 func Undecided(d gate.Decision) []Skip {
 	undecided, words := []Skip{}, explain.WordingOf(d)
 	for _, v := range d.Verdicts {
-		if v.Reason == proof.Undecided || v.Reason == proof.MissingObject {
+		if explain.IsUndecided(v) {
 			undecided = append(undecided, Skip{Ref: v.Update.Ref, Code: Code(v.Reason), Reason: text.Escape(words.Why(v))})
 		}
 	}

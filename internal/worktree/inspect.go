@@ -60,13 +60,12 @@ func (r Remover) finished(ctx context.Context, side proof.Side, removal Removal)
 	if err != nil || len(logs[branch.Name].Values()) < 2 {
 		return proof.Verdict{}, cmp.Or(err, errUnfinished)
 	}
-	side.FetchedFrom = r.Gate.FetchedFrom(ctx, side, []proof.RefName{branch.Name})
 	d, err := r.Gate.Check(ctx, side, []proof.Ref{branch})
 	if err != nil {
 		return proof.Verdict{}, err
 	}
 	switch v := d.Verdicts[0]; {
-	case isUndecided(v):
+	case explain.IsUndecided(v):
 		return v, errors.New(explain.WordingOf(d).Why(v))
 	case !v.Proof.Contains():
 		return v, errUnfinished
@@ -77,10 +76,6 @@ func (r Remover) finished(ctx context.Context, side proof.Side, removal Removal)
 	default:
 		return v, nil
 	}
-}
-
-func isUndecided(v proof.Verdict) bool {
-	return v.Reason == proof.Undecided || v.Reason == proof.MissingObject
 }
 
 // checkIdle looks for the signs that somebody still has a use for a work tree.
@@ -110,7 +105,8 @@ func (r Remover) proveRefs(ctx context.Context, side proof.Side, removal Removal
 	case head.ID == "":
 		refs = refs[1:]
 	case head.Target.Kind() == proof.Branch:
-		refs, onBranch = refs[1:], []proof.Verdict{{
+		refs = refs[1:]
+		onBranch = []proof.Verdict{{
 			Update: proof.Update{Ref: head.Name, Old: head.ID}, Proof: proof.Retained, Witness: proof.Ref{Name: head.Target, ID: head.ID},
 		}}
 	}
@@ -124,7 +120,7 @@ func (r Remover) proveRefs(ctx context.Context, side proof.Side, removal Removal
 	}
 	v := d.Refused()[0]
 	why := explain.WordingOf(d).Why(v)
-	if isUndecided(v) {
+	if explain.IsUndecided(v) {
 		return d, errors.New(why)
 	}
 	what := "its detached HEAD"

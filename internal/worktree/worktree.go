@@ -140,18 +140,17 @@ func (r Remover) remove(ctx context.Context, removal Removal) (gone bool, err er
 		gone, err = g.Repo.RemoveWorkTree(ctx, removal.WorkTree)
 	}
 	updates := gate.Updates(removal.decision.Verdicts)
-	switch {
-	case !gone:
+	if !gone {
 		for _, u := range updates {
 			err = errors.Join(err, g.RecordFailure(ctx, u, "not removed"))
 		}
-	case removal.Head.ID == "":
-		err = cmp.Or(err, g.RecordFree(ctx, proof.Update{Ref: removal.Head.Name}))
-		fallthrough
-	default:
-		err = errors.Join(err, g.RecordApplied(ctx, updates...))
+		return false, err
 	}
-	return gone, err
+	if removal.Head.ID == "" { // An unborn HEAD has no verdict, and the removal is logged all the same.
+		logErr := g.RecordFree(ctx, proof.Update{Ref: removal.Head.Name})
+		err = cmp.Or(err, logErr)
+	}
+	return true, errors.Join(err, g.RecordApplied(ctx, updates...))
 }
 
 // checkUnmoved stands in for the old value that git worktree remove cannot be given.
