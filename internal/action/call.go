@@ -25,7 +25,7 @@ type Call struct {
 	Face Face
 	// Params are the request's, and those that come with the command's danger level.
 	Params []Param
-	// Given holds the names of the Params that the user gave. An empty value is a usage error.
+	// Given holds the names of the Params that the user gave.
 	Given        map[string]bool
 	JSON, DryRun bool
 	// Prompted says that the user has been shown the plan.
@@ -68,7 +68,7 @@ func (c *Call) Validate() error {
 			return errors.New("an argument is empty")
 		case given && p.String != nil && *p.String == "" && p.Positional:
 			return errors.New("the " + p.Name + " is empty")
-		case given && p.String != nil && *p.String == "":
+		case given && p.String != nil && *p.String == "" && !p.MayBeEmpty:
 			return errors.New("--" + p.Name + " is empty")
 		case p.ChoosesTarget && given:
 			targets = append(targets, "--"+p.Name)

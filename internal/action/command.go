@@ -79,6 +79,8 @@ type Param struct {
 	Positional, Required bool
 	// Numeric says that String holds a whole number, which an agent may send as one.
 	Numeric bool
+	// MayBeEmpty takes an empty value for none. Otherwise that is a usage error.
+	MayBeEmpty bool
 	// ChoosesTarget marks the flags that choose what the command acts on. At most one is given.
 	ChoosesTarget bool
 	// TerminalOnly keeps the flag from agents.

@@ -28,6 +28,9 @@ func TestNoArgumentMayBeEmpty(t *testing.T) {
 					*p.Strings = []string{"x", value}
 				}
 			}
+			if c.Name == "restore" && call.Params[i].Name == "as" {
+				continue // Scripts written for the first release pass an empty name for the ref's own.
+			}
 			if err := call.Validate(); call.Params[i].Bool == nil && (err == nil || !strings.HasSuffix(err.Error(), " is empty")) {
 				t.Errorf("%s with an empty %s: %v", c.Name, call.Params[i].Name, err)
 			}

@@ -39,7 +39,7 @@ type restoreRequest struct {
 func (r *restoreRequest) Params() []action.Param {
 	return []action.Param{
 		{Name: "ref", Positional: true, Required: true, String: &r.refOrID, Complete: r.restorableRefs},
-		{Name: "as", String: &r.as, Help: "restore under this `NAME`"},
+		{Name: "as", MayBeEmpty: true, String: &r.as, Help: "restore under this `NAME`"},
 		{
 			Name: "remote", ChoosesTarget: true, String: &r.remote, Complete: r.remotes,
 			Help: "on the guarded server behind the remote `NAME`; needs the right to push",
