@@ -17,7 +17,7 @@ import (
 // errHidden is no gap: git rejects a hidden ref whatever the hook's exit status, so the probe shows nothing of that.
 var errHidden = errors.New("guard answers, but the server hides the probe's name by hideRefs; run guard verify --server there")
 
-// Remote pushes a probe to every push URL of a remote, or to a URL, which takes the right to push.
+// Remote pushes a probe to every push URL of a remote, or to a URL. That needs an account that may start a push.
 func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	if !slices.Contains(repo.Config.Remotes(), name) && !git.IsURL(name) {
 		return nil, fmt.Errorf("there is no remote named %s", git.Redact(name))
