@@ -45,14 +45,15 @@ func (a Agent) Install(context.Context) (*Plan, error) {
 	}
 	s := b.settings
 	b.edit(s.HooksFile, "hooks", func(f agentconfig.File) (agentconfig.File, error) { return s.WithHooks(f, binary) })
-	if b.wants.UsersServer = b.usersServer; b.usersServer {
+	b.wants.UsersServer = b.usersServer
+	if b.usersServer {
 		b.Note("guard leaves the MCP server named guard in " + s.ServerFile + " alone: it did not add it")
 	} else {
 		b.edit(s.ServerFile, "MCP server", func(f agentconfig.File) (agentconfig.File, error) { return s.WithServer(f, binary) })
 	}
 	b.write()
-	if s.Name == harness.Codex.Name && len(b.Replacements()) > 0 {
-		b.Note("codex skips a new or changed hook until you trust it: start codex, and see /hooks")
+	if s.TrustsByHash && len(b.Replacements()) > 0 {
+		b.Note(s.Name + " skips a new or changed hook until you trust it: start " + s.Name + ", and see /hooks")
 	}
 	b.wants.Settings = b.stored
 	change, err := b.finish()
@@ -101,7 +102,11 @@ func (a Agent) newChange() (*agentChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &agentChange{changeBuilder: newChange(s.Dir, state.In(fspath.Resolve(s.Dir)), agentRole), settings: s, stored: map[string]record.Settings{}}
+	b := &agentChange{
+		changeBuilder: newChange(s.Dir, state.In(fspath.Resolve(s.Dir)), agentRole),
+		settings:      s,
+		stored:        map[string]record.Settings{},
+	}
 	maps.Copy(b.stored, b.had.Settings)
 	installed := !b.had.Empty() || len(hooks) > 0
 	b.usersServer = server != nil && (b.had.UsersServer || !installed || !server.LooksLikeGuard())
@@ -111,7 +116,8 @@ func (a Agent) newChange() (*agentChange, error) {
 func (b *agentChange) edit(path, what string, edit func(agentconfig.File) (agentconfig.File, error)) {
 	i := slices.IndexFunc(b.edits, func(e settingsEdit) bool { return e.path == path })
 	if i < 0 {
-		i, b.edits = len(b.edits), append(b.edits, settingsEdit{path, what, b.Read(fspath.Resolve(path)).Data})
+		i = len(b.edits)
+		b.edits = append(b.edits, settingsEdit{path, what, b.Read(fspath.Resolve(path)).Data})
 	} else {
 		b.edits[i].what += " and " + what
 	}
@@ -126,8 +132,9 @@ func (b *agentChange) edit(path, what string, edit func(agentconfig.File) (agent
 func (b *agentChange) write() {
 	for _, e := range b.edits {
 		path := fspath.Resolve(e.path)
+		dir, name := filepath.Dir(e.path), filepath.Base(e.path)
 		switch exists := b.Read(path).Exists; {
-		case e.text == "" && b.stored[filepath.Base(e.path)].Made && !b.Read(filepath.Join(fspath.Resolve(filepath.Dir(e.path)), filepath.Base(e.path))).IsLink():
+		case e.text == "" && b.stored[name].Made && !b.Read(filepath.Join(fspath.Resolve(dir), name)).IsLink():
 			b.Remove(path, e.what)
 		case exists:
 			b.Edit(path, e.what, e.text, "")

@@ -41,7 +41,8 @@ func (a Agent) Verify(ctx context.Context) (Coverage, error) {
 	v := agentVerifier{git: a.Git, settings: s, dir: dir, install: "guard install --agent " + s.Name}
 	coverage, err := v.all(ctx)
 	if unreadable, ok := errors.AsType[*agentconfig.UnreadableError](err); ok {
-		coverage, err = append(coverage, Check{Aspect: settingsFiles, Gap: &Gap{Problem: unreadable.Error(), Repair: "mend that file"}}), nil
+		coverage = append(coverage, Check{Aspect: settingsFiles, Gap: &Gap{Problem: unreadable.Error(), Repair: "mend that file"}})
+		err = nil
 	}
 	for i := range coverage {
 		coverage[i].Subject = s.Dir
@@ -84,7 +85,8 @@ func (v agentVerifier) hooks(ctx context.Context, hooks []agentconfig.Hook) (cov
 		case i < 0:
 			check.Gap = &Gap{Problem: "guard's hook is not in " + v.settings.HooksFile, Repair: v.install}
 		case !hooks[i].Intact:
-			check.Gap = &Gap{Problem: "guard's hook in " + v.settings.HooksFile + " has been edited, or is another release's", Repair: v.install}
+			problem := "guard's hook in " + v.settings.HooksFile + " has been edited, or is another release's"
+			check.Gap = &Gap{Problem: problem, Repair: v.install}
 		default:
 			if _, done := probed[hooks[i].Command]; !done {
 				probed[hooks[i].Command] = v.probe(ctx, hooks[i].Command)
@@ -106,7 +108,8 @@ func (v agentVerifier) probe(ctx context.Context, command string) *Gap {
 		case harness.Ready:
 			return nil
 		case harness.Failed:
-			return &Gap{Problem: "the hook runs, but can keep nothing: " + answer.Cause, Repair: "mend that, and run guard verify --agent " + v.settings.Name}
+			repair := "mend that, and run guard verify --agent " + v.settings.Name
+			return &Gap{Problem: "the hook runs, but can keep nothing: " + answer.Cause, Repair: repair}
 		}
 	}
 	said, _, _ := strings.Cut(strings.TrimSpace(string(out.Stderr)), "\n")
@@ -117,11 +120,15 @@ func (v agentVerifier) probe(ctx context.Context, command string) *Gap {
 }
 
 func (v agentVerifier) server() (Check, error) {
-	check, file := Check{Aspect: mcpServer}, v.settings.ServerFile
 	server, err := v.settings.Server()
+	if err != nil {
+		return Check{}, err
+	}
+	check := Check{Aspect: mcpServer}
+	file := v.settings.ServerFile
 	if server == nil {
 		check.Gap = &Gap{Problem: "guard's MCP server is not in " + file, Repair: v.install}
-		return check, err
+		return check, nil
 	}
 	program := v.git.Env.LookPath(server.Command)
 	if filepath.IsAbs(server.Command) && fspath.Exists(server.Command) {
@@ -138,7 +145,7 @@ func (v agentVerifier) server() (Check, error) {
 		// The hook keeps work without it, and an agent's shell can recover it.
 		check.Note = "the agent gets no tools until " + harness.ServerBinary + " is installed beside " + program
 	}
-	return check, err
+	return check, nil
 }
 
 func (v agentVerifier) switches() (Check, error) {

@@ -43,7 +43,8 @@ func newChange(subject string, home state.Dir, r shim.Role) *changeBuilder {
 	if r == shim.ReceivingClone {
 		b.wants.Role = shim.Clone
 	}
-	b.change, b.own = Change{Subject: subject, base: b.base()}, []string{b.base()}
+	b.change = Change{Subject: subject, base: b.base()}
+	b.own = []string{b.base()}
 	var err error
 	if b.had, err = record.Decode(b.Read(b.recordPath()).Data, b.base()); err != nil {
 		b.Fail(fmt.Errorf("cannot read %s: %w", b.recordPath(), err))
@@ -55,7 +56,8 @@ func newChange(subject string, home state.Dir, r shim.Role) *changeBuilder {
 // It looks in the usual places even if the record has been lost.
 func newLoggedChange(subject, base, configFile string, r shim.Role) *changeBuilder {
 	b := newChange(subject, state.In(base), r)
-	b.change.log, b.scriptsDir = b.home, filepath.Join(base, shim.ScriptsDir)
+	b.change.log = b.home
+	b.scriptsDir = filepath.Join(base, shim.ScriptsDir)
 	if !b.Read(string(b.home)).Exists {
 		b.AssumeDir(string(b.home)) // Package state makes it, and the log keeps it for good.
 	}
@@ -79,7 +81,8 @@ func (b *changeBuilder) wantShims(dir, binary string) {
 
 // wantDropIn declares a server's shims in a hooks directory whose pre-receive is a forge's.
 func (b *changeBuilder) wantDropIn(dir, binary string) {
-	b.wants.Hooks, b.wants.DropIns = with(b.wants.Hooks, dir), with(b.wants.DropIns, hookdir.DropInPath(dir))
+	b.wants.Hooks = with(b.wants.Hooks, dir)
+	b.wants.DropIns = with(b.wants.DropIns, hookdir.DropInPath(dir))
 	b.hookDir(dir).InstallBesideDispatcher(binary)
 }
 
@@ -146,7 +149,9 @@ func (b *changeBuilder) finish() (Change, error) {
 	}
 	steps, err := b.Finish()
 	steps = b.ownSteps(steps)
-	b.change.steps, b.change.Steps, b.change.Notes = steps, make([]Step, len(steps)), b.Notes
+	b.change.Notes = b.Notes
+	b.change.steps = steps
+	b.change.Steps = make([]Step, len(steps))
 	for i, step := range steps {
 		b.change.Steps[i] = Step{Action: Action(step.Action), Path: step.Path, What: step.What}
 	}

@@ -34,7 +34,8 @@ func (c Clone) Install(ctx context.Context) (*Plan, error) {
 	if server, err := c.isServer(ctx); err != nil {
 		return nil, err
 	} else if server {
-		return nil, fmt.Errorf("%s is a server's repository, which is guarded as a server; run %s", c.Repo.CommonDir, serverCommand(c.Repo.CommonDir))
+		return nil, fmt.Errorf("%s is a server's repository, which is guarded as a server; run %s",
+			c.Repo.CommonDir, serverCommand(c.Repo.CommonDir))
 	}
 	b, err := c.newChange(ctx)
 	if err != nil {
@@ -62,7 +63,8 @@ func (c Clone) noteTracked(ctx context.Context, b repoChange) error {
 			return err
 		}
 		if tracked != "" {
-			b.Note(fmt.Sprintf("%s is tracked: do not commit guard's version. With git %s or newer, guard leaves it alone", step.Path, git.ConfigHooks))
+			b.Note(fmt.Sprintf("%s is tracked: do not commit guard's version. With git %s or newer, guard leaves it alone",
+				step.Path, git.ConfigHooks))
 		}
 	}
 	return nil
@@ -154,7 +156,10 @@ func (c Clone) isServer(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	trees, err := repo.WorkTreePaths(ctx)
-	return expectsPushes(repo) || len(trees) == 1 && len(repo.Config.In(git.LocalScope).Remotes()) == 0, err
+	if err != nil {
+		return false, err
+	}
+	return expectsPushes(repo) || len(trees) == 1 && len(repo.Config.In(git.LocalScope).Remotes()) == 0, nil
 }
 
 // expectsPushes reports whether a repository has a setting or a hook that matters only to those who push to it.

@@ -32,7 +32,8 @@ func inOriginal(base, path string) bool {
 		}
 		// The copy has such a place too, or else the place is part of the original repository.
 		installed := readRecord(state.In(originalBase))
-		if fspath.Distinct(own, path) || fspath.Within(path, originalBase) || installed.Role == shim.Clone && slices.Contains(installed.Hooks, path) {
+		if fspath.Distinct(own, path) || fspath.Within(path, originalBase) ||
+			installed.Role == shim.Clone && slices.Contains(installed.Hooks, path) {
 			return true
 		}
 	}
@@ -76,7 +77,8 @@ func (b *changeBuilder) ownSteps(steps []fsplan.Step) []fsplan.Step {
 func (b repoChange) confine() {
 	b.own = with(b.own, b.workTrees...)
 	outside := func(path string) bool { return !fspath.Within(path, b.own...) }
-	b.had.Hooks, b.had.Made = slices.DeleteFunc(b.had.Hooks, outside), slices.DeleteFunc(b.had.Made, outside)
+	b.had.Hooks = slices.DeleteFunc(b.had.Hooks, outside)
+	b.had.Made = slices.DeleteFunc(b.had.Made, outside)
 	b.had.Configs = with(slices.DeleteFunc(b.had.Configs, outside), fspath.Resolve(filepath.Join(b.repo.CommonDir, "config")))
 }
 
@@ -121,8 +123,8 @@ func verifyShared(ctx context.Context, repo *git.Repo, repair string) (Coverage,
 	return gapIn(repos.Name(repo), verify.Repository, "the hooks in "+dir+" were installed for another repository", repair), nil
 }
 
-func gapIn(subject string, aspect verify.Aspect, problem, repair string) Coverage {
-	return Coverage{{Subject: subject, Aspect: Aspect(aspect), Gap: &Gap{Problem: problem, Repair: repair}}}
+func gapIn(subject string, aspect Aspect, problem, repair string) Coverage {
+	return Coverage{{Subject: subject, Aspect: aspect, Gap: &Gap{Problem: problem, Repair: repair}}}
 }
 
 // checkWorkTree fails in the copy of a linked work tree, whose .git file leads to the original's repository.
@@ -131,10 +133,11 @@ func checkWorkTree(repo *git.Repo) error {
 		return nil
 	}
 	f, err := fsplan.Read(filepath.Join(repo.GitDir, "gitdir"))
-	registered, here := fspath.Abs(repo.GitDir, strings.TrimSuffix(f.Data, "\n")), filepath.Join(repo.WorkTree, ".git")
+	registered := fspath.Abs(repo.GitDir, strings.TrimSuffix(f.Data, "\n"))
+	here := filepath.Join(repo.WorkTree, ".git")
 	if f.Exists && fspath.Distinct(registered, here) {
-		return fmt.Errorf("%s is a copy of the work tree %s, and git still takes it for part of %s; run guard in the repository that you mean",
-			repo.WorkTree, filepath.Dir(registered), repo.CommonDir)
+		return fmt.Errorf("%s is a copy of the work tree %s, and git still takes it for part of %s; "+
+			"run guard in the repository that you mean", repo.WorkTree, filepath.Dir(registered), repo.CommonDir)
 	}
 	return err
 }

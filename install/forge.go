@@ -105,9 +105,11 @@ func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confir
 	changes := make([]Change, len(repositories))
 	err = f.each(ctx, len(changes), func(i int) (err error) {
 		dir := fspath.Resolve(repositories[i].Dir)
-		b, hooks := newLoggedChange(dir, dir, filepath.Join(dir, "config"), shim.Server), filepath.Join(dir, "hooks")
+		b := newLoggedChange(dir, dir, filepath.Join(dir, "config"), shim.Server)
+		hooks := filepath.Join(dir, "hooks")
 		// What the template has put there has no record.
-		b.had.Hooks, b.had.DropIns = with(b.had.Hooks, hooks), with(b.had.DropIns, hookdir.DropInPath(hooks))
+		b.had.Hooks = with(b.had.Hooks, hooks)
+		b.had.DropIns = with(b.had.DropIns, hookdir.DropInPath(hooks))
 		b.foreign = instance.foreign
 		inEach(b, hooks)
 		changes[i], err = b.finish()
@@ -158,7 +160,8 @@ func (f Forge) declare(b *changeBuilder, g forge.Git, binary string) (inEach dec
 	// A starting forge sets each key of [git.config] whose last value differs, and dies if the key then has two.
 	// So guard's value stands before an admin's, and no other key gets a second one.
 	others := without(g.Config.Values(gitconfig.SettingsKey), f.Instance.Settings())
-	settings := append(gitconfig.Expiry(g.Config), gitconfig.Setting{Key: gitconfig.SettingsKey, Value: f.Instance.Settings(), First: len(others) > 0})
+	settingsFile := gitconfig.Setting{Key: gitconfig.SettingsKey, Value: f.Instance.Settings(), First: len(others) > 0}
+	settings := append(gitconfig.Expiry(g.Config), settingsFile)
 	inEach = withdraw
 	if g.Release.AtLeast(git.ConfigHooks) {
 		for _, hook := range shim.Server.Hooks() {
@@ -220,7 +223,8 @@ func (f Forge) configuredDir(b *changeBuilder, seen git.Config, key string) stri
 
 // settingError names both places of a setting: the forge copies [git.config] into its git config, and removes nothing.
 func (f Forge) settingError(key, problem string) error {
-	return fmt.Errorf("%s %s; change it in %s, and under [git.config] in %s if it is there", key, problem, f.Instance.GitConfig(), f.Instance.AppINI)
+	return fmt.Errorf("%s %s; change it in %s, and under [git.config] in %s if it is there",
+		key, problem, f.Instance.GitConfig(), f.Instance.AppINI)
 }
 
 // Some releases of Forgejo pass an empty --template to git init. Nothing that guard can read names the forge's release,

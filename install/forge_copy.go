@@ -79,7 +79,8 @@ func (f Forge) verifyOwnFiles(seen git.Config) Coverage {
 	if marked := f.Instance.Marked(); fspath.Distinct(marked, f.Instance.AppINI) {
 		stale = f.Instance.MarkerPath() + " names " + marked
 	}
-	if dir := seen.Value(gitconfig.TemplateKey); gitconfig.NamesGuard(gitconfig.TemplateKey, dir) && fspath.Distinct(dir, b.home.Path(gitconfig.TemplateName)) {
+	dir := seen.Value(gitconfig.TemplateKey)
+	if gitconfig.NamesGuard(gitconfig.TemplateKey, dir) && fspath.Distinct(dir, b.home.Path(gitconfig.TemplateName)) {
 		stale = gitconfig.TemplateKey + " names " + dir
 	}
 	key := shim.PreReceive.ConfigKey("command")
@@ -89,5 +90,6 @@ func (f Forge) verifyOwnFiles(seen git.Config) Coverage {
 	if stale == "" {
 		return nil
 	}
-	return gapIn(f.Instance.AppINI, verify.Instance, "guard was installed before the forge was copied or moved: "+stale, verify.ForgeRepair(f.Instance))
+	problem := "guard was installed before the forge was copied or moved: " + stale
+	return gapIn(f.Instance.AppINI, verify.Instance, problem, verify.ForgeRepair(f.Instance))
 }

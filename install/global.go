@@ -41,7 +41,8 @@ func (g Global) Install(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	if !release.AtLeast(git.ConfigHooks) {
-		return nil, fmt.Errorf("a global install needs git %s or newer, and this is %s; run guard install in each clone", git.ConfigHooks, release)
+		return nil, fmt.Errorf("a global install needs git %s or newer, and this is %s; run guard install in each clone",
+			git.ConfigHooks, release)
 	}
 	dir, err := g.dir()
 	if err != nil {
@@ -91,7 +92,8 @@ func (g Global) plan(ctx context.Context, confirm confirmation, choose func(*cha
 	b.scriptsDir = home.Path("hooks")
 	included := home.Path(gitconfig.IncludedFile)
 	b.had.Configs = with(b.had.Configs, configFile, included)
-	if b.wants.Serves = choose(b); len(b.wants.Serves) > 0 {
+	b.wants.Serves = choose(b)
+	if len(b.wants.Serves) > 0 {
 		if err := g.declare(ctx, b, configFile, included); err != nil {
 			return nil, err
 		}
@@ -199,12 +201,17 @@ func (g Global) verifyNewClone(ctx context.Context, dir string) (Coverage, error
 func (g Global) verifyIncludes(ctx context.Context, subject, repair string) (Coverage, error) {
 	_, home, _ := g.files() // Without a home there is no file of its own to compare with.
 	seen, err := gitconfig.OfUser(ctx, g.Git)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range seen.In(git.GlobalScope) {
-		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) && fspath.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
-			return gapIn(subject, verify.Repository, "guard was installed before this home was copied: git's config includes "+s.Value, repair), err
+		if strings.HasPrefix(s.Key, "include") && gitconfig.NamesGuard(s.Key, s.Value) &&
+			fspath.Distinct(s.Value, home.Path(gitconfig.IncludedFile)) {
+			problem := "guard was installed before this home was copied: git's config includes " + s.Value
+			return gapIn(subject, verify.Repository, problem, repair), nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 func (Global) command(dir string) string {

@@ -48,11 +48,15 @@ func (c Change) apply(ctx context.Context, operator audit.Operator) (applied boo
 				return err
 			}
 		}
-		err := fsplan.Apply(c.steps)
-		if applied = err == nil; !applied || c.log == "" {
+		if err := fsplan.Apply(c.steps); err != nil {
 			return err
 		}
-		return audit.Append(context.WithoutCancel(ctx), c.log, audit.Record{Operator: operator, Surface: c.surface, Allowed: true, Reversible: true})
+		applied = true
+		if c.log == "" {
+			return nil
+		}
+		record := audit.Record{Operator: operator, Surface: c.surface, Allowed: true, Reversible: true}
+		return audit.Append(context.WithoutCancel(ctx), c.log, record)
 	})
 	return applied, err
 }
@@ -122,5 +126,5 @@ func (p *Plan) Confirm(ctx context.Context) (Coverage, error) {
 		return p.Gaps, nil
 	}
 	coverage, err := p.confirm(ctx)
-	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == Aspect(verify.Settings) || c.Aspect == trust }), err
+	return slices.DeleteFunc(coverage.Gaps(), func(c Check) bool { return c.Aspect == verify.Settings || c.Aspect == trust }), err
 }

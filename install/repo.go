@@ -27,7 +27,8 @@ type repoChange struct {
 // newRepoChange starts a change that, with nothing declared, uninstalls. trees are the repository as seen from each
 // of its work trees, or else the bare repository itself.
 func newRepoChange(ctx context.Context, repo *git.Repo, role shim.Role, trees ...*git.Repo) (repoChange, error) {
-	b := repoChange{repo: repo, changeBuilder: newLoggedChange(repos.Name(trees[0]), repo.CommonDir, filepath.Join(repo.CommonDir, "config"), role)}
+	configFile := filepath.Join(repo.CommonDir, "config")
+	b := repoChange{repo: repo, changeBuilder: newLoggedChange(repos.Name(trees[0]), repo.CommonDir, configFile, role)}
 	usual := filepath.Join(repo.CommonDir, "hooks")
 	for _, tree := range trees {
 		dir, err := repos.HooksDir(ctx, tree)
@@ -138,8 +139,9 @@ func planShared(dir string, builders []repoChange, binary string) (Change, error
 	b := newChange(dir, state.Dir(filepath.Join(dir, hookdir.RecordDir)), builders[0].role)
 	var leaving, joining []string
 	for _, repository := range builders {
-		if !slices.Contains(slices.Concat(repository.had.Shared, repository.wants.Shared), dir) && !slices.Contains(b.had.Serves, repository.base()) ||
-			len(repository.foreign) > 0 || inOriginal(repository.base(), dir) {
+		uses := slices.Contains(slices.Concat(repository.had.Shared, repository.wants.Shared), dir) ||
+			slices.Contains(b.had.Serves, repository.base())
+		if !uses || len(repository.foreign) > 0 || inOriginal(repository.base(), dir) {
 			continue
 		}
 		leaving = append(leaving, repository.base())

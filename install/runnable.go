@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"guard.example/guard/install/internal/verify"
 	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
@@ -27,7 +26,7 @@ func (b repoChange) checkRunnable(ctx context.Context, binary string) Coverage {
 	_, err := b.repo.Configured("alias.guard-can-run=!test -x").Run(ctx, "guard-can-run", binary)
 	if git.ExitedWith(err, 1) {
 		problem := "the repository's owner cannot run " + binary + ", so every push would be refused; nothing is written"
-		return gapIn(b.base(), verify.Aspect(shim.PreReceive.Event()), problem, publicPlace+", and install again")
+		return gapIn(b.base(), Aspect(shim.PreReceive.Event()), problem, publicPlace+", and install again")
 	}
 	b.Fail(err)
 	b.noteClosedToGroup(closed)

@@ -103,7 +103,7 @@ func isWorkedIn(repo *git.Repo) bool {
 
 func (t *serverTree) skip(subject string, code SkipCode, why string) {
 	if !slices.ContainsFunc(t.skipped, func(c Check) bool { return c.Subject == subject }) {
-		t.skipped = append(t.skipped, Check{Subject: subject, Aspect: Aspect(verify.Repository), Skipped: code, Note: why})
+		t.skipped = append(t.skipped, Check{Subject: subject, Aspect: verify.Repository, Skipped: code, Note: why})
 	}
 }
 

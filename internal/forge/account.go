@@ -1,7 +1,6 @@
 package forge
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"syscall"
@@ -29,9 +28,19 @@ func assumeOwnerOf(path string) error {
 	if os.Geteuid() != 0 {
 		return fmt.Errorf("the forge runs as %s; run guard as that user, or as root", account.Name)
 	}
-	// The user id goes last, since only root may set the others.
-	if err := cmp.Or(syscall.Setgroups(account.Groups), syscall.Setgid(gid), syscall.Setuid(uid)); err != nil {
+	if err := become(uid, gid, account.Groups); err != nil {
 		return fmt.Errorf("cannot become %s, the forge's user: %w", account.Name, err)
 	}
 	return nil
+}
+
+// become sets the user id last, since only root may set the others.
+func become(uid, gid int, groups []int) error {
+	if err := syscall.Setgroups(groups); err != nil {
+		return err
+	}
+	if err := syscall.Setgid(gid); err != nil {
+		return err
+	}
+	return syscall.Setuid(uid)
 }

@@ -18,7 +18,8 @@ import (
 // guard is installed, and the forge's own hooks and core.hooksPath until the forge starts.
 
 // ErrCopied means that a repository's marker does not lead to the forge that the repository is in.
-var ErrCopied = errors.New("guard cannot find this repository's forge; if that was copied or moved, run guard install --forge with its app.ini")
+var ErrCopied = errors.New("guard cannot find this repository's forge; " +
+	"if that was copied or moved, run guard install --forge with its app.ini")
 
 // Marked returns the app.ini that guard was last installed with, or "" if there is none.
 func (i *Instance) Marked() string { return readMarker(i.MarkerPath()) }
@@ -73,9 +74,11 @@ const hooksPathKey = "core.hookspath"
 // asStarted returns the git as it will be once the forge has started. Forgejo 16 then points core.hooksPath at its
 // git home, wherever that has gone.
 func (i *Instance) asStarted(g Git) Git {
-	central, named := filepath.Join(i.Home, "hooks"), g.Config.Value(hooksPathKey)
+	central := filepath.Join(i.Home, "hooks")
+	named := g.Config.Value(hooksPathKey)
 	dispatches := func(dir string) bool { return Dispatches(filepath.Join(dir, "pre-receive")) }
-	if dispatches(central) && filepath.IsAbs(named) && filepath.Base(named) == "hooks" && !fspath.Same(named, central) && (missing(named) || dispatches(named)) {
+	if dispatches(central) && filepath.IsAbs(named) && filepath.Base(named) == "hooks" &&
+		!fspath.Same(named, central) && (missing(named) || dispatches(named)) {
 		g.Git = g.Configured(hooksPathKey + "=" + central)
 		g.Config = append(g.Config, git.Setting{Scope: git.CommandScope, Key: hooksPathKey, Value: central})
 	}

@@ -50,7 +50,10 @@ func readSettings(appINI string) (settings, error) {
 
 // causeOf returns only fixed words, because the library's errors quote the file, which holds passwords.
 func causeOf(err error) string {
-	for _, cause := range [...]string{"key-value delimiter not found", "empty key name", "empty section name", "unclosed section", "missing closing key quote"} {
+	causes := []string{
+		"key-value delimiter not found", "empty key name", "empty section name", "unclosed section", "missing closing key quote",
+	}
+	for _, cause := range causes {
 		if strings.HasPrefix(err.Error(), cause) {
 			return cause
 		}

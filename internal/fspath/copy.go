@@ -28,7 +28,8 @@ func Counterparts(here, named string) iter.Seq2[string, string] {
 func splits(path string) iter.Seq2[string, string] {
 	return func(yield func(dir, rest string) bool) {
 		for dir := path; dir != filepath.Dir(dir); {
-			if dir = filepath.Dir(dir); !yield(dir, strings.TrimPrefix(path, dir)) {
+			dir = filepath.Dir(dir)
+			if !yield(dir, strings.TrimPrefix(path, dir)) {
 				return
 			}
 		}

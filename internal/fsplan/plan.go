@@ -115,7 +115,8 @@ func (p *Plan) Edit(path, what, data, lock string) {
 
 // add is the way in for every step but a repair.
 func (p *Plan) add(step Step) {
-	if step.before = p.Read(step.Path); step.before.Same(step.After) {
+	step.before = p.Read(step.Path)
+	if step.before.Same(step.After) {
 		return
 	}
 	dir := filepath.Dir(step.Path)

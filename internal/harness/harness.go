@@ -48,6 +48,12 @@ type Harness struct {
 	Matcher string
 	// TimeoutUnit is what a hook's timeout counts.
 	TimeoutUnit time.Duration
+	// HomeVariable moves the user's settings.
+	HomeVariable string
+	// AllowsComments says that its JSON may have them.
+	AllowsComments bool
+	// TrustsByHash says that it skips a hook until the user has reviewed that very one. The others trust a directory.
+	TrustsByHash bool
 }
 
 // The harnesses.
@@ -55,14 +61,17 @@ var (
 	Claude = Harness{
 		Name: "claude", Before: []Event{"PreToolUse"}, After: []Event{"PostToolUse", "PostToolUseFailure"},
 		Matcher: "^(Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree)$", TimeoutUnit: time.Second,
+		HomeVariable: "CLAUDE_CONFIG_DIR",
 	}
 	Codex = Harness{
 		Name: "codex", Before: []Event{"PreToolUse"}, After: []Event{"PostToolUse"},
 		Matcher: "^(Bash|apply_patch)$", TimeoutUnit: time.Second,
+		HomeVariable: "CODEX_HOME", TrustsByHash: true,
 	}
 	Gemini = Harness{
 		Name: "gemini", Before: []Event{"BeforeTool"}, After: []Event{"AfterTool"},
 		Matcher: "^(run_shell_command|write_file|replace)$", TimeoutUnit: time.Millisecond,
+		HomeVariable: "GEMINI_CLI_HOME", AllowsComments: true,
 	}
 )
 

@@ -31,12 +31,12 @@ type Settings struct {
 
 // Find returns where the harness looks for its settings. None of them need exist.
 func Find(h harness.Harness, env git.Env) (Settings, error) {
-	variable := map[string]string{harness.Claude.Name: "CLAUDE_CONFIG_DIR", harness.Codex.Name: "CODEX_HOME", harness.Gemini.Name: "GEMINI_CLI_HOME"}[h.Name]
-	moved := env.Value(variable) != ""
-	root := cmp.Or(env.Value(variable), env.Value("HOME"))
+	moved := env.Value(h.HomeVariable) != ""
+	root := cmp.Or(env.Value(h.HomeVariable), env.Value("HOME"))
 	if !filepath.IsAbs(root) {
 		if moved {
-			return Settings{}, fmt.Errorf("cannot find the settings of %s: %s is %s, which is not an absolute path", h.Name, variable, root)
+			return Settings{}, fmt.Errorf("cannot find the settings of %s: %s is %s, which is not an absolute path",
+				h.Name, h.HomeVariable, root)
 		}
 		return Settings{}, fmt.Errorf("cannot find the settings of %s: HOME is not set", h.Name)
 	}
@@ -107,7 +107,7 @@ func (s Settings) parseJSON(text string) (*jsonedit.Document, error) {
 	if s.is(harness.Codex) && !utf8.ValidString(text) { // JavaScript reads past such bytes, and Rust does not.
 		return nil, errors.New("it is not UTF-8; save it as that")
 	}
-	return jsonedit.Parse(text, s.is(harness.Gemini))
+	return jsonedit.Parse(text, s.AllowsComments)
 }
 
 // File is the text of a settings file, and what it takes to put it back.

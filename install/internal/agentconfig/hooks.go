@@ -1,7 +1,6 @@
 package agentconfig
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,14 +25,17 @@ const marker = `"$0" hook agent `
 // It is one call of sh, because a harness may hand it to fish. It names no variable, which Gemini would expand.
 // Changing it costs every user of Codex a new review.
 func (s Settings) wrapper() string {
-	failed := `{\"systemMessage\":\"guard: the hook failed, so uncommitted work is not being kept; run guard verify --agent ` + s.Name + `\"}`
-	return "/bin/sh -c " + text.Quote(fmt.Sprintf(`%s%s; case $? in 0) ;; %d) exit 2 ;; *) echo "%s" ;; esac`, marker, s.Name, harness.RefusedStatus, failed)) + " "
+	failed := `{\"systemMessage\":\"guard: the hook failed, so uncommitted work is not being kept; ` +
+		`run guard verify --agent ` + s.Name + `\"}`
+	script := fmt.Sprintf(`%s%s; case $? in 0) ;; %d) exit 2 ;; *) echo "%s" ;; esac`, marker, s.Name, harness.RefusedStatus, failed)
+	return "/bin/sh -c " + text.Quote(script) + " "
 }
 
 // CheckBinary returns an error if a harness's settings cannot name the program.
 func CheckBinary(path string) error {
 	if !utf8.ValidString(path) || strings.Contains(path, "$") || strings.ContainsFunc(path, unicode.IsControl) {
-		return fmt.Errorf("a harness's settings cannot name %q, which has a $, a control character or bytes that are not UTF-8; move guard elsewhere", path)
+		return fmt.Errorf("a harness's settings cannot name %q, which has a $, a control character or bytes that are not UTF-8; "+
+			"move guard elsewhere", path)
 	}
 	return nil
 }
@@ -134,7 +136,13 @@ func (s Settings) setHook(d *jsonedit.Document, event harness.Event, want handle
 		}
 		return removeHooks(d, found)
 	}
-	return cmp.Or(removeHooks(d, found[1:]), d.Set(found[0].groupPath().To("matcher"), s.Matcher), d.Set(found[0].path(), want))
+	if err := removeHooks(d, found[1:]); err != nil {
+		return err
+	}
+	if err := d.Set(found[0].groupPath().To("matcher"), s.Matcher); err != nil {
+		return err
+	}
+	return d.Set(found[0].path(), want)
 }
 
 // WithoutHooks returns the file with no entry of guard's.

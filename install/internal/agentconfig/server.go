@@ -1,7 +1,6 @@
 package agentconfig
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -38,7 +37,8 @@ type serverFile struct {
 func (f serverFile) guard() (server *Server, _ error) {
 	entry, err := json.Marshal(f.Servers[entryName])
 	if err != nil || json.Unmarshal(entry, &server) != nil {
-		return nil, errors.New("the MCP server named " + entryName + " must have a string for its command, and a list of strings for its args")
+		return nil, errors.New("the MCP server named " + entryName +
+			" must have a string for its command, and a list of strings for its args")
 	}
 	return server, nil
 }
@@ -64,7 +64,10 @@ func (s Settings) WithServer(f File, binary string) (File, error) {
 		if !d.Has(serverPath) {
 			return d.Set(serverPath, want)
 		}
-		return cmp.Or(d.Set(serverPath.To("command"), want.Command), d.Set(serverPath.To("args"), want.Args))
+		if err := d.Set(serverPath.To("command"), want.Command); err != nil {
+			return err
+		}
+		return d.Set(serverPath.To("args"), want.Args)
 	})
 }
 

@@ -49,7 +49,8 @@ func (s Settings) layers(dir string) (all, managed []string) {
 	default:
 		admin := cmp.Or(s.env.Value("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system("gemini-cli", "GeminiCli"), "settings.json"))
 		defaults := cmp.Or(s.env.Value("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(admin), "system-defaults.json"))
-		all, managed = []string{defaults, s.HooksFile, filepath.Join(project, "settings.json")}, []string{admin}
+		all = []string{defaults, s.HooksFile, filepath.Join(project, "settings.json")}
+		managed = []string{admin}
 	}
 	return append(all, managed...), managed
 }
@@ -76,10 +77,12 @@ func (s Settings) SwitchedOff(dir string) (*Switch, error) {
 		case slices.Contains(set.HooksConfig.Disabled, entryName): // These lists add up.
 			return &Switch{file, "hooksConfig.disabled lists " + entryName}, nil
 		}
-		if value != nil {
-			if off = nil; *value == offAt {
-				off = &Switch{file, setting}
-			}
+		switch {
+		case value == nil:
+		case *value == offAt:
+			off = &Switch{file, setting}
+		default:
+			off = nil
 		}
 	}
 	return off, nil

@@ -49,9 +49,11 @@ func serverStatements(text string) (found []statement, err error) {
 	var table []string
 	for parser.Reset([]byte(body)); parser.NextExpression(); {
 		node := parser.Expression()
-		s, raw := statement{header: node.Kind != unstable.KeyValue}, node.Raw
+		s := statement{header: node.Kind != unstable.KeyValue}
+		raw := node.Raw
 		for part := node.Key(); part.Next(); {
-			if s.key = append(s.key, string(part.Node().Data)); s.header {
+			s.key = append(s.key, string(part.Node().Data))
+			if s.header {
 				raw = part.Node().Raw
 			}
 		}

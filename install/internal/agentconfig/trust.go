@@ -24,7 +24,7 @@ type Trust struct {
 
 // Trust returns the trust of intact hooks, for a harness that starts in dir.
 func (s Settings) Trust(hooks []Hook, dir string) (Trust, error) {
-	if s.is(harness.Codex) {
+	if s.TrustsByHash {
 		return s.codexTrust(hooks)
 	}
 	trusts := s.claudeTrusts
@@ -42,13 +42,15 @@ func (s Settings) claudeTrusts(dir string) (bool, error) {
 	var file struct {
 		Projects map[string]struct{ HasTrustDialogAccepted bool }
 	}
-	err := s.decode(s.ServerFile, &file)
+	if err := s.decode(s.ServerFile, &file); err != nil {
+		return false, err
+	}
 	for project, answer := range file.Projects {
 		if answer.HasTrustDialogAccepted && fspath.Within(dir, project) {
-			return true, err
+			return true, nil
 		}
 	}
-	return false, err
+	return false, nil
 }
 
 func (s Settings) geminiTrusts(dir string) (bool, error) {
@@ -65,7 +67,10 @@ func (s Settings) geminiTrusts(dir string) (bool, error) {
 		return true, nil
 	}
 	var rules map[string]string
-	err := s.decode(cmp.Or(s.env.Value("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(s.Dir, "trustedFolders.json")), &rules)
+	rulesFile := cmp.Or(s.env.Value("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(s.Dir, "trustedFolders.json"))
+	if err := s.decode(rulesFile, &rules); err != nil {
+		return false, err
+	}
 	longest := ""
 	for path, level := range rules {
 		covers := path
@@ -76,7 +81,7 @@ func (s Settings) geminiTrusts(dir string) (bool, error) {
 			longest = path
 		}
 	}
-	return strings.HasPrefix(rules[longest], "TRUST_"), err
+	return strings.HasPrefix(rules[longest], "TRUST_"), nil
 }
 
 // codexTrust reads what Codex stores after a review. Codex could be asked, but starting it writes files and may use
@@ -97,13 +102,14 @@ func (s Settings) codexTrust(hooks []Hook) (Trust, error) {
 		event := snakeCase(string(hook.Event))
 		state := file.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", s.HooksFile, event, hook.group, hook.index)]
 		hash, err := s.codexHash(event, hook.Command)
+		skips := "codex skips guard's " + string(hook.Event) + " hook, which is "
 		switch {
 		case err != nil:
 			return Trust{}, err
 		case state.Enabled != nil && !*state.Enabled:
-			return Trust{"codex skips guard's " + string(hook.Event) + " hook, which is disabled", "start codex, and enable guard's hooks under /hooks"}, nil
+			return Trust{skips + "disabled", "start codex, and enable guard's hooks under /hooks"}, nil
 		case state.TrustedHash != hash:
-			return Trust{"codex skips guard's " + string(hook.Event) + " hook, which is not trusted", "start codex, and trust guard's hooks under /hooks"}, nil
+			return Trust{skips + "not trusted", "start codex, and trust guard's hooks under /hooks"}, nil
 		}
 	}
 	return Trust{Words: "guard's hooks are trusted by codex"}, nil

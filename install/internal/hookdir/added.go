@@ -47,7 +47,8 @@ func findChecksummed(lines []string, sum uint32) (inside, below []string, ok boo
 				continue
 			}
 			for end, seen := resume, head; end < min(len(lines), resume+maxShimLines); end++ {
-				if seen = crc32.Update(seen, crc32.IEEETable, raw[end]); seen == sum {
+				seen = crc32.Update(seen, crc32.IEEETable, raw[end])
+				if seen == sum {
 					return lines[cut:resume], lines[end+1:], true
 				}
 			}

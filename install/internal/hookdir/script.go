@@ -127,7 +127,8 @@ func ReadsScript(command string) bool {
 func (d Dir) InstallScripts(binary string) {
 	for _, hook := range d.Role.Hooks() {
 		d.saveIfEdited(hook.Event())
-		d.Plan.Write(d.path(hook.Event()), hook.Event()+" hook", withHeader(openFunction+"unset IFS; set +f\n"+hook.Script(binary)+"}\n"), 0o644)
+		script := withHeader(openFunction + "unset IFS; set +f\n" + hook.Script(binary) + "}\n")
+		d.Plan.Write(d.path(hook.Event()), hook.Event()+" hook", script, 0o644)
 	}
 }
 

@@ -140,7 +140,9 @@ func WorkTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
 	}
 	trees := []*git.Repo{here}
 	for i, path := range paths {
-		if isMain := i == 0; path == Name(repo) || isMain && repo.GitDir == repo.CommonDir || !isMain && !fspath.Exists(filepath.Join(path, ".git")) {
+		isMain := i == 0
+		isHere := path == Name(repo) || isMain && repo.GitDir == repo.CommonDir
+		if isHere || !isMain && !fspath.Exists(filepath.Join(path, ".git")) {
 			continue
 		}
 		g := repo.In(path)
@@ -149,7 +151,8 @@ func WorkTrees(ctx context.Context, repo *git.Repo) ([]*git.Repo, error) {
 		}
 		tree, err := git.Open(ctx, g)
 		if err != nil {
-			return nil, fmt.Errorf("cannot open the work tree %s: %w\nif it or its repository has moved, run git worktree repair", path, err)
+			return nil, fmt.Errorf("cannot open the work tree %s: %w\nif it or its repository has moved, run git worktree repair",
+				path, err)
 		}
 		// A copied repository still lists the work trees of the original.
 		if tree.CommonDir == repo.CommonDir {

@@ -78,7 +78,10 @@ func (f *Forge) NewRepo(ctx context.Context, noTemplate bool) (Report, error) {
 		// The forge would now replace the template's pre-receive with a dispatcher, and only the drop-in would count.
 		dir := filepath.Join(scratch, "hooks")
 		dispatcher := filepath.Join(dir, shim.PreReceive.Event())
-		if err := errors.Join(os.RemoveAll(dispatcher), os.Rename(hookdir.DropInPath(dir), dispatcher)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.RemoveAll(dispatcher); err != nil {
+			return nil, err
+		}
+		if err := os.Rename(hookdir.DropInPath(dir), dispatcher); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		repo, err := f.Opener.Open(ctx, scratch)
@@ -86,13 +89,18 @@ func (f *Forge) NewRepo(ctx context.Context, noTemplate bool) (Report, error) {
 			return nil, err
 		}
 		report, err := f.check(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
 		for _, check := range report {
-			if check.Gap != nil && noTemplate && (check.Aspect == Aspect(shim.PreReceive.Event()) || check.Aspect == Aspect(shim.ServerTransaction.Event())) {
+			isHook := check.Aspect == Aspect(shim.PreReceive.Event()) || check.Aspect == Aspect(shim.ServerTransaction.Event())
+			if isHook && check.Gap != nil && noTemplate {
 				check.Gap.Problem = "the forge made its newest repository without git's template, so new ones get no hooks"
-				check.Gap.Repair = fmt.Sprintf("upgrade to git %s or Forgejo 16, and run %s; until then run it after each new repository", git.ConfigHooks, f.repair())
+				check.Gap.Repair = fmt.Sprintf("upgrade to git %s or Forgejo 16, and run %s; until then run it after each new repository",
+					git.ConfigHooks, f.repair())
 			}
 		}
-		return report.replacePath(scratch, filepath.Join(f.Instance.Root, "OWNER/NAME.git")), err
+		return report.replacePath(scratch, filepath.Join(f.Instance.Root, "OWNER/NAME.git")), nil
 	})
 }
 
@@ -104,22 +112,27 @@ func ForgeRepair(i *forge.Instance) string { return "guard install --forge " + t
 // check adds to a server's checks, and names the repairs that install --forge does not make.
 func (f *Forge) check(ctx context.Context, repo *git.Repo) (Report, error) {
 	report, err := Repo(ctx, repo, shim.Server, f.repair())
+	if err != nil {
+		return nil, err
+	}
 	for _, check := range report {
 		if check.Gap == nil {
 			continue
 		}
 		key := map[Aspect]string{Reflogs: gitconfig.ReflogsKey, PushOptions: gitconfig.PushOptionsKey}[check.Aspect]
 		if own := overrides(repo.Config, check.Aspect); len(own) > 0 {
-			check.Gap.Repair = fmt.Sprintf("remove %s from %s, and run %s", strings.Join(own, ", "), filepath.Join(repo.CommonDir, "config"), f.repair())
+			check.Gap.Repair = fmt.Sprintf("remove %s from %s, and run %s",
+				strings.Join(own, ", "), filepath.Join(repo.CommonDir, "config"), f.repair())
 		} else if key != "" {
 			check.Gap.Repair = fmt.Sprintf("set %s = true under [git.config] in %s, and restart the forge", key, f.Instance.AppINI)
 		}
 	}
 	check := Check{Aspect: Instance}
 	if !slices.Contains(repo.Config.Values(gitconfig.SettingsKey), f.Instance.Settings()) {
-		check.Gap = &Gap{Problem: f.Instance.Settings() + " is not read: " + gitconfig.SettingsKey + " does not name it", Repair: f.repair()}
+		problem := f.Instance.Settings() + " is not read: " + gitconfig.SettingsKey + " does not name it"
+		check.Gap = &Gap{Problem: problem, Repair: f.repair()}
 	}
-	return append(report, check), err
+	return append(report, check), nil
 }
 
 // overrides returns the keys of a repository's own config that bear on an aspect.
@@ -128,8 +141,8 @@ func overrides(config git.Config, aspect Aspect) (keys []string) {
 	for _, hook := range shim.Server.Hooks() {
 		prefixes[Aspect(hook.Event())] = []string{gitconfig.HooksPathKey, hook.ConfigKey(""), "hook." + hook.Event() + "."}
 	}
-	for _, s := range config {
-		if s.Scope == git.LocalScope && slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {
+	for _, s := range config.In(git.LocalScope) {
+		if slices.ContainsFunc(prefixes[aspect], func(prefix string) bool { return strings.HasPrefix(s.Key, prefix) }) {
 			keys = append(keys, s.Key)
 		}
 	}
@@ -160,7 +173,8 @@ func fingerprint(repo *git.Repo) (string, error) {
 	if dir := repo.Config.Value(gitconfig.HooksPathKey); dir != "" && !filepath.IsAbs(dir) || len(keep.Faults(repo)) > 0 {
 		fmt.Fprintln(digest, repo.CommonDir)
 	}
-	for _, name := range [...]string{"hooks", "hooks" + hookdir.ChainedSuffix, shim.ScriptsDir, "guard.toml", string(keep.Ref) + ".lock"} {
+	names := []string{"hooks", "hooks" + hookdir.ChainedSuffix, shim.ScriptsDir, "guard.toml", string(keep.Ref) + ".lock"}
+	for _, name := range names {
 		if err := digestTree(digest, repo.CommonDir, name); err != nil {
 			return "", err
 		}

@@ -80,7 +80,8 @@ var errNoAnswer = errors.New("no answer in " + probeTimeout.String())
 func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errNoAnswer)
 	defer cancel()
-	unattended, p := *repo, probe.New()
+	p := probe.New()
+	unattended := *repo
 	// Somebody else's hook may ask a question on the terminal. And git rejects a hidden ref whatever the hook says.
 	unattended.Git = repo.Unattended().Configured("receive.hideRefs=!" + string(p.Ref()))
 	try := unattended.TryTransactionHook

@@ -28,7 +28,8 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errNoAnswer)
 	defer cancel()
-	unattended, p := repo.Unattended().Configured("color.push=false", "color.remote=false"), probe.New()
+	unattended := repo.Unattended().Configured("color.push=false", "color.remote=false")
+	p := probe.New()
 	attempt, err := unattended.TryRemotePreReceiveHook(ctx, name, len(servers), p.Ref())
 	answered, others := sortReplies(string(attempt.Stderr), p)
 	if err != nil {
@@ -44,7 +45,8 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	case all || len(answered) == 0 && answers(others, p, shim.PreReceive):
 		gap.Problem = "guard refuses, but the server's hook drops its exit status"
 	case len(answered) > 0:
-		gap.Problem = fmt.Sprintf("guard stops the probe at only %d of %d push URLs: %s", len(answered), len(servers), strings.Join(answered, ", "))
+		gap.Problem = fmt.Sprintf("guard stops the probe at only %d of %d push URLs: %s",
+			len(answered), len(servers), strings.Join(answered, ", "))
 	case missing != nil:
 		gap.Problem = "the server's hook cannot run " + missing[1]
 		gap.Repair = "have the server's admin put it back, or run guard install --server or --forge there"

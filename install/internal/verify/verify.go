@@ -32,8 +32,12 @@ const (
 	Instance    Aspect = "instance"
 )
 
-// Gap is a way in which work could be lost, and the command or instruction that closes it.
-type Gap struct{ Problem, Repair string }
+// Gap is a way in which work could be lost.
+type Gap struct {
+	Problem string `json:"problem"`
+	// Repair is a command where one will do, and otherwise an instruction.
+	Repair string `json:"repair"`
+}
 
 // Check is one thing that was tried. Gap is nil if all is well.
 type Check struct {
@@ -73,7 +77,8 @@ func Repo(ctx context.Context, repo *git.Repo, role shim.Role, repair string) (R
 	report = append(report, Check{Expiry, gap},
 		Check{Reflogs, unless(gitconfig.ReflogsOn(repo.Config), "reflogs are off, so a rewritten branch leaves no trace")})
 	if role == shim.Server {
-		report = append(report, Check{PushOptions, unless(repo.Config.Bool(gitconfig.PushOptionsKey), "push options are off, so no script can send a lease")})
+		accepted := repo.Config.Bool(gitconfig.PushOptionsKey)
+		report = append(report, Check{PushOptions, unless(accepted, "push options are off, so no script can send a lease")})
 	}
 	if gap, err = checkKeeping(ctx, repo, repair); err != nil {
 		return nil, err
@@ -132,7 +137,9 @@ func NewClone(ctx context.Context, g git.Git, dir, repair string) (Report, error
 }
 
 // inNewRepository runs git init in a new directory under parent, and removes that again after the check.
-func inNewRepository(ctx context.Context, g git.Git, parent string, options []string, check func(dir string) (Report, error)) (Report, error) {
+func inNewRepository(
+	ctx context.Context, g git.Git, parent string, options []string, check func(dir string) (Report, error),
+) (Report, error) {
 	scratch, err := os.MkdirTemp(parent, ".guard-verify-")
 	if err != nil {
 		return nil, err
