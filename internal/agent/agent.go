@@ -181,8 +181,8 @@ func (h hook) read(ctx context.Context) reading {
 
 func (h hook) before() bool { return slices.Contains(h.harness.Before, h.Event) }
 
-// canTell is false before one of Gemini's tools, where only a refusal reaches the model.
-func (h hook) canTell() bool { return h.harness.Name != harness.Gemini.Name || !h.before() }
+// canTell reports whether a notice would reach the model now.
+func (h hook) canTell() bool { return !h.harness.SilentBeforeTool || !h.before() }
 
 func prefixed(lines []string) string { return "guard: " + strings.Join(lines, "\nguard: ") }
 

@@ -54,6 +54,8 @@ type Harness struct {
 	AllowsComments bool
 	// TrustsByHash says that it skips a hook until the user has reviewed that very one. The others trust a directory.
 	TrustsByHash bool
+	// SilentBeforeTool says that before a tool only a refusal reaches the model.
+	SilentBeforeTool bool
 }
 
 // The harnesses.
@@ -71,7 +73,7 @@ var (
 	Gemini = Harness{
 		Name: "gemini", Before: []Event{"BeforeTool"}, After: []Event{"AfterTool"},
 		Matcher: "^(run_shell_command|write_file|replace)$", TimeoutUnit: time.Millisecond,
-		HomeVariable: "GEMINI_CLI_HOME", AllowsComments: true,
+		HomeVariable: "GEMINI_CLI_HOME", AllowsComments: true, SilentBeforeTool: true,
 	}
 )
 

@@ -33,7 +33,8 @@ func (h Hook) Event() string {
 }
 
 // Role is the end of a push that a repository is guarded as. Both ends use reference-transaction, and judge
-// differently there, so a repository or a hooks directory has only one.
+// differently there, so a repository or a hooks directory has only one. The install record of a coding agent, which has
+// no shims, uses the type for its word "agent".
 type Role string
 
 // Install records store these values.

@@ -154,14 +154,16 @@ func usersLines(lines []configLine) []string {
 		switch {
 		case line.opens:
 			header := strings.Replace(line.text, mark, "", 1)
-			if alone := headerPattern().FindString(header) == strings.TrimRight(header, " \t\r"); users || !alone || !guards && !line.marked() {
+			alone := headerPattern().FindString(header) == strings.TrimRight(header, " \t\r")
+			if users || !alone || !guards && !line.marked() {
 				kept = append(kept, header)
 			}
 			guards, users = false, false
 		case own[i]:
 			guards = true
 		default:
-			kept, users = append(kept, line.text), users || line.key != ""
+			kept = append(kept, line.text)
+			users = users || line.key != ""
 		}
 	}
 	slices.Reverse(kept)

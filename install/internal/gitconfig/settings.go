@@ -32,7 +32,8 @@ func NamesGuard(key, value string) bool {
 	value = strings.Trim(value, `"`) // GitPython may have made the quotes part of it.
 	switch name := key[strings.LastIndexByte(key, '.')+1:]; {
 	case strings.HasPrefix(key, "hook.guard-"):
-		return slices.ContainsFunc(slices.Concat(shim.Clone.Hooks(), shim.Server.Hooks()), func(hook shim.Hook) bool { return key == hook.ConfigKey(name) }) &&
+		hooks := slices.Concat(shim.Clone.Hooks(), shim.Server.Hooks())
+		return slices.ContainsFunc(hooks, func(hook shim.Hook) bool { return key == hook.ConfigKey(name) }) &&
 			(name == "command" || name == "event" || name == "enabled" && value == "true")
 	case strings.HasPrefix(key, "gc."+PinnedPattern()+"."):
 		return value == keep.Expiry

@@ -33,8 +33,11 @@ func splitLines(content string) []configLine {
 	for rest := strings.Split(content, "\n"); len(rest) > 0; rest = rest[1:] {
 		line := configLine{text: rest[0]}
 		afterHeaders := line.text
-		for header := headerPattern().FindStringSubmatch(afterHeaders); header != nil; header = headerPattern().FindStringSubmatch(afterHeaders) {
-			line.opens, section, afterHeaders = true, strings.ToLower(header[1])+".", afterHeaders[len(header[0]):]
+		for headerPattern().MatchString(afterHeaders) {
+			header := headerPattern().FindStringSubmatch(afterHeaders)
+			line.opens = true
+			section = strings.ToLower(header[1]) + "."
+			afterHeaders = afterHeaders[len(header[0]):]
 			if header[2] != "" {
 				section += escapePattern().ReplaceAllString(header[2], "$1") + "."
 			}
@@ -47,7 +50,8 @@ func splitLines(content string) []configLine {
 				line.text += "\n" + rest[0]
 				value, continued = unquote(line.text[start:])
 			}
-			if line.unfinished = continued; !line.opens {
+			line.unfinished = continued
+			if !line.opens {
 				line.key, line.value = section+strings.ToLower(match[1]), value
 			}
 		}
@@ -72,7 +76,8 @@ func unquote(written string) (value string, continued bool) {
 		case c == '"':
 			quoted = !quoted
 		case c != '\\':
-			if out = append(out, c); !quoted && (c == ' ' || c == '\t') {
+			out = append(out, c)
+			if !quoted && (c == ' ' || c == '\t') {
 				continue
 			}
 		case i+1 == len(written):

@@ -129,7 +129,8 @@ func children(v *hujson.Value) (all []child) {
 	switch container := v.Value.(type) {
 	case *hujson.Object:
 		for i, m := range container.Members {
-			all = append(all, child{&container.Members[i].Value, m.Name.Value.(hujson.Literal).String(), m.Name.StartOffset, string(m.Name.BeforeExtra)})
+			name := m.Name.Value.(hujson.Literal).String()
+			all = append(all, child{&container.Members[i].Value, name, m.Name.StartOffset, string(m.Name.BeforeExtra)})
 		}
 	case *hujson.Array:
 		for i, e := range container.Elements {
