@@ -3,6 +3,7 @@ package landing
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"guard.example/guard/proof/internal/graph"
@@ -25,12 +26,14 @@ type Target struct {
 	commits     []*graph.Node
 	holdsCommit map[*graph.Node]bool
 
-	// reading guards changes, whole and passes.
+	// reading guards the fields from here to passes.
 	reading sync.RWMutex
 	// changes holds what the commits do to each path, oldest first. Unless whole, only the paths in it have been read.
 	changes map[object.Path][]Change
 	whole   bool
-	passes  int
+	// fileNames holds the last part of each path in changes.
+	fileNames map[string]bool
+	passes    int
 	// movedTo holds the paths to which the commits rename each path.
 	movedTo memo.Map[object.Path, []object.Path]
 	// merged holds the results of mergeAll, and chunks those of changedChunks.
@@ -82,7 +85,7 @@ func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
 }
 
 func newTarget(g *graph.Graph, trees *tree.Store, tip *graph.Node, has *graph.Reach) *Target {
-	return &Target{graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}}
+	return &Target{graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}, fileNames: map[string]bool{}}
 }
 
 func (t *Target) hold(commits []*graph.Node) {
@@ -132,9 +135,10 @@ func (t *Target) Read(ctx context.Context, paths []object.Path) error {
 	for _, path := range paths {
 		t.changes[path] = nil
 	}
-	for path, changes := range found {
+	for file, changes := range found {
 		slices.SortFunc(changes, func(a, b Change) int { return graph.OldestFirst(a.Commit, b.Commit) })
-		t.changes[path] = changes
+		t.changes[file] = changes
+		t.fileNames[fileName(file)] = true
 	}
 	t.whole, t.passes = whole, t.passes+1
 	return nil
@@ -157,6 +161,17 @@ func (t *Target) Changes(path object.Path) []Change {
 	t.reading.RLock()
 	defer t.reading.RUnlock()
 	return t.changes[path]
+}
+
+// NeverChanges reports whether the target is known to change no file of that name, in whichever directory.
+func (t *Target) NeverChanges(file object.Path) bool {
+	t.reading.RLock()
+	defer t.reading.RUnlock()
+	return t.whole && !t.fileNames[fileName(file)]
+}
+
+func fileName(file object.Path) string {
+	return string(file[strings.LastIndexByte(string(file), '/')+1:])
 }
 
 // Names returns the paths, and after them every name that the target gives to those files later on. All are read.

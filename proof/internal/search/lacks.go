@@ -11,12 +11,13 @@ import (
 	"guard.example/guard/proof/internal/tree"
 )
 
-// targetLacks reports whether the whole branch changes a file of its base that the target never touches. Then no cut of it
-// can land, unless a lease excuses the change. That ends most searches in a branch that forked long before this one.
+// targetLacks reports whether the whole branch changes a file that the target never touches. Then no cut of it can land,
+// unless a lease excuses the change. That ends most searches in a branch that forked long before this one.
 func (b *branch) targetLacks(whole *run) bool {
 	for path, change := range whole.net {
-		touched := len(b.Changes(path))+len(b.find.elsewhere[path]) > 0
-		if b.Leased == nil && object.Exists(change.Old) && change.Old != change.New && !touched {
+		untouched := len(b.Changes(path))+len(b.find.elsewhere[path]) == 0
+		// A new file may be in a renamed directory.
+		if b.Leased == nil && change.Old != change.New && untouched && (object.Exists(change.Old) || b.NeverChanges(path)) {
 			return b.find.hopeless.Store(b.Branch, true)
 		}
 	}
