@@ -38,19 +38,37 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 		tips[i] = e.carriers.tips[carrier]
 	}
 	e.graph.Include(tips...)
-	for i, carrier := range carriers {
-		left := slices.DeleteFunc(byCarrier[carrier], func(p *pending) bool { return p.Allowed() })
-		branches, err := e.land(ctx, tips[i], left...)
+	// A few carriers are tried one by one, since the first usually does. Many are searched side by side.
+	const few, mostAtOnce = 16, 32
+	atOnce := 1
+	if len(carriers) > few {
+		atOnce = mostAtOnce
+	}
+	for some := range slices.Chunk(carriers, atOnce) {
+		if err := e.tryCarriers(ctx, some, byCarrier); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tryCarriers takes positions in e.carriers, and the updates to look for in each.
+func (e *evaluation) tryCarriers(ctx context.Context, carriers []int, byCarrier map[int][]*pending) error {
+	var attempts []attempt
+	for _, i := range carriers {
+		left := slices.DeleteFunc(byCarrier[i], func(p *pending) bool { return p.Allowed() })
+		more, err := e.attempts(e.carriers.refs[i], e.carriers.tips[i], left...)
 		if err != nil {
 			return err
 		}
-		for _, p := range left {
-			b := branches[p.old]
-			e.search.Forget(b.Target)
-			if b.Landing() != nil {
-				p.grant(Carried, e.carriers.refs[carrier])
-				p.Landing = b.Landing().ID
-			}
+		attempts = append(attempts, more...)
+	}
+	e.land(ctx, attempts)
+	for _, a := range attempts {
+		e.search.Forget(a.Target)
+		if p := a.update; !p.Allowed() && a.Landing() != nil {
+			p.grant(Carried, a.in)
+			p.Landing = a.Landing().ID
 		}
 	}
 	return nil
@@ -59,45 +77,42 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 // likelyCarriers returns positions in e.carriers.
 func (e *evaluation) likelyCarriers(ctx context.Context, updates []*pending) (map[*pending][]int, error) {
 	likely, bases := map[*pending][]int{}, slices.Clone(e.containers.tips)
-	var searched, unopened []*pending
-	var branches []*landing.Branch
+	var searched []attempt
+	var unopened []*pending
 	for _, p := range updates {
 		if len(p.unlanded) == 0 {
 			unopened = append(unopened, p)
 		}
 		// A local and a tracking copy of the default branch may each have a rename, or a part of the work, that the other lacks.
-		for _, b := range p.unlanded {
-			searched, branches = append(searched, p), append(branches, b.Branch)
-		}
+		searched = append(searched, p.unlanded...)
 	}
 	// The search goes by what the default branch lacks. Without one, another branch stands in, and is itself a candidate.
 	if len(unopened) > 0 {
 		standIn := e.standIn(unopened)
 		tip := e.carriers.tips[standIn]
 		e.graph.Include(tip)
-		opened, err := e.branches(tip, oldTips(unopened))
+		opened, err := e.attempts(e.carriers.refs[standIn], tip, unopened...)
 		if err != nil {
 			return nil, err
 		}
 		for _, p := range unopened {
-			searched, branches = append(searched, p), append(branches, opened[p.old])
 			likely[p] = []int{standIn}
 		}
-		bases = append(bases, tip)
+		searched, bases = append(searched, opened...), append(bases, tip)
 	}
 	// An update cannot carry itself. Where it is the only one, its own commits need not be read again.
 	tips := slices.Clone(e.carriers.tips)
 	if i := e.carriers.positionOf(updates[0].Update.Ref); i != graph.NoTip && len(updates) == 1 {
-		tips[i] = branches[0].Tip()
+		tips[i] = searched[0].Tip()
 	}
 	if outside := e.graph.Outside(tips, bases); len(outside.Commits) > 0 {
 		selves := make([]int, len(searched))
-		for i, p := range searched {
-			selves[i] = e.carriers.positionOf(p.Update.Ref)
+		for i, a := range searched {
+			selves[i] = e.carriers.positionOf(a.update.Update.Ref)
 		}
 		others := landing.Among(e.graph, e.trees, outside.Commits)
-		for i, carriers := range e.search.Carriers(ctx, branches, selves, others, outside) {
-			p := searched[i]
+		for i, carriers := range e.search.Carriers(ctx, branchesOf(searched), selves, others, outside) {
+			p := searched[i].update
 			known := func(carrier int) bool { return slices.Contains(likely[p], carrier) }
 			likely[p] = append(likely[p], slices.DeleteFunc(carriers, known)...)
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
-	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/search"
 	"guard.example/guard/proof/internal/tree"
@@ -44,14 +43,9 @@ type pending struct {
 	// unfinished is why a search for this update alone did not end. Without another proof, it stays undecided.
 	unfinished error
 	// unlanded holds the old tip as a branch of each container in which it has not landed.
-	unlanded []unlanded
+	unlanded []attempt
 	// leased holds the dropped commits that have a lease.
 	leased map[*graph.Node]bool
-}
-
-type unlanded struct {
-	*landing.Branch
-	in Ref
 }
 
 // step does one thing for every update that is still undecided, such as trying one proof.

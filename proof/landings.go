@@ -9,58 +9,60 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// branchesByTip holds what one target lacks of some tips.
-type branchesByTip map[*graph.Node]*landing.Branch
-
-func oldTips(updates []*pending) []*graph.Node {
-	tips := make([]*graph.Node, len(updates))
-	for i, p := range updates {
-		tips[i] = p.old
-	}
-	return tips
-}
-
-func (e *evaluation) branches(target *graph.Node, tips []*graph.Node) (branchesByTip, error) {
+// branches returns what a target lacks of each tip. Equal tips get the same branch.
+func (e *evaluation) branches(target *graph.Node, tips []*graph.Node) ([]*landing.Branch, error) {
 	if len(tips) == 0 {
 		return nil, nil
 	}
-	tips = list.Distinct(tips)
-	_, opened, err := landing.Open(e.graph, e.trees, target, nil, tips)
+	distinct := list.Distinct(tips)
+	opened, err := landing.Open(e.graph, e.trees, target, nil, distinct)
 	if err != nil {
 		return nil, err
 	}
-	branches := make(branchesByTip, len(tips))
+	byTip := make(map[*graph.Node]*landing.Branch, len(distinct))
+	for i, tip := range distinct {
+		byTip[tip] = opened[i]
+	}
+	branches := make([]*landing.Branch, len(tips))
 	for i, tip := range tips {
-		branches[tip] = opened[i]
+		branches[i] = byTip[tip]
 	}
 	return branches, nil
 }
 
-// landTips searches a target for the landings of the tips. A tip whose own search fails is in unfinished, and the others go on.
-func (e *evaluation) landTips(
-	ctx context.Context, target *graph.Node, tips []*graph.Node,
-) (branches branchesByTip, unfinished map[*graph.Node]error, err error) {
-	branches, err = e.branches(target, tips)
-	if len(branches) == 0 {
-		return nil, nil, err
-	}
-	tips = list.Distinct(tips)
-	inOrder := make([]*landing.Branch, len(tips))
-	for i, tip := range tips {
-		inOrder[i] = branches[tip]
-	}
-	unfinished = map[*graph.Node]error{}
-	for i, failure := range e.search.Land(ctx, inOrder[0].Target, inOrder) {
-		unfinished[tips[i]] = failure
-	}
-	return branches, unfinished, nil
+// attempt is an update's old tip as a branch of a ref in which it may have landed.
+type attempt struct {
+	*landing.Branch
+	update *pending
+	in     Ref
 }
 
-// land is landTips for the old tips of some updates. It marks those that are unfinished.
-func (e *evaluation) land(ctx context.Context, target *graph.Node, updates ...*pending) (branchesByTip, error) {
-	branches, unfinished, err := e.landTips(ctx, target, oldTips(updates))
-	for _, p := range updates {
-		p.unfinished = cmp.Or(p.unfinished, unfinished[p.old])
+// attempts returns one for each update. target is the commit of the ref.
+func (e *evaluation) attempts(in Ref, target *graph.Node, updates ...*pending) ([]attempt, error) {
+	tips := make([]*graph.Node, len(updates))
+	for i, p := range updates {
+		tips[i] = p.old
 	}
-	return branches, err
+	branches, err := e.branches(target, tips)
+	attempts := make([]attempt, len(branches))
+	for i, b := range branches {
+		attempts[i] = attempt{b, updates[i], in}
+	}
+	return attempts, err
+}
+
+func branchesOf(attempts []attempt) []*landing.Branch {
+	branches := make([]*landing.Branch, len(attempts))
+	for i, a := range attempts {
+		branches[i] = a.Branch
+	}
+	return branches
+}
+
+// land searches for the landings. An update whose own search fails is marked unfinished, and the others go on.
+func (e *evaluation) land(ctx context.Context, attempts []attempt) {
+	unfinished := e.search.Land(ctx, list.Distinct(branchesOf(attempts))...)
+	for _, a := range attempts {
+		a.update.unfinished = cmp.Or(a.update.unfinished, unfinished[a.Branch])
+	}
 }

@@ -184,14 +184,14 @@ func (r *rewrite) restIsCarried(ctx context.Context) (bool, error) {
 	for _, n := range r.dropped {
 		staying = append(staying, slices.DeleteFunc(slices.Clone(n.Parents), func(parent *graph.Node) bool { return isDropped[parent] })...)
 	}
-	target, branches, err := landing.Open(r.graph, r.trees, r.new, list.Distinct(staying), []*graph.Node{r.old})
+	branches, err := landing.Open(r.graph, r.trees, r.new, list.Distinct(staying), []*graph.Node{r.old})
 	if err != nil {
 		return false, err
 	}
 	b := branches[0]
 	b.Leased = r.leased
 	if !slices.Contains(r.side.Withheld, Carried) {
-		r.unfinished = cmp.Or(r.unfinished, r.search.Land(ctx, target, branches)[0])
+		r.unfinished = cmp.Or(r.unfinished, r.search.Land(ctx, b)[b])
 		return b.Landing() != nil, nil
 	}
 	for skipped := true; skipped && b.Next() < b.Len() && err == nil; {

@@ -3,6 +3,8 @@ package proof
 import (
 	"context"
 	"slices"
+
+	"guard.example/guard/proof/internal/search"
 )
 
 // Nothing in this file bears on a verdict.
@@ -25,9 +27,13 @@ const (
 func (e *evaluation) nameNearMisses(most int) step {
 	return func(ctx context.Context) error {
 		refused := slices.DeleteFunc(slices.Clone(e.pending), func(p *pending) bool { return p.Reason != Unproven || !p.Update.Deletes() })
+		var attempts []attempt
 		for _, p := range refused[:min(len(refused), most)] {
-			for i := 0; i < len(p.unlanded) && p.Near == nil; i++ {
-				p.Near = e.nearMiss(ctx, p.old.ID, p.unlanded[i])
+			attempts = append(attempts, p.unlanded...)
+		}
+		for i, alike := range e.search.Resembling(ctx, branchesOf(attempts), nearCandidates) {
+			if p := attempts[i].update; p.Near == nil {
+				p.Near = e.nearMiss(ctx, attempts[i], alike)
 			}
 		}
 		return nil
@@ -35,9 +41,8 @@ func (e *evaluation) nameNearMisses(most int) step {
 }
 
 // nearMiss returns nil after a failure too, since the refusal stands without it.
-func (e *evaluation) nearMiss(ctx context.Context, id ID, tip unlanded) *NearMiss {
-	alike, _ := e.search.Resembling(ctx, tip.Branch, nearCandidates)
-	if len(alike) == 0 || alike[0].Lines < nearShare || alike[0].Rival && !e.shareAnAuthor(ctx, id, alike[0].Commit.ID) {
+func (e *evaluation) nearMiss(ctx context.Context, tip attempt, alike []search.Resemblance) *NearMiss {
+	if len(alike) == 0 || alike[0].Lines < nearShare || alike[0].Rival && !e.shareAnAuthor(ctx, tip.update.old.ID, alike[0].Commit.ID) {
 		return nil
 	}
 	paths, _ := tip.Differences(ctx, alike[0].Commit)
@@ -64,18 +69,14 @@ func Resembling(ctx context.Context, history History, side Side, refs []Ref) ([]
 	var commits []ID
 	e := evaluation{history: history, side: side, separately: true}
 	_, err := e.run(ctx, deletions(refs), e.ancestor, func(ctx context.Context) error {
-		return e.inEachContainer(func(container int, updates []*pending) error {
-			branches, err := e.branches(e.containers.tips[container], oldTips(updates))
-			for i := 0; i < len(updates) && err == nil; i++ {
-				// One broken branch does not hold up the others.
-				alike, _ := e.search.Resembling(ctx, branches[updates[i].old], compared)
+		return e.inEachContainer(func(attempts []attempt) {
+			for _, alike := range e.search.Resembling(ctx, branchesOf(attempts), compared) {
 				for _, a := range alike[:min(len(alike), returned)] {
 					if a.Lines >= alike[0].Lines/2 {
 						commits = append(commits, a.Commit.ID)
 					}
 				}
 			}
-			return err
 		})
 	})
 	return commits, err

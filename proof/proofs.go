@@ -76,35 +76,33 @@ func (e *evaluation) readLeastHistory() (err error) {
 
 // content holds if every change of the old tip has landed in the default branch or a protected one.
 func (e *evaluation) content(ctx context.Context) error {
-	return e.inEachContainer(func(container int, updates []*pending) error {
-		branches, err := e.land(ctx, e.containers.tips[container], updates...)
-		if err != nil {
-			return err
-		}
-		for _, p := range updates {
-			if b, witness := branches[p.old], e.containers.refs[container]; b.Landing() == nil {
-				p.unlanded = append(p.unlanded, unlanded{b, witness})
+	return e.inEachContainer(func(attempts []attempt) {
+		e.land(ctx, attempts)
+		for _, a := range attempts {
+			if p := a.update; a.Landing() == nil {
+				p.unlanded = append(p.unlanded, a)
 			} else {
-				p.grant(Content, witness)
-				p.Landing = b.Landing().ID
+				p.grant(Content, a.in)
+				p.Landing = a.Landing().ID
 			}
 		}
-		return nil
 	})
 }
 
-// inEachContainer calls try with the position of each container, and the updates that might yet be contained in it.
-func (e *evaluation) inEachContainer(try func(container int, updates []*pending) error) error {
+// inEachContainer calls try for each container, with the updates that might yet be contained in it.
+func (e *evaluation) inEachContainer(try func([]attempt)) error {
 	for i, witness := range e.containers.refs {
-		err := try(i, slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool {
+		updates := slices.DeleteFunc(slices.Collect(e.needing(Content)), func(p *pending) bool {
 			tried := slices.ContainsFunc(e.containers.refs[:i], func(earlier Ref) bool {
 				return earlier.ID == witness.ID && earlier.Name != p.Update.Ref
 			})
 			return p.old == nil || p.Update.Ref == witness.Name || tried
-		}))
+		})
+		attempts, err := e.attempts(witness, e.containers.tips[i], updates...)
 		if err != nil {
 			return err
 		}
+		try(attempts)
 	}
 	return nil
 }
@@ -115,11 +113,12 @@ func (e *evaluation) carried(ctx context.Context) error {
 		if p.Update.Ref.Kind() != Branch || p.old == nil || p.new == nil {
 			continue
 		}
-		branches, err := e.land(ctx, p.new, p)
+		attempts, err := e.attempts(Ref{}, p.new, p)
 		if err != nil {
 			return err
 		}
-		if branches[p.old].Landing() != nil {
+		e.land(ctx, attempts)
+		if attempts[0].Landing() != nil {
 			p.grant(Carried, Ref{})
 		}
 	}

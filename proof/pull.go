@@ -57,7 +57,8 @@ const mostRequests = 32
 // request is a pull request.
 type request struct {
 	ref RefName
-	tip *graph.Node
+	// position is that of its tip among all that are searched.
+	position int
 }
 
 // earlierState is content for a tip that is an earlier state of a pull request which has landed.
@@ -74,17 +75,18 @@ func (e *evaluation) earlierState(ctx context.Context) error {
 	for _, p := range updates {
 		pulls := outside.Tips(p.old)
 		for _, i := range pulls[:min(len(pulls), mostRequests)] {
-			requests[p] = append(requests[p], request{e.pulls.refs[i].Name, e.pulls.tips[i]})
+			requests[p] = append(requests[p], request{e.pulls.refs[i].Name, len(tips)})
 			tips = append(tips, e.pulls.tips[i])
 		}
 	}
 	e.graph.Include(tips...)
-	landed := map[*graph.Node]branchesByTip{}
+	landed := map[*graph.Node][]*landing.Branch{}
 	for _, target := range list.Distinct(e.containers.tips) {
 		var err error
-		if landed[target], _, err = e.landTips(ctx, target, tips); err != nil {
+		if landed[target], err = e.branches(target, tips); err != nil {
 			return err
 		}
+		e.search.Land(ctx, list.Distinct(landed[target])...) // A request whose search fails has not landed.
 	}
 	for _, p := range updates {
 		if err := p.findRequest(ctx, requests[p], landed); err != nil {
@@ -96,10 +98,10 @@ func (e *evaluation) earlierState(ctx context.Context) error {
 
 // findRequest grants content if one of the requests has landed, and still changes every path that the tip changes.
 // Otherwise work that was split out of a request would count as merged.
-func (p *pending) findRequest(ctx context.Context, requests []request, landed map[*graph.Node]branchesByTip) error {
+func (p *pending) findRequest(ctx context.Context, requests []request, landed map[*graph.Node][]*landing.Branch) error {
 	for _, tip := range p.unlanded {
 		for _, request := range requests {
-			whole := landed[tip.Tip()][request.tip]
+			whole := landed[tip.Tip()][request.position]
 			if whole.Landing() == nil {
 				continue
 			}

@@ -53,12 +53,12 @@ func TestSabotageIsCaught(t *testing.T) {
 		"a similar branch carries a deleted one": {
 			mutation{
 				"proof/carried.go",
-				"b.Landing() != nil {\n\t\t\t\tp.grant(Carried, e.carriers.refs[carrier])\n\t\t\t\tp.Landing = b.Landing().ID",
-				"b != nil {\np.grant(Carried, e.carriers.refs[carrier])",
+				" && a.Landing() != nil {\n\t\t\tp.grant(Carried, a.in)\n\t\t\tp.Landing = a.Landing().ID",
+				" {\np.grant(Carried, a.in)",
 			}, copyHabits, errAllowed,
 		},
 		"no squash is found": {
-			mutation{"proof/proofs.go", "p.grant(Content, witness)", "_ = witness"}, habits, errRefused,
+			mutation{"proof/proofs.go", "p.grant(Content, a.in)", "_ = a.in"}, habits, errRefused,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

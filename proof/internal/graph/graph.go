@@ -111,8 +111,10 @@ var ErrShared = errors.New("history cannot be read while it is shared")
 // Share reads nothing while use runs, so that its goroutines may all ask about the commits that are loaded.
 // They may neither name a new commit nor ask a [Reach].
 func (g *Graph) Share(use func()) {
-	g.shared = true
-	defer func() { g.shared = false }()
+	if !g.shared {
+		g.shared = true
+		defer func() { g.shared = false }()
+	}
 	use()
 }
 

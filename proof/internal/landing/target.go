@@ -47,19 +47,19 @@ type Change struct {
 	*object.Change
 }
 
-// Open returns a target and a branch for each of the tips. Commits that one of excused reaches need not land.
-func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips []*graph.Node) (*Target, []*Branch, error) {
+// Open returns a branch of one target for each of the tips. Commits that one of excused reaches need not land.
+func Open(g *graph.Graph, trees *tree.Store, target *graph.Node, excused, tips []*graph.Node) ([]*Branch, error) {
 	t := newTarget(g, trees, target, g.Reach(append([]*graph.Node{target}, excused...)...))
 	branches := make([]*Branch, len(tips))
 	for i, tip := range tips {
 		var err error
 		if branches[i], err = t.newBranch(tip); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	// To learn that the target lacks a commit, the graph has read on until that commit reaches all that is unread.
 	t.hold(slices.DeleteFunc(g.Since(target, belowAll(g, branches)), func(n *graph.Node) bool { return n.Shallow }))
-	return t, branches, nil
+	return branches, nil
 }
 
 // belowAll returns commits that every run of every branch reaches. Many branches have too few in common to look for them.

@@ -27,6 +27,15 @@ func (ix *index) branch(b *landing.Branch) *branch {
 	return &branch{Branch: b, find: ix.finder(), stuck: make([]bool, b.Len()+1), tried: map[*graph.Node]bool{}}
 }
 
+// branches starts a search of each branch in its own target.
+func (s *Search) branches(of []*landing.Branch) []*branch {
+	searches := make([]*branch, len(of))
+	for i, b := range of {
+		searches[i] = s.index(b.Target).branch(b)
+	}
+	return searches
+}
+
 // cut holds the runs that have landed so far. It is the branch itself, or a trial of it.
 type cut interface {
 	Next() int

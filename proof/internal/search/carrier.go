@@ -21,13 +21,10 @@ func (s *Search) Carriers(
 ) [][]int {
 	ix, carriers := &index{Search: s, target: others}, make([][]int, len(branches))
 	ix.readAhead(ctx, branches, ix.readTarget)
-	targets := make([]*index, len(branches))
-	for i, b := range branches {
-		targets[i] = s.index(b.Target)
-	}
+	searches := s.branches(branches)
 	// A broken object elsewhere only makes the search miss.
-	_ = s.each(len(branches), func(i int) (err error) {
-		carriers[i], err = targets[i].branch(branches[i]).carriers(ctx, ix.finder(), outside, selves[i])
+	s.each(len(branches), func(i int) (err error) {
+		carriers[i], err = searches[i].carriers(ctx, ix.finder(), outside, selves[i])
 		return err
 	})
 	return carriers

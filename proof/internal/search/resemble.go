@@ -22,9 +22,18 @@ type Resemblance struct {
 	paths float64
 }
 
-// Resembling compares a branch with at most so many commits of its target, and returns them, the most alike first.
-func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) ([]Resemblance, error) {
-	b := s.index(of.Target).branch(of)
+// Resembling compares each branch with at most so many commits of its target, and returns them, the most alike first.
+// A branch that cannot be read resembles none.
+func (s *Search) Resembling(ctx context.Context, branches []*landing.Branch, most int) [][]Resemblance {
+	searches, alike := s.branches(branches), make([][]Resemblance, len(branches))
+	s.each(len(branches), func(i int) (err error) {
+		alike[i], err = searches[i].resembling(ctx, most)
+		return err
+	})
+	return alike
+}
+
+func (b *branch) resembling(ctx context.Context, most int) ([]Resemblance, error) {
 	r, err := b.whole(ctx)
 	if err != nil {
 		return nil, err
@@ -34,7 +43,7 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 		return nil, err
 	}
 	found = found[:min(len(found), most)]
-	own, err := s.trees.NetDelta(ctx, r.all())
+	own, err := b.find.trees.NetDelta(ctx, r.all())
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +52,13 @@ func (s *Search) Resembling(ctx context.Context, of *landing.Branch, most int) (
 		return nil, err
 	}
 	for i, f := range found {
-		diff, err := s.trees.Diff(ctx, tree.Own(f.Commit))
+		diff, err := b.find.trees.Diff(ctx, tree.Own(f.Commit))
 		if err != nil {
 			return nil, err
 		}
 		// Reading every file of a large commit would cost more than the answer is worth.
 		diff = slices.DeleteFunc(slices.Clone(diff), func(c object.Change) bool { return !slices.Contains(names, c.Path) })
-		theirs, err := s.trees.NetDelta(ctx, diff)
+		theirs, err := b.find.trees.NetDelta(ctx, diff)
 		if err != nil {
 			return nil, err
 		}

@@ -5,13 +5,11 @@ package search
 import (
 	"context"
 	"errors"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/tree"
 )
 
@@ -43,16 +41,36 @@ const (
 	fewBranches = 16
 	// firstTurn is how long a branch is searched before the others have had their turn.
 	firstTurn = 2 * time.Second
-	// mostWorkers is how many branches are searched at once. More would only wait for git.
-	mostWorkers = 4
 )
 
 var errTurnIsOver = errors.New("the turn is over")
 
-// Land lands as many of the branches as it can. It returns, for each, what kept it from finishing the search.
-// One branch that is hard, or that lacks an object, does not hold up the others.
-func (s *Search) Land(ctx context.Context, target *landing.Target, branches []*landing.Branch) []error {
-	ix := s.index(target)
+// Land lands as many of the branches as it can, each in its own target. It returns what kept it from finishing the search
+// of some. One branch that is hard, or that lacks an object, does not hold up the others.
+func (s *Search) Land(ctx context.Context, branches ...*landing.Branch) map[*landing.Branch]error {
+	var indexes []*index
+	byIndex := map[*index][]*landing.Branch{}
+	for _, b := range branches {
+		ix := s.index(b.Target)
+		indexes = append(indexes, ix)
+		byIndex[ix] = append(byIndex[ix], b)
+	}
+	indexes = list.Distinct(indexes)
+	failures := make([][]error, len(indexes))
+	s.each(len(indexes), func(i int) error {
+		failures[i] = indexes[i].land(ctx, byIndex[indexes[i]])
+		return errors.Join(failures[i]...)
+	})
+	unfinished := map[*landing.Branch]error{}
+	for i, ix := range indexes {
+		for j, b := range byIndex[ix] {
+			unfinished[b] = failures[i][j]
+		}
+	}
+	return unfinished
+}
+
+func (ix *index) land(ctx context.Context, branches []*landing.Branch) []error {
 	ix.readAhead(ctx, branches, ix.readTarget)
 	if len(branches) <= fewBranches {
 		// Most squashes leave some file exactly as the branch has it, and are found without the target's blobs.
@@ -86,32 +104,6 @@ func (ix *index) inTurns(ctx context.Context, branches []*landing.Branch, land s
 		defer cancel()
 		return ix.try(turn, branches[i], land)
 	})
-}
-
-// each does something for each of n branches, and returns its errors. Many branches are divided among the processors.
-// The graph cannot grow meanwhile, so a branch that needs more history starts again when the others are done.
-func (s *Search) each(n int, do func(i int) error) []error {
-	failures := make([]error, n)
-	if n > fewBranches {
-		s.graph.Share(func() {
-			var workers sync.WaitGroup
-			var taken atomic.Int64
-			for range min(runtime.GOMAXPROCS(0), mostWorkers) {
-				workers.Go(func() {
-					for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
-						failures[i] = do(i)
-					}
-				})
-			}
-			workers.Wait()
-		})
-	}
-	for i := range failures {
-		if n <= fewBranches || errors.Is(failures[i], graph.ErrShared) {
-			failures[i] = do(i)
-		}
-	}
-	return failures
 }
 
 func (ix *index) try(ctx context.Context, b *landing.Branch, land strategy) error {

@@ -1,0 +1,45 @@
+package search
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"guard.example/guard/proof/internal/graph"
+)
+
+const (
+	// fewJobs are done one after the other.
+	fewJobs = 16
+	// mostWorkers is how many jobs are done at once. More would only wait for git.
+	mostWorkers = 4
+)
+
+// each does n jobs, and returns their errors. Many jobs are divided among the processors. The graph cannot grow
+// meanwhile, so a job that needs more history starts again when the others are done.
+func (s *Search) each(n int, do func(job int) error) []error {
+	failures := make([]error, n)
+	if n > fewJobs {
+		s.graph.Share(func() { inParallel(n, func(job int) { failures[job] = do(job) }) })
+	}
+	for job := range n {
+		if n <= fewJobs || errors.Is(failures[job], graph.ErrShared) {
+			failures[job] = do(job)
+		}
+	}
+	return failures
+}
+
+func inParallel(n int, do func(job int)) {
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), mostWorkers) {
+		workers.Go(func() {
+			for job := int(taken.Add(1)) - 1; job < n; job = int(taken.Add(1)) - 1 {
+				do(job)
+			}
+		})
+	}
+	workers.Wait()
+}
