@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"guard.example/guard/proof"
@@ -111,5 +112,31 @@ func TestManyBranchesAtOnceAsEachAlone(t *testing.T) {
 	}
 	if landed == 0 {
 		t.Error("no branch has landed")
+	}
+}
+
+// TestManyCarriersAtOnce has so many that they are searched on several processors.
+func TestManyCarriersAtOnce(t *testing.T) {
+	t.Parallel()
+	const pairs = 20
+	repo := testrepos.New(t).Init("repo")
+	repo.Sh(fmt.Sprintf(`for i in $(seq %d); do topic backup$i; edit $i a; edit 35 b$i
+		git switch -qc rebased$i main; add other$i o; pick main..backup$i; on main; done`, pairs))
+	history := gitrepo.Open(repo.Dir, repo.Env)
+	defer history.Close()
+	refs, err := history.Refs(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	topics := slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool { return ref.Name.Short() == "main" })
+	verdicts, err := proof.Check(t.Context(), history, proof.Side{Place: proof.Clone, Refs: refs}, topics)
+	if err != nil || len(verdicts) != 2*pairs {
+		t.Fatalf("%d verdicts: %v", len(verdicts), err)
+	}
+	for _, v := range verdicts {
+		number, isBackup := strings.CutPrefix(v.Update.Ref.Short(), "backup")
+		if v.Allowed() != isBackup || isBackup && (v.Proof != proof.Carried || v.Witness.Name.Short() != "rebased"+number) {
+			t.Errorf("%s: the proof is %q, by %q", v.Update.Ref, v.Proof, v.Witness.Name)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/config"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/heap"
 	"guard.example/guard/proof"
 	"guard.example/guard/proof/gitrepo"
 )
@@ -122,6 +123,10 @@ func (g Gate) Judge(ctx context.Context, side proof.Side, updates []proof.Update
 
 // Check judges the deletion of each ref on its own. It writes nothing.
 func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Decision, error) {
+	const many = 100
+	if len(refs) > many {
+		heap.Pace()
+	}
 	side, err := g.WithSettings(side)
 	if err != nil {
 		return Decision{}, err

@@ -1,0 +1,31 @@
+// Package heap paces the garbage collector for work that reads much of a history.
+package heap
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+// allowance is what the process may take before the collector works harder than it must.
+const allowance = 160 << 20
+
+var paced sync.Once
+
+// Pace lets garbage pile up while the process is small, and collects it more often near the allowance. Go's own pace
+// spends a sixth of a large check on collecting, and still doubles what is in use.
+func Pace() {
+	paced.Do(func() {
+		debug.SetGCPercent(300)
+		follow(struct{}{})
+	})
+}
+
+// follow sets the limit anew after each collection. A fixed one would leave a larger search no time for anything else.
+func follow(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(max(allowance, int64(live[0].Value.Uint64())*7/4))
+	runtime.AddCleanup(new(*int), follow, struct{}{})
+}
