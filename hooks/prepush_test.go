@@ -176,3 +176,18 @@ func TestMalformedInputGetsOneLine(t *testing.T) {
 		t.Errorf("an unknown state: %+v", result)
 	}
 }
+
+func TestATipThatOnlyTheEnvironmentLendsIsNotCalledKept(t *testing.T) {
+	s := newScene(t, "")
+	s.remote.Sh(`git branch lent "$(git commit-tree -p main -m lent main:)"; git branch copy lent`)
+	s.With("GIT_ALTERNATE_OBJECT_DIRECTORIES="+s.remote.Path("objects")).Refuses(s.remote, "git push origin :lent").Has("missing")
+	s.Sh("git fsck")
+}
+
+func TestAHookJudgesNothingOnAGitThatIsTooOld(t *testing.T) {
+	s := newScene(t, "git branch merged")
+	// git puts its own directory first on a hook's PATH.
+	s.Sh(`mkdir ../old; ln -s "$(git --exec-path)"/git-* ../old
+		printf '#!/bin/sh\n[ "$3" != version ] || exec echo git version 2.33.0\nexec "%s" "$@"\n' "$(command -v git)" >../old/git; chmod +x ../old/git`)
+	s.Refuses(s.remote, `git --exec-path="$PWD/../old" push origin :merged`).Has("2.33 is too old")
+}

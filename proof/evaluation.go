@@ -171,7 +171,7 @@ func (e *evaluation) applyRules(ctx context.Context) error {
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}
-		p.old, p.new, p.OldType = e.commit(u.Old), e.commit(u.New), e.objects[u.Old].Type
+		p.old, p.new = e.commit(u.Old), e.commit(u.New)
 		p.rule = ruleFor(e.side.Place, u, facts{
 			fastForward: fastForward,
 			annotated:   e.objects[u.Old].Type == TagObject,

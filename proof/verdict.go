@@ -52,8 +52,6 @@ const (
 type Verdict struct {
 	Update Update
 	Proof  Proof
-	// OldType is the type of the old tip, if that was read.
-	OldType ObjectType
 	// Witness is the lasting ref that the proof rests on, if any, at the value that it had.
 	Witness Ref
 	// Pull is set if the proof rests on a pull ref.

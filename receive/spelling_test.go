@@ -75,3 +75,13 @@ func TestTwoSpellingsOfOneFileDoNotVouchForEachOther(t *testing.T) {
 	server.Sh("git config core.ignoreCase false")
 	clone.Allows(server, "git push origin :refs/heads/T")
 }
+
+func TestASymbolicRefThatIsALinkIsNotTakenForTheFileBehindIt(t *testing.T) {
+	s := newScene(t, "")
+	if s.server.Open().Reftable() {
+		t.Skip("reftable has no links")
+	}
+	// git reads the link's text as a ref's name. The system follows it from refs/heads, to the other branch.
+	s.server.Sh("git update-ref refs/heads/refs/heads/main main; ln -s refs/heads/main refs/heads/link")
+	s.Refuses(s.server, "git push origin :refs/heads/link").Has("default branch")
+}

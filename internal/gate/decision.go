@@ -21,6 +21,9 @@ type Decision struct {
 	Spared []Spared
 	// Summaries is set if the commits at stake were fetched only to be judged, and are gone again.
 	Summaries map[proof.ID]git.Summary
+
+	// oldCommits holds the old tips that are known to be commits of the repository itself.
+	oldCommits map[proof.ID]bool
 }
 
 // Allowed reports whether the whole operation may go on.

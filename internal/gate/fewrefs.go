@@ -35,8 +35,13 @@ func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, prov
 
 // decideRemoteByDefaults is decideByDefaults for a remote. Its refs have been listed, but their commits need not be read.
 func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updates []proof.Update) (_ Decision, proven bool) {
-	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !ref.Name.HoldsWork() && ref.Target == "" })
-	if len(side.Refs) <= manyRefs || len(updates) > fewUpdates {
+	holdingWork := 0
+	for _, ref := range side.Refs {
+		if ref.Name.HoldsWork() {
+			holdingWork++
+		}
+	}
+	if holdingWork <= manyRefs || len(updates) > fewUpdates {
 		return Decision{}, false
 	}
 	// The default branch has one of the usual names, or a symbolic ref leads to it.
@@ -47,7 +52,7 @@ func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updat
 	for name, target := range symbolicTargets(side.Refs) {
 		wanted[name], wanted[target] = true, true
 	}
-	side.Refs = slices.DeleteFunc(side.Refs, func(ref proof.Ref) bool { return !wanted[ref.Name] })
+	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !wanted[ref.Name] })
 	d := g.judge(ctx, withoutRetained(side), updates)
 	return d, d.Allowed()
 }

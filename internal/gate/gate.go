@@ -106,10 +106,35 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
-	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
+	history := notingCommits{gitrepo.Using(g.Repo.Git, g.Repo.Config), map[proof.ID]bool{}}
 	defer history.Close()
+	// Keeping sees no object that the environment lends. A server's quarantine is no such case: its refs hold the old tips.
+	if !g.Repo.Env.LendsObjects() || side.Place == proof.Server && g.Repo.Env.Value("GIT_QUARANTINE_PATH") != "" {
+		for _, u := range updates {
+			history.isCommit[u.Old] = false
+		}
+	}
 	verdicts, err := proof.Judge(ctx, history, side, updates)
-	return Decision{Side: side, Verdicts: verdicts, Cause: err}
+	return Decision{Side: side, Verdicts: verdicts, Cause: err, oldCommits: history.isCommit}
+}
+
+// notingCommits notes which of some objects the proofs find to be commits. That saves a git when they are kept.
+type notingCommits struct {
+	*gitrepo.Repo
+	isCommit map[proof.ID]bool
+}
+
+func (h notingCommits) Objects(ctx context.Context, ids []proof.ID) ([]proof.Object, error) {
+	objects, err := h.Repo.Objects(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, object := range objects {
+		if _, asked := h.isCommit[ids[i]]; asked {
+			h.isCommit[ids[i]] = object.Type == proof.CommitObject
+		}
+	}
+	return objects, nil
 }
 
 // Judge judges updates as one operation, in which no ref that goes vouches for another. It writes nothing.

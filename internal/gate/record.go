@@ -44,8 +44,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 		r.Change = g.change(v.Update)
 		records[i], keys[i] = r, g.key(v.Update)
 		for _, id := range r.Kept {
-			isCommit := id == r.Old && v.OldType == proof.CommitObject
-			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old, IsCommit: isCommit})
+			tips = append(tips, keep.Tip{ID: id, Ref: r.Ref, Remote: r.Remote, Earlier: id != r.Old, IsCommit: d.oldCommits[id]})
 		}
 	}
 	wrapper, err := keep.Save(ctx, g.Repo, tips, g.keepsWhen())

@@ -47,6 +47,11 @@ func (e Env) Namespace() string {
 	return prefix.String()
 }
 
+// LendsObjects reports whether git may find objects by this environment that the repository itself lacks.
+func (e Env) LendsObjects() bool {
+	return e.Value("GIT_OBJECT_DIRECTORY") != "" || e.Value("GIT_ALTERNATE_OBJECT_DIRECTORIES") != ""
+}
+
 // LookPath returns the first program of that name on PATH, or "" if there is none.
 func (e Env) LookPath(program string) string {
 	for _, dir := range filepath.SplitList(e.Value("PATH")) {

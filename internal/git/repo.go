@@ -17,29 +17,21 @@ type Repo struct {
 	// WorkTree is the top of the work tree, or empty if there is none.
 	WorkTree string
 	Hash     Hash
-	// Release may be zero in a hook.
-	Release Version
-	Config  Config
+	Release  Version
+	Config   Config
 }
 
 // Open finds the repository that g runs in and reads its config. It fails if git is too old.
-func Open(ctx context.Context, g Git) (*Repo, error) {
-	var release Version
-	var repo *Repo
-	err := together(
-		func() (err error) { release, err = g.Version(ctx); return err },
-		func() (err error) { repo, err = OpenInHook(ctx, g, nil); return err })
-	if err != nil {
-		return nil, err
-	}
-	repo.Release = release
-	return repo, nil
-}
+func Open(ctx context.Context, g Git) (*Repo, error) { return OpenWith(ctx, g, nil) }
 
-// OpenInHook is Open without the release, on which no verdict depends. config is nil unless it has been read already.
-func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
+// OpenWith is Open for a caller that may have read the config already.
+func OpenWith(ctx context.Context, g Git, config Config) (*Repo, error) {
 	repo := &Repo{Git: g, Config: config}
 	err := together(
+		func() (err error) {
+			repo.Release, err = g.Version(ctx)
+			return err
+		},
 		func() error { return repo.findDirectories(ctx) },
 		func() (err error) {
 			if config == nil {
@@ -47,12 +39,8 @@ func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 			}
 			return err
 		})
-	// The release may explain a failure, and tells whether git heeds that variable.
-	if err != nil || g.Env.Value(backendVariable) != "" {
-		release, tooOld := g.Version(ctx)
-		if repo.Release, err = release, cmp.Or(tooOld, err); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	// Under receive-pack, and in a shell inside .git, git takes the git directory for the work tree or sees none.
 	if (repo.WorkTree == "" || repo.WorkTree == repo.GitDir) && !repo.Bare() {

@@ -60,9 +60,10 @@ func (r *Repo) IgnoresCase() bool {
 	return !r.Reftable() && (r.Config.Bool("core.ignorecase") || foldsCase(r.RefsDir()))
 }
 
+// foldsCase asks twice: refs/heads may be missing if all branches are packed, and Linux can ignore case in one directory alone.
 func foldsCase(refsDir string) bool {
-	_, err := os.Stat(filepath.Join(refsDir, "refs", "HEADS"))
-	return err == nil
+	return SameFile(filepath.Join(refsDir, "refs", "HEADS"), filepath.Join(refsDir, "refs", "heads")) ||
+		SameFile(filepath.Join(refsDir, "REFS"), filepath.Join(refsDir, "refs"))
 }
 
 // PacksIgnoringCase reports, without starting git, whether the git directory of a server's hook has packed refs on a

@@ -56,12 +56,11 @@ func (r *Repo) HasWorkTrees() bool {
 
 // WorkTreePaths returns the top of every work tree, the main one first. For a bare repository that is its git directory.
 func (r *Repo) WorkTreePaths(ctx context.Context) ([]string, error) {
-	out, err := r.Run(ctx, "worktree", "list", "--porcelain", "-z")
-	end := "\x00"
-	if ExitedWith(err, 129) { // Before 2.36 git has no -z.
-		out, err = r.Run(ctx, "worktree", "list", "--porcelain")
-		end = "\n"
+	args, end := []string{"worktree", "list", "--porcelain"}, "\n"
+	if r.Release.AtLeast(Version{2, 36}) {
+		args, end = append(args, "-z"), "\x00"
 	}
+	out, err := r.Run(ctx, args...)
 	var paths []string
 	for field := range strings.SplitSeq(out, end) {
 		if path, ok := strings.CutPrefix(field, "worktree "); ok {

@@ -57,9 +57,12 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 // could. The hook that a notice starts there would do just that, as the same user, after both ends had listed all their refs.
 func noteInPlace(repo *git.Repo, remote git.Remote, updates []proof.Update) bool {
 	gitDir := repo.LocalGitDir(remote)
+	if gitDir == "" {
+		return false
+	}
 	store := Store{Dir: state.In(gitDir), Namespace: repo.Env.Namespace()}
 	_, err := os.Stat(audit.Path(store.Dir))
-	return gitDir != "" && err == nil && store.Note(updates) == nil
+	return err == nil && store.Note(updates) == nil
 }
 
 // AskAgain forgets which remotes turned out unguarded.

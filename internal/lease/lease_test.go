@@ -216,3 +216,19 @@ git-upload-pack "$1" && git -C "$1" update-ref refs/heads/t "$(git -C "$1" commi
 		t.Errorf("t is at %q: %+v", subject, said)
 	}
 }
+
+func TestGuardPushLogsTheBranchThatASymbolicRefLeadsTo(t *testing.T) {
+	clone, server := amended(t)
+	server.Guarded().Sh("git branch -m t real; git symbolic-ref refs/heads/t refs/heads/real")
+	clone.Allows(server, "guard push --confirm-destructive")
+	clone.Logged("refs/heads/real", proof.Leased)
+}
+
+func TestALeaseOnThisMachineIsLeftAsTheOwnersAndNotByADryRun(t *testing.T) {
+	clone, server := amended(t)
+	server.Guarded().Sh(`git config core.sharedRepository group; chmod 2775 objects; [ "$(id -u)" != 0 ] || chown 4242 objects`)
+	clone.Sh("git push -qf --dry-run")
+	server.Sh("test ! -e guard/leases")
+	clone.Allows(server, "git push -f")
+	server.Sh(`access() { ls -ldn "$1" | awk '{ print $1, $3, $4 }'; }; test "$(access guard/leases)" = "$(access objects)"`)
+}

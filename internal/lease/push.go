@@ -20,8 +20,8 @@ type Push struct {
 	Branch proof.RefName
 	Update proof.Update
 
-	// planned is the proof that Prove found last.
-	planned proof.Proof
+	// planned is the verdict that Prove last allowed.
+	planned proof.Verdict
 }
 
 // Prove fills in the remote's tip and judges the update. A refusal is recorded, and returned as an error.
@@ -38,7 +38,7 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 	switch {
 	case err != nil:
 	case d.Allowed():
-		p.planned = d.Verdicts[0].Proof
+		p.planned = d.Verdicts[0]
 	default:
 		err = explain.Error(ctx, p.Gate.Enforce(ctx, d))
 	}
@@ -51,7 +51,8 @@ func (p *Push) request() gate.Request {
 
 // proveAgain does not ask the remote for a proof that rests on none of its other refs. The push itself checks the tip.
 func (p *Push) proveAgain(ctx context.Context) (gate.Decision, error) {
-	if p.planned == proof.Leased || p.planned == proof.Carried {
+	// Only the remote's list shows where a symbolic ref leads.
+	if v := p.planned; v.Update == p.Update && (v.Proof == proof.Leased || v.Proof == proof.Carried) {
 		if d, proven := p.Gate.DecideAlone(ctx, p.request(), []proof.Update{p.Update}); proven {
 			return d, nil
 		}
