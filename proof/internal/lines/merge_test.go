@@ -45,9 +45,9 @@ func TestMergeAgreesWithGit(t *testing.T) {
 	t.Parallel()
 	dir := testrepos.New(t).At("files")
 	random := rand.New(rand.NewPCG(1, 2))
-	version := func(edits int) string {
+	version := func(length, edits int) string {
 		var text strings.Builder
-		for i := range 16 {
+		for i := range length {
 			switch random.IntN(edits) {
 			case 1:
 			case 2:
@@ -64,8 +64,13 @@ func TestMergeAgreesWithGit(t *testing.T) {
 		return text.String()
 	}
 	outcomes := map[bool]int{}
-	for range 300 {
-		base, ours, theirs := version(1), version(25), version(25)
+	for i := range 400 {
+		// Long texts are compared without the lines that only one has.
+		length, edits := 16, 25
+		if i%4 == 0 {
+			length, edits = 300, 120
+		}
+		base, ours, theirs := version(length, 1), version(length, edits), version(length, edits)
 		git := dir.Try("sh", "-c", `printf %s "$1" >o; printf %s "$2" >b; printf %s "$3" >t; exec git merge-file -p o b t`, "sh", ours, base, theirs)
 		got, clean := lines.Merge(base, ours, theirs)
 		if outcomes[clean]++; clean != (git.Status == 0) || clean && got != git.Stdout {
