@@ -191,3 +191,15 @@ func TestAHookJudgesNothingOnAGitThatIsTooOld(t *testing.T) {
 		printf '#!/bin/sh\n[ "$3" != version ] || exec echo git version 2.33.0\nexec "%s" "$@"\n' "$(command -v git)" >../old/git; chmod +x ../old/git`)
 	s.Refuses(s.remote, `git --exec-path="$PWD/../old" push origin :merged`).Has("2.33 is too old")
 }
+
+func TestARefusalGivesTheReasonOfSSH(t *testing.T) {
+	s := newScene(t, "git branch merged")
+	// This stands in for an ssh that takes the key for the push, and not for guard's own connection.
+	s.Write("../ssh", `#!/bin/sh
+case $2 in git-receive-pack*) eval "exec $2" ;; esac
+printf 'Welcome\r\ngit@host: Permission denied (publickey).\r\n' >&2; exit 255
+`)
+	s.Sh(`git config core.sshCommand "$PWD/../ssh"; git config ssh.variant simple
+		git remote set-url origin "host:$(git remote get-url origin)"`)
+	s.Refuses(s.remote, "git push origin :merged").Has(`(it said "git@host: Permission denied (publickey).")`)
+}

@@ -32,17 +32,22 @@ func (e *Error) Error() string {
 
 // Cause returns the one line of git's complaint that says most, without credentials.
 func (e *Error) Cause() string {
-	cause := ""
+	var first, previous string
 	for line := range strings.Lines(e.Stderr) {
 		line = strings.TrimSpace(line)
+		// git says this whatever ssh or the server has just given as the reason.
+		if line == "fatal: Could not read from remote repository." && previous != "" {
+			return fmt.Sprintf("Could not read from remote repository (it said %.200q)", Redact(previous))
+		}
 		for _, prefix := range [...]string{"fatal: ", "error: "} {
 			if rest, ok := strings.CutPrefix(line, prefix); ok {
 				return Redact(rest)
 			}
 		}
-		cause = cmp.Or(cause, line)
+		first = cmp.Or(first, line)
+		previous = cmp.Or(line, previous)
 	}
-	return Redact(cause)
+	return Redact(first)
 }
 
 // Is recognises a cause by git's words.
