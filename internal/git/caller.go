@@ -88,14 +88,16 @@ func subcommand(argv []string) (command string, args []string, isGit bool) {
 	return command, args, true
 }
 
+// ValueOptions are those of git's own options, before the command, whose value may be the next word.
+var ValueOptions = []string{
+	"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--attr-source", "--shallow-file",
+}
+
 // afterOptions splits a command line at the first word that is none of git's own options.
 func afterOptions(argv []string) (command string, args []string) {
-	valueOptions := []string{
-		"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--attr-source", "--shallow-file",
-	}
 	for i := 1; i < len(argv); i++ {
 		switch {
-		case slices.Contains(valueOptions, argv[i]):
+		case slices.Contains(ValueOptions, argv[i]):
 			i++
 		case !strings.HasPrefix(argv[i], "-"):
 			return argv[i], argv[i+1:]

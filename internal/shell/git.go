@@ -36,8 +36,7 @@ func (c Call) Git() (GitCall, bool) {
 
 // Expanded returns the call with the words of an alias in the place of its command.
 func (g GitCall) Expanded(alias []string) GitCall {
-	options, words, _ := leadingOptions(slices.Concat(alias, g.Args),
-		"-C= -c= --git-dir= --work-tree= --namespace= --super-prefix= --config-env= --attr-source=")
+	options, words, _ := leadingOptions(slices.Concat(alias, g.Args), strings.Join(git.ValueOptions, "= ")+"=")
 	g.Settings = slices.Clip(g.Settings)
 	for _, option := range options {
 		switch option.Name {

@@ -66,6 +66,7 @@ func TestAPushIsRefusedIfTheHookWouldMissIt(t *testing.T) {
 		"git -c core.hooksPath=/dev/null -c hook.guard-pre-push.enabled=no sh origin :t",
 		"git config alias.new 'push -d --no-verify' && git new origin t", "git -c help.autocorrect=-1 pusj --no-verify origin :t",
 		"git send-pack ../remote.git :refs/heads/t", "cd / && git -C $OLDPWD push --no-verify origin :t",
+		"git --shallow-file none push --no-verify origin :t",
 		"git -c core.hooksPath=/dev/null push origin :t", "git -c CORE.hookspath= push origin :t", "git -c core.hooksPath=.git/hooks push origin :t",
 		"P=none git --config-env core.hooksPath=P push origin :t",
 		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=none git push origin :t",
