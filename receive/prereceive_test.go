@@ -123,3 +123,14 @@ func TestTheServersOwnChangesAreKeptAndNeverRefused(t *testing.T) {
 	s.server.Restores(tip)
 	s.server.Restores(tag)
 }
+
+func TestAPushFromAShallowCloneOrToAShallowServer(t *testing.T) {
+	s := newScene(t, "git branch merged")
+	s.Sh(`git clone -q --depth 1 --no-single-branch "file://$(git remote get-url origin)" ../shallow`)
+	s.Silently("cd ../shallow; add a a; git push -q origin HEAD:refs/heads/new")
+	s.Refuses(s.server, "git -C ../shallow push -f origin HEAD:t")
+	// The server is cut off below both tips.
+	s.server.Sh("git rev-parse main t >shallow")
+	s.Refuses(s.server, "git push origin :t")
+	s.Allows(s.server, "git push origin :merged")
+}
