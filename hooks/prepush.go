@@ -39,10 +39,13 @@ func prePush(ctx context.Context, call hook.Call) error {
 	}
 	request.Precheck = gate.StartPrecheck(ctx, call.Git, proof.Remote, request.Updates)
 	config, err := call.Git.ReadConfig(ctx)
+	if err != nil {
+		return err
+	}
 	command := pushCommand{call.Git.FindCaller(call.Parent), git.Remote{Name: call.Args[0], URL: call.Args[1]}, config}
 	mirror := command.mirrors(call, request.Sources)
-	if request.Precheck.Ordinary(ctx, request.Updates) && !request.MayHideDeletions(mirror) || err != nil {
-		return err // Nearly every push ends here.
+	if request.Precheck.Ordinary(ctx, request.Updates) && !request.MayHideDeletions(mirror) {
+		return nil // Nearly every push ends here.
 	}
 
 	g, err := call.Open(ctx, command.caller, config)
@@ -52,8 +55,11 @@ func prePush(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
-	g.Remote, g.Mirror, g.DryRun = command.remote, mirror, command.dryRun()
-	g.Remote.ReceivePack, request.Unforced = command.receivePack(), command.unforced()
+	g.Remote = command.remote
+	g.Remote.ReceivePack = command.receivePack()
+	g.Mirror = mirror
+	g.DryRun = command.dryRun()
+	request.Unforced = command.unforced()
 	request.Leases = command.namedLeases(request.Updates)
 	d, err := g.Run(ctx, request)
 	if err != nil {

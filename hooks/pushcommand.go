@@ -78,7 +78,8 @@ func (c pushCommand) flags() []flag {
 // unabbreviated returns the flag that starts with the given letters. Had there been two, git would not have run.
 func unabbreviated(name string) string {
 	known := slices.Concat(harmlessFlags, forceFlags)
-	if i := slices.IndexFunc(known, func(whole string) bool { return strings.HasPrefix(whole, name) }); i >= 0 && !slices.Contains(known, name) {
+	i := slices.IndexFunc(known, func(whole string) bool { return strings.HasPrefix(whole, name) })
+	if i >= 0 && !slices.Contains(known, name) {
 		return known[i]
 	}
 	return name

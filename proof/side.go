@@ -28,6 +28,8 @@ type Side struct {
 	Place Place
 	// Refs holds every ref. A HEAD among them names the default branch, so that of a clone with a work tree is left out.
 	Refs []Ref
+	// Unconfirmed holds the tracking refs that may be stale. They vouch for nothing, and still tell which branch is the default.
+	Unconfirmed map[RefName]bool
 	// Remotes names the remotes of a clone.
 	Remotes []string
 	// InitBranch is init.defaultBranch.
@@ -124,7 +126,7 @@ func (s Side) protectsBranch(name RefName) bool {
 	}
 }
 
-// canVouch reports whether a ref is of a kind that may be a witness.
+// canVouch reports whether a ref may be a witness.
 func (s Side) canVouch(ref Ref) bool {
-	return ref.Target == "" && (ref.Name.HoldsWork() || s.Place == Clone && ref.Name.Kind() == Tracking)
+	return ref.Target == "" && !s.Unconfirmed[ref.Name] && (ref.Name.HoldsWork() || s.Place == Clone && ref.Name.Kind() == Tracking)
 }

@@ -12,6 +12,7 @@ import (
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/hook"
+	"guard.example/guard/internal/identity"
 	"guard.example/guard/internal/input"
 	"guard.example/guard/internal/lease"
 	"guard.example/guard/internal/pusher"
@@ -75,7 +76,7 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	}
 	d, err := g.Run(ctx, gate.Request{
 		Place: proof.Server, Updates: updates, Precheck: precheck,
-		Leases: found, Owners: pushers.Owners(), Forge: pusher.UnderForge(call.Git.Env),
+		Leases: found, Owners: pushers.Owners(), Forge: identity.OnForge(call.Git.Env).StartedPush(),
 	})
 	if err == nil {
 		_ = pushers.Note(ctx, updates)
@@ -100,7 +101,8 @@ func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.U
 		ref := refs[names[i]]
 		if ref.Name != "" && ref.Name != names[i] {
 			u.Old = ref.ID
-			return nil, &gate.Mismatch{Update: u, Problem: fmt.Sprintf("a file system may take it for %s", strings.TrimPrefix(string(ref.Name), namespace))}
+			other := strings.TrimPrefix(string(ref.Name), namespace)
+			return nil, &gate.Mismatch{Update: u, Problem: "a file system may take it for " + other}
 		}
 		if ref.Target != "" {
 			inside, found := strings.CutPrefix(string(ref.Target), namespace)
@@ -112,7 +114,8 @@ func resolve(ctx context.Context, g git.Git, namespace string, claimed []proof.U
 		// The forge's own refs move while its pushes are under way.
 		if kind := updates[i].Ref.Kind(); ref.ID != u.Old && kind != proof.Pull && kind != proof.Review {
 			updates[i].Old = ref.ID
-			return nil, &gate.Mismatch{Update: updates[i], Problem: fmt.Sprintf("it is %s, and the push expects it %s; fetch and try again", at(ref.ID), at(u.Old))}
+			problem := fmt.Sprintf("it is %s, and the push expects it %s; fetch and try again", at(ref.ID), at(u.Old))
+			return nil, &gate.Mismatch{Update: updates[i], Problem: problem}
 		}
 	}
 	return updates, nil

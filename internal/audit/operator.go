@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/identity"
 )
 
 // Operator names who made a change, and is empty if that is not known. It is a claim for the log, and no verdict
@@ -25,16 +26,17 @@ func Developer(env git.Env, config git.Config) Operator {
 
 // ForgePusher names the user of Gitea or Forgejo for whom a push is made.
 func ForgePusher(env git.Env) Operator {
-	// With a deploy key, the forge gives the name of the repository's owner.
-	if key := cmp.Or(env.Value("GITEA_DEPLOY_KEY_ID"), env.Value("FORGEJO_DEPLOY_KEY_ID"), "0"); key != "0" {
-		return Operator("deploy key " + key)
+	forge := identity.OnForge(env)
+	if forge.DeployKeyID != "" {
+		return Operator("deploy key " + forge.DeployKeyID)
 	}
-	return Operator(cmp.Or(env.Value("GITEA_PUSHER_NAME"), env.Value("FORGEJO_PUSHER_NAME")))
+	return Operator(forge.Name)
 }
 
 // Pusher names whoever pushes to a server: the user of a forge, of gitolite or of a web server, or else the account.
 func Pusher(env git.Env) Operator {
-	name := cmp.Or(ForgePusher(env), Operator(env.Value("GL_USER")), Operator(env.Value("REMOTE_USER")))
+	login, _ := identity.Login(env)
+	name := cmp.Or(ForgePusher(env), Operator(login))
 	// A web server and git daemon set this. Their own account says nothing of a client that gave no name.
 	if name != "" || env.Value("REMOTE_ADDR") != "" {
 		return name

@@ -83,7 +83,7 @@ func Allowed(d gate.Decision) string {
 func commits(n int) string { return text.Count(n, "commit", "commits") }
 
 // Spared returns the one line about the changes that go on without a proof, or "" if there are none.
-func Spared(d gate.Decision, instead gate.Instead) string {
+func Spared(d gate.Decision, fallback gate.Fallback) string {
 	if len(d.Spared) == 0 {
 		return ""
 	}
@@ -96,7 +96,7 @@ func Spared(d gate.Decision, instead gate.Instead) string {
 		archive = ", as guard archives shows"
 		restore = "guard restore"
 	}
-	switch instead {
+	switch fallback {
 	case gate.Archive:
 		return fmt.Sprintf("found no other copy of %s, and archived %s%s", what, them, archive)
 	case gate.KeepBriefly:

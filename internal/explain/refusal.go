@@ -54,7 +54,7 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 		if first.Near != nil {
 			r.Lines = append(r.Lines, Near(first))
 		}
-	case d.Unjudged:
+	case d.OutsideProofs:
 		r.Lines = []string{fmt.Sprintf("refused to %s %d refs: %s", commonVerb(refused), len(refused), d.Cause)}
 	default:
 		r.Lines = listLines(g.Summaries(ctx, d), words, refused)
@@ -67,7 +67,7 @@ func Refused(ctx context.Context, g gate.Gate, d gate.Decision) *Refusal {
 	keepable := slices.DeleteFunc(refused, func(v proof.Verdict) bool {
 		// A remote has the old tip that the clone lacks.
 		missing := v.Reason == proof.MissingObject && (d.Side.Place != proof.Remote || d.Cause != nil)
-		return d.Unjudged || missing || v.Reason == proof.ReservedName
+		return d.OutsideProofs || missing || v.Reason == proof.ReservedName
 	})
 	archives := len(keepable)
 	keepable = slices.DeleteFunc(keepable, func(v proof.Verdict) bool { return v.Update.Ref.Kind() == proof.Archive })

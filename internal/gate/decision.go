@@ -15,8 +15,8 @@ type Decision struct {
 	Verdicts []proof.Verdict
 	// Cause is why some verdicts are undecided, or why an object is missing.
 	Cause error
-	// Unjudged says that the cause lies outside the proofs, so that archiving the work would not get round it.
-	Unjudged bool
+	// OutsideProofs says that the cause lies outside the proofs, so that archiving the work would not get round it.
+	OutsideProofs bool
 	// Spared lists the changes that are only kept for want of a proof.
 	Spared []Spared
 	// Summaries is set if the commits at stake were fetched only to be judged, and are gone again.
@@ -84,7 +84,7 @@ func unjudged(updates []proof.Update, cause error) Decision {
 	if isMismatch {
 		updates = []proof.Update{mismatch.Update}
 	}
-	d := Decision{Cause: cause, Unjudged: true}
+	d := Decision{Cause: cause, OutsideProofs: true}
 	for _, u := range updates {
 		v := proof.Verdict{Update: u, Reason: proof.Undecided}
 		if u.Old == "" && u.Ref.Kind() != proof.Reserved && !isMismatch {

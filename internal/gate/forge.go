@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +20,7 @@ func (g Gate) lookInForge(ctx context.Context, d Decision) Decision {
 	if len(refused) == 0 || slices.ContainsFunc(refused, func(v proof.Verdict) bool { return v.Reason != proof.Unproven }) {
 		return d
 	}
-	const limit = 30 * time.Second
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time budget of %s is spent", limit))
+	ctx, cancel := withBudget(ctx, 30*time.Second)
 	defer cancel()
 	side := d.Side
 	// What cannot be read vouches for nothing.
@@ -31,8 +29,9 @@ func (g Gate) lookInForge(ctx context.Context, d Decision) Decision {
 	}
 	if parent := g.parentDir(ctx); parent != "" {
 		both := *g.Repo
-		both.Git = both.Reading(parent)
-		if side.Upstream = parentsDefault(ctx, both.Git, parent, side); side.Upstream.ID != "" {
+		both.Git = both.WithAlternate(parent)
+		side.Upstream = parentsDefault(ctx, both.Git, parent, side)
+		if side.Upstream.ID != "" {
 			g.Repo = &both
 		}
 	}
@@ -50,7 +49,8 @@ func (g Gate) lookInForge(ctx context.Context, d Decision) Decision {
 func (g Gate) parentDir(ctx context.Context) string {
 	dir := filepath.Clean(originIn(g.Repo.Config))
 	root := func(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
-	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !git.SameFile(root(dir), root(g.Repo.CommonDir)) || git.SameFile(dir, g.Repo.CommonDir) {
+	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !git.SameFile(root(dir), root(g.Repo.CommonDir)) ||
+		git.SameFile(dir, g.Repo.CommonDir) {
 		return ""
 	}
 	// Another fork, of the same parent or of this repository, may have been moved to where the parent was.

@@ -30,8 +30,8 @@ type Gate struct {
 	WorkTree string
 	// DryRun says that the change will not be made, so that nothing is kept or recorded.
 	DryRun bool
-	// Instead is set for an operation that a veto would wreck.
-	Instead Instead
+	// Unproven is what becomes of a change without a proof.
+	Unproven Fallback
 }
 
 // Request is what a hook was told, with the evidence that only the hook has. The gate gathers the rest.
@@ -95,7 +95,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 
 // judgeOwn adds to the repository's refs and settings the rest of the evidence, and judges.
 func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision {
-	if g.Instead == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
+	if g.Unproven == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
 	side.Leases, side.Owners = r.Leases, r.Owners

@@ -43,7 +43,9 @@ func (g Gate) RecordApplied(ctx context.Context, updates ...proof.Update) error 
 func (g Gate) RecordFailure(ctx context.Context, u proof.Update, why string) error {
 	record := g.newRecord(u)
 	record.Reason = why
-	return cmp.Or(audit.Append(ctx, g.state(), record), audit.Conclude(ctx, g.state(), false, g.change(u)))
+	notLogged := audit.Append(ctx, g.state(), record)
+	notConcluded := audit.Conclude(ctx, g.state(), false, g.change(u))
+	return cmp.Or(notLogged, notConcluded)
 }
 
 // RecordNoAnswer records that a push failed without the remote's word on a change, which it may have made all the same.

@@ -36,13 +36,16 @@ func (p *Precheck) Ordinary(ctx context.Context, updates []proof.Update) bool {
 	if p.ordinary == nil {
 		return false
 	}
-	switch ordinary, n := p.ordinary(), len(p.updates); {
-	case len(updates) < n:
-	case !ordinary:
+	n := len(p.updates)
+	if len(updates) >= n && !p.ordinary() {
 		return false // No update has been left out, and judging too much is safe.
-	case slices.Equal(updates[:n], p.updates):
+	}
+	if len(updates) >= n && slices.Equal(updates[:n], p.updates) {
+		// Those that it started with are ordinary, which leaves any that were added.
 		return len(updates) == n || StartPrecheck(ctx, p.git, p.place, updates[n:]).ordinary()
 	}
+	// The walk says nothing of these updates. Let it end, and remember a new one in its place.
+	p.ordinary()
 	*p = *StartPrecheck(ctx, p.git, p.place, updates)
 	return p.ordinary()
 }

@@ -2,17 +2,12 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"guard.example/guard/internal/git"
-	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 	"guard.example/guard/proof/gitrepo"
 )
@@ -81,53 +76,14 @@ func (g Gate) likelyPulls(ctx context.Context, side proof.Side, branches []proof
 	return likely
 }
 
-// Pull refs that a command has just seen on a remote are noted in files, where the hook of its deletion finds them.
-const (
-	pullsDir      = "pulls"
-	pullsLifetime = 10 * time.Minute
-)
-
-// NotePulls lets the clone's own hook count pull refs, until forget is called.
-func (g Gate) NotePulls(pulls []proof.Ref) (forget func(), _ error) {
-	if len(pulls) == 0 {
-		return func() {}, nil
-	}
-	var lines []byte
-	for _, pull := range pulls {
-		lines = fmt.Appendf(lines, "%s %s\n", pull.ID, pull.Name)
-	}
-	dir, name := g.state(), pullsDir+"/"+state.Name(string(NewOperation()))
-	dir.RemoveOlder(pullsDir, pullsLifetime)
-	return func() { _ = os.Remove(dir.Path(name)) }, dir.Write(name, lines) // What stays lapses.
-}
-
-// notedPulls passes over what it cannot read, which then vouches for nothing.
-func (g Gate) notedPulls() (pulls []proof.Ref) {
-	dir := g.state()
-	files, _ := os.ReadDir(dir.Path(pullsDir))
-	for _, file := range files {
-		name := pullsDir + "/" + file.Name()
-		if !dir.Fresh(name, pullsLifetime) {
-			continue
-		}
-		lines, _ := os.ReadFile(dir.Path(name))
-		for line := range strings.Lines(string(lines)) {
-			value, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
-			if id, _ := proof.ParseID(value); id != "" && git.IsPullHead(proof.RefName(ref)) {
-				pulls = append(pulls, proof.Ref{Name: proof.RefName(ref), ID: id})
-			}
-		}
-	}
-	return pulls
-}
-
 // FetchedFrom returns the pull ref that each of a clone's branches was last fetched from, by its reflog.
 // A reflog that cannot be read shows none, and keeping says what is wrong with it.
 func (g Gate) FetchedFrom(ctx context.Context, side proof.Side, names []proof.RefName) map[proof.RefName]proof.Ref {
 	if side.Place != proof.Clone {
 		return nil
 	}
-	logs, _ := g.Repo.Reflogs(ctx, slices.DeleteFunc(slices.Clone(names), func(name proof.RefName) bool { return name.Kind() != proof.Branch }))
+	branches := slices.DeleteFunc(slices.Clone(names), func(name proof.RefName) bool { return name.Kind() != proof.Branch })
+	logs, _ := g.Repo.Reflogs(ctx, branches)
 	selves := slices.DeleteFunc(g.Repo.Config.Remotes(), func(name string) bool { return slices.Contains(side.Remotes, name) })
 	pulls := map[proof.RefName]proof.Ref{}
 	for name, log := range logs {

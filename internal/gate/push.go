@@ -16,12 +16,15 @@ import (
 func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error) {
 	listed, mayHide := r.Updates, r.MayHideDeletions(g.Mirror)
 	if r.Unforced && !g.Mirror {
-		if listed, err = g.dropRejectedByGit(ctx, listed); err != nil || !mayHide && r.Precheck.Ordinary(ctx, listed) {
+		if listed, err = g.dropRejectedByGit(ctx, listed); err != nil {
 			return Decision{}, err
+		}
+		if !mayHide && r.Precheck.Ordinary(ctx, listed) {
+			return Decision{}, nil
 		}
 	}
 	if !mayHide {
-		if d, proven := g.DecideAlone(ctx, r, listed); proven {
+		if d, proven := g.DecideWithoutRemote(ctx, r, listed); proven {
 			return d, nil
 		}
 	}
@@ -30,10 +33,14 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 		return Decision{}, err
 	}
 	hidden, err := g.hiddenDeletions(ctx, r, side.Refs)
-	updates, refs := slices.Concat(listed, hidden), git.ByName(side.Refs)
-	if err != nil || mayHide && r.Precheck.Ordinary(ctx, followSymbolic(side.Refs, updates)) {
+	if err != nil {
 		return Decision{}, err
 	}
+	updates := slices.Concat(listed, hidden)
+	if mayHide && r.Precheck.Ordinary(ctx, followSymbolic(side.Refs, updates)) {
+		return Decision{}, nil
+	}
+	refs := git.ByName(side.Refs)
 	for _, u := range listed {
 		// The ref has just moved, or the listing is that of a replica or of another namespace, whose refs are no witnesses.
 		if u.Old != "" && u.Ref.HoldsWork() && refs[u.Ref].ID != u.Old {
@@ -44,9 +51,9 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 	return g.DecideRemote(ctx, side, updates, r)
 }
 
-// DecideAlone proves rewrites of branches without the remote's refs, and so without a connection of guard's own. No ref can
-// vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
-func (g Gate) DecideAlone(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
+// DecideWithoutRemote proves rewrites of branches without the remote's refs, and so without a connection of guard's own.
+// No ref can vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
+func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
 	if slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Deletes() || u.Old != "" && u.Ref.Kind() != proof.Branch }) ||
 		!slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
 		return Decision{}, false
@@ -87,7 +94,7 @@ func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.U
 	side.Pulls = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool {
 		return len(updates) != 1 || ref.ID != updates[0].Old || !git.IsPullHead(ref.Name)
 	})
-	return g.lookAgain(ctx, g.judge(ctx, side, updates))
+	return g.fetchAndJudgeAgain(ctx, g.judge(ctx, side, updates))
 }
 
 // MayHideDeletions reports whether only the remote's refs can tell all that a push deletes.

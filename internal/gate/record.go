@@ -19,7 +19,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 		return nil
 	}
 	kept := g.Operation.keptKeys(g.state())
-	defer kept.Close()
+	defer kept.close()
 	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool { return kept.has(g.key(v.Update)) })
 	if len(verdicts) == 0 {
 		return nil
@@ -39,7 +39,10 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	records, keys := make([]audit.Record, len(verdicts)), make([][]byte, len(verdicts))
 	for i, v := range verdicts {
 		r := g.newRecord(v.Update)
-		r.Allowed, r.Reversible, r.Proof, r.Witness = true, g.reversible(), &v.Proof, v.Witness.Name
+		r.Allowed = true
+		r.Reversible = g.reversible()
+		r.Proof = &v.Proof
+		r.Witness = v.Witness.Name
 		r.Kept = append([]proof.ID{r.Old}, earlier[r.Ref]...)
 		r.Change = g.change(v.Update)
 		records[i], keys[i] = r, g.key(v.Update)
@@ -65,7 +68,7 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	return nil
 }
 
-func (g Gate) reversible() bool { return g.Instead != KeepBriefly && g.WorkTree == "" }
+func (g Gate) reversible() bool { return g.Unproven != KeepBriefly && g.WorkTree == "" }
 
 // keepsWhen says when refs can be written: on reftable, none can while a transaction is prepared.
 func (g Gate) keepsWhen() keep.When {
@@ -80,7 +83,8 @@ func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 	records := make([]audit.Record, len(verdicts))
 	for i, v := range verdicts {
 		records[i] = g.newRecord(v.Update)
-		if records[i].Reason = "another change of the same operation was refused"; !v.Allowed() {
+		records[i].Reason = "another change of the same operation was refused"
+		if !v.Allowed() {
 			records[i].Reason = text.Escape(why(v))
 		}
 	}
@@ -90,7 +94,9 @@ func (g Gate) recordRefusal(ctx context.Context, d Decision) error {
 // RecordFree records a change that a command has made, and that dropped nothing.
 func (g Gate) RecordFree(ctx context.Context, u proof.Update) error {
 	record := g.newRecord(u)
-	record.Allowed, record.Proof, record.Reversible = true, new(proof.Free), g.reversible()
+	record.Allowed = true
+	record.Reversible = g.reversible()
+	record.Proof = new(proof.Free)
 	return audit.Append(ctx, g.state(), record)
 }
 

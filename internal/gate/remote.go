@@ -16,7 +16,10 @@ import (
 
 // WithRemoteTimeout bounds one exchange with a remote, a prompt for a password included.
 func WithRemoteTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	const limit = 5 * time.Minute
+	return withBudget(ctx, 5*time.Minute)
+}
+
+func withBudget(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time budget of %s is spent", limit))
 }
 
@@ -80,18 +83,14 @@ func (g Gate) fetch(ctx context.Context, remote git.Remote, refs []proof.Ref) (f
 }
 
 func (g Gate) lacking(ctx context.Context, refs []proof.Ref) ([]proof.Ref, error) {
-	tips := make([]proof.ID, len(refs))
-	for i, ref := range refs {
-		tips[i] = ref.ID
-	}
-	missing, err := g.Repo.Missing(ctx, tips)
+	missing, err := g.Repo.Missing(ctx, git.IDs(refs))
 	return slices.DeleteFunc(slices.Clone(refs), func(ref proof.Ref) bool { return !missing[ref.ID] }), err
 }
 
-// lookAgain fetches the commits that could turn a refusal, the likeliest first, and judges again. They stay in the
+// fetchAndJudgeAgain fetches the commits that could turn a refusal, the likeliest first. They stay in the
 // clone only if the push is allowed: they may be a history from which the user has just purged a secret.
-func (g Gate) lookAgain(ctx context.Context, d Decision) (_ Decision, err error) {
-	if d.Allowed() || isFinal(d) {
+func (g Gate) fetchAndJudgeAgain(ctx context.Context, d Decision) (_ Decision, err error) {
+	if d.Allowed() || noFetchCanHelp(d) {
 		return d, nil
 	}
 	quarantine, err := g.Repo.Quarantine()
@@ -102,11 +101,12 @@ func (g Gate) lookAgain(ctx context.Context, d Decision) (_ Decision, err error)
 	g.Repo = quarantine.Repo
 	updates := Updates(d.Verdicts)
 	for _, gather := range [...]func(context.Context, *Decision) (bool, error){g.fetchTips, g.fetchWitnesses, g.addPulls} {
-		if d.Allowed() || isFinal(d) {
+		if d.Allowed() || noFetchCanHelp(d) {
 			break
 		}
 		more, err := gather(ctx, &d)
-		if d.Cause = cmp.Or(d.Cause, err); more {
+		d.Cause = cmp.Or(d.Cause, err)
+		if more {
 			d = g.judge(ctx, d.Side, updates)
 		}
 	}
@@ -117,8 +117,8 @@ func (g Gate) lookAgain(ctx context.Context, d Decision) (_ Decision, err error)
 	return d, nil
 }
 
-// isFinal reports whether some update stays refused whatever commits the remote has.
-func isFinal(d Decision) bool {
+// noFetchCanHelp reports whether some update stays refused whatever commits the remote has.
+func noFetchCanHelp(d Decision) bool {
 	hasArchive := slices.ContainsFunc(d.Side.Refs, func(ref proof.Ref) bool { return ref.Name.Kind() == proof.Archive })
 	refused := d.Refused()
 	return !slices.ContainsFunc(refused, func(v proof.Verdict) bool { return v.Reason != proof.Undecided }) ||
@@ -131,7 +131,9 @@ func isFinal(d Decision) bool {
 func (g Gate) fetchTips(ctx context.Context, d *Decision) (bool, error) {
 	defaults, refused := d.Side.DefaultBranches(), namesOf(Updates(d.Refused()))
 	needsArchive := func(name proof.RefName) bool { return slices.Contains(defaults, name) || d.Side.IsProtected(name) }
-	mayBeContained := slices.ContainsFunc(d.Refused(), func(v proof.Verdict) bool { return !needsArchive(v.Update.Ref) && v.Reason != proof.Annotated })
+	mayBeContained := slices.ContainsFunc(d.Refused(), func(v proof.Verdict) bool {
+		return !needsArchive(v.Update.Ref) && v.Reason != proof.Annotated
+	})
 	return g.fetch(ctx, g.Remote, slices.DeleteFunc(slices.Clone(d.Side.Refs), func(ref proof.Ref) bool {
 		return !refused[ref.Name] && (!mayBeContained || !needsArchive(ref.Name))
 	}))

@@ -149,3 +149,5 @@ func (g Git) ObjectsBetween(ctx context.Context, bases []proof.ID, tip proof.ID)
 	}
 	return ids, err
 }
+
+func readAnswer(answers *bufio.Reader) (string, error) { return answers.ReadString('\n') }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"maps"
@@ -56,7 +55,7 @@ func (g Git) peel(ctx context.Context, ids []proof.ID) (map[proof.ID]proof.ID, e
 	for i, id := range ids {
 		names[i] = id + "^{commit}"
 	}
-	answers, err := catFile(ctx, g.Offline(), "--batch-check=%(objectname)", names, func(r *bufio.Reader) (string, error) { return r.ReadString('\n') })
+	answers, err := catFile(ctx, g.Offline(), "--batch-check=%(objectname)", names, readAnswer)
 	commits := map[proof.ID]proof.ID{}
 	for i, answer := range answers {
 		if !strings.HasSuffix(answer, " missing\n") {
@@ -64,46 +63,4 @@ func (g Git) peel(ctx context.Context, ids []proof.ID) (map[proof.ID]proof.ID, e
 		}
 	}
 	return commits, err
-}
-
-// Ahead counts, for each tip, the commits that it reaches and none of the bases does. It is for people: wrong dates
-// can make it count too many.
-func (g Git) Ahead(ctx context.Context, tips, bases []proof.ID) (map[proof.ID]int, error) {
-	out, err := g.Feed(ctx, append(Lines("", tips), Lines("^", bases)...), "rev-list", "--parents", "--ignore-missing", "--stdin")
-	parents := map[string][]string{}
-	for line := range strings.Lines(string(out.Stdout)) {
-		commit, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		parents[commit] = strings.Fields(rest)
-	}
-	counts := map[proof.ID]int{}
-	for _, tip := range tips {
-		seen := map[string]bool{}
-		for queue := []string{string(tip)}; len(queue) > 0; queue = queue[1:] {
-			if next, isAhead := parents[queue[0]]; isAhead && !seen[queue[0]] {
-				seen[queue[0]], queue = true, append(queue, next...)
-			}
-		}
-		counts[tip] = len(seen)
-	}
-	return counts, err
-}
-
-// IsAncestor reports whether tip reaches a commit.
-func (g Git) IsAncestor(ctx context.Context, commit, tip proof.ID) (bool, error) {
-	_, err := g.Offline().Run(ctx, "merge-base", "--is-ancestor", string(commit), string(tip))
-	if ExitedWith(err, 1) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// CheckHistory fails unless the repository has every commit from a tip down to a base, which may be zero. A fetch
-// from a shallow repository brings the tip without them, and only warns.
-func (g Git) CheckHistory(ctx context.Context, tip, base proof.ID) error {
-	args := []string{"rev-list", "--quiet", string(tip)}
-	if base != "" {
-		args = append(args, "^"+string(base))
-	}
-	_, err := g.Offline().Run(ctx, append(args, "--")...)
-	return err
 }

@@ -123,9 +123,21 @@ func (c Config) PushRemote(branch proof.RefName) string {
 func (c Config) PushOptions() []string {
 	var options []string
 	for _, option := range c.Values("push.pushoption") {
-		if options = append(options, option); option == "" {
+		options = append(options, option)
+		if option == "" {
 			options = nil
 		}
 	}
 	return options
+}
+
+// Filters returns the names of the filters that the settings define.
+func (c Config) Filters() (names []string) {
+	for _, setting := range c {
+		rest, isFilter := strings.CutPrefix(setting.Key, "filter.")
+		if dot := strings.LastIndexByte(rest, '.'); isFilter && dot >= 0 && !slices.Contains(names, rest[:dot]) {
+			names = append(names, rest[:dot])
+		}
+	}
+	return names
 }

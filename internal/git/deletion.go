@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -14,8 +15,9 @@ import (
 // is no error. take, if set, sees each line that git prints as it arrives, and the lines that it takes are not in Said.
 func (r *Repo) PushDeletion(ctx context.Context, m Remote, ref proof.RefName, take func(line string) (bool, error)) (Pushed, error) {
 	g, target := r.pinned(m)
-	args := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", target, ":" + string(ref)}
-	cmd, err := g.Configured("push.pushOption=", "push.negotiate=false", "color.remote=never").command(ctx, args)
+	g, flags := g.barePush()
+	args := slices.Concat([]string{"push", "--porcelain", "--no-verify"}, flags, []string{"--", target, ":" + string(ref)})
+	cmd, err := g.Configured("color.remote=never").command(ctx, args)
 	if err != nil {
 		return Pushed{}, err
 	}

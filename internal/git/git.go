@@ -1,4 +1,5 @@
 // Package git is the only place that starts git. It knows git's plumbing and its quirks, and no policy.
+// It starts every other process too, such as a hook or a shell.
 package git
 
 import (
@@ -54,7 +55,11 @@ func (g Git) Configured(settings ...string) Git {
 // withSetting is Configured for a key that may hold an equals sign or a password, as one with a URL in it may.
 func (g Git) withSetting(key, value string) Git {
 	n, _ := strconv.Atoi(g.Env.Value("GIT_CONFIG_COUNT")) // Usually it is not set.
-	return g.With(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value), fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1))
+	return g.With(
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key),
+		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value),
+		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
+	)
 }
 
 // Unattended returns a Git that fails where it would prompt on the terminal for a password, a passphrase or a host key.
@@ -66,6 +71,14 @@ func (g Git) Unattended() Git {
 	}
 	return g.With("GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 }
+
+// Offline returns a Git that reaches no other repository, not even for what a partial clone lacks.
+// It works on every git, but a command may then fail at a missing object.
+func (g Git) Offline() Git { return g.With("GIT_ALLOW_PROTOCOL=none") }
+
+// WithoutLazyFetch returns a Git for which an object that a partial clone lacks is simply missing. An older git asks
+// the remote for it all the same, so this only saves time. Use Offline where no connection may be made.
+func (g Git) WithoutLazyFetch() Git { return g.With("GIT_NO_LAZY_FETCH=1") }
 
 // Output is what a run of git wrote.
 type Output struct {

@@ -56,7 +56,8 @@ func ParsesAsShell(script string) bool {
 func (g Git) WithoutHooks(config Config, event, spared string) Git {
 	g = g.Configured("core.hooksPath=" + os.DevNull)
 	for _, s := range config {
-		if name, isEvent := strings.CutSuffix(s.Key, ".event"); isEvent && strings.HasPrefix(name, "hook.") && s.Value == event && s.Key != spared {
+		name, isEvent := strings.CutSuffix(s.Key, ".event")
+		if isEvent && strings.HasPrefix(name, "hook.") && s.Value == event && s.Key != spared {
 			g = g.Configured(name + ".enabled=false")
 		}
 	}

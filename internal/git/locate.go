@@ -33,10 +33,7 @@ func Locate(path string) (Location, bool) {
 
 // LocateAt looks for .git in one directory only.
 func LocateAt(top string) (Location, bool) {
-	dir := filepath.Join(top, ".git")
-	if target, isLink := strings.CutPrefix(readLine(dir), "gitdir: "); isLink {
-		dir = resolve(top, target)
-	}
+	dir := gitDirAt(top)
 	if _, err := os.Lstat(filepath.Join(dir, string(Head))); err != nil {
 		return Location{}, false
 	}

@@ -64,6 +64,27 @@ func (r *Repo) Push(ctx context.Context, m Remote, updates []proof.Update, optio
 	return Pushed{Rejected: rejected, Said: Redact(string(out.Stderr))}, err
 }
 
+// PushBare is Push without the clone's hooks, and without what the user's config adds to a push.
+func (r *Repo) PushBare(ctx context.Context, m Remote, updates []proof.Update) (Pushed, error) {
+	g, flags := r.barePush()
+	bare := *r
+	bare.Git = g
+	return bare.Push(ctx, m, updates, append(flags, "--no-verify")...)
+}
+
+// barePush returns the Git and the flags for a push of guard's own, to which the user's config must add nothing.
+func (g Git) barePush() (_ Git, flags []string) {
+	g = g.Configured(
+		"push.pushOption=",     // An option may start a job or open a request.
+		"push.negotiate=false", // That takes one more connection.
+	)
+	return g, []string{
+		"--no-signed",             // A key may ask for its passphrase.
+		"--no-follow-tags",        // Tags would go along,
+		"--recurse-submodules=no", // and so would submodules.
+	}
+}
+
 // PushMapping is a ref that a push sends, and the ref of the remote that it goes to.
 type PushMapping struct {
 	From, To proof.RefName
@@ -79,8 +100,8 @@ func (c Config) PushesUnderOwnName(branch proof.RefName, remote string) bool {
 
 // WouldPush asks git what git push REMOTE [REF] would send where. That depends on the remote's refs too, so git connects.
 func (r *Repo) WouldPush(ctx context.Context, m Remote, refs ...proof.RefName) ([]PushMapping, error) {
-	g := r.Configured("push.pushOption=", "push.negotiate=false")
-	args := []string{"push", "--dry-run", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", "--", m.Name}
+	g, flags := r.barePush()
+	args := slices.Concat([]string{"push", "--porcelain", "--dry-run", "--no-verify"}, flags, []string{"--", m.Name})
 	for _, ref := range refs {
 		args = append(args, string(ref))
 	}
@@ -101,7 +122,8 @@ func parsePush(out string) (mappings []PushMapping, rejected map[proof.RefName]R
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && len(fields[0]) == 1 {
 			from, to, _ := strings.Cut(fields[1], ":")
-			if mappings = append(mappings, PushMapping{proof.RefName(from), proof.RefName(to)}); fields[0] == "!" {
+			mappings = append(mappings, PushMapping{proof.RefName(from), proof.RefName(to)})
+			if fields[0] == "!" {
 				rejected[proof.RefName(to)] = Rejection(fields[2])
 			}
 		}

@@ -25,7 +25,8 @@ func (r *Repo) SinceCheckout(ctx context.Context) (Reflog, error) {
 		}
 		// Older git does not say that it aborts.
 		aborted = strings.HasSuffix(action, "(abort)") || entry.Message == "rebase: updating HEAD"
-		if since = append(since, entry); !continuesWork(entry.Message) {
+		since = append(since, entry)
+		if !continuesWork(entry.Message) {
 			break
 		}
 	}
@@ -125,14 +126,13 @@ func (log Reflog) LastPullFetched(branch proof.RefName, selves []string) proof.R
 
 // sourceOf returns what a refspec, as people type it, fetches into a branch, or "".
 func sourceOf(refspec string, branch proof.RefName) string {
-	source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
-	prefix, suffix, isPattern := strings.Cut(destination, "*")
-	if !isPattern && slices.Contains([]string{string(branch), branch.Short(), "heads/" + branch.Short()}, destination) {
-		return source
-	}
-	rest, starts := strings.CutPrefix(string(branch), prefix)
-	if star, ends := strings.CutSuffix(rest, suffix); isPattern && starts && ends {
-		return strings.Replace(source, "*", star, 1)
+	from, to := parseRefspec(refspec)
+	star, matches := MatchRefspec(to, branch)
+	switch {
+	case matches && strings.Contains(to, "*"):
+		return strings.Replace(from, "*", star, 1)
+	case matches || to == "heads/"+branch.Short():
+		return from
 	}
 	return ""
 }

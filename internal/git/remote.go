@@ -90,7 +90,8 @@ var connectionSettings = []string{"uploadpack", "receivepack", "proxy", "proxyau
 // Given the URL itself, git would rewrite it a second time. So the new remote's URL is one that git rewrites into it.
 func (r *Repo) pinned(m Remote) (Git, string) {
 	name := temporaryName()
-	g := r.withSetting("remote."+name+".url", name).withSetting("url."+m.URL+".insteadOf", name).withSetting("url."+m.URL+".pushInsteadOf", name)
+	g := r.withSetting("remote."+name+".url", name).
+		withSetting("url."+m.URL+".insteadOf", name).withSetting("url."+m.URL+".pushInsteadOf", name)
 	for _, key := range connectionSettings {
 		for _, value := range r.Config.Values("remote." + m.Name + "." + key) {
 			g = g.withSetting("remote."+name+"."+key, value)

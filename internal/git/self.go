@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"guard.example/guard/proof"
 )
 
 // SelfRemotes returns the names of the remotes that fetch from this very repository, or push to it.
@@ -47,7 +45,8 @@ func (r *Repo) SameRepository(ctx context.Context, name string, m Remote) (bool,
 	}
 	urls, err := r.remoteURLs(ctx)
 	plain := func(url string) string { return strings.TrimSuffix(strings.TrimRight(url, "/"), ".git") }
-	return slices.Contains(selves, name) || slices.ContainsFunc(urls[name].fetch, func(url string) bool { return plain(url) == plain(m.URL) }), err
+	isSame := func(url string) bool { return plain(url) == plain(m.URL) }
+	return slices.Contains(selves, name) || slices.ContainsFunc(urls[name].fetch, isSame), err
 }
 
 // localPaths returns the paths that a URL may stand for. A relative one starts at whichever work tree git ran in.
@@ -116,19 +115,4 @@ func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
 		return err == nil && os.SameFile(own, other), err
 	}
 	return false, nil
-}
-
-// Tracks reports whether a ref is one of a remote's tracking refs, by its name or by the remote's refspecs.
-func (c Config) Tracks(remote string, name proof.RefName) bool {
-	if name.Kind() != proof.Tracking {
-		return false
-	}
-	return strings.HasPrefix(name.Short(), remote+"/") || slices.ContainsFunc(c.Values("remote."+remote+".fetch"), func(refspec string) bool {
-		_, to, _ := strings.Cut(refspec, ":")
-		if strings.HasPrefix(to, "remotes/") {
-			to = "refs/" + to
-		}
-		prefix, suffix, isPattern := strings.Cut(to, "*")
-		return to == string(name) || isPattern && strings.HasPrefix(string(name), prefix) && strings.HasSuffix(string(name), suffix)
-	})
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 // Lookup returns the value that git finds under each name, where it finds one. Unlike a listing it opens the ref's
 // file, so on a file system that ignores case it finds refs/heads/main under refs/heads/Main.
 func (g Git) Lookup(ctx context.Context, names ...proof.RefName) (map[proof.RefName]proof.ID, error) {
-	answers, err := catFile(ctx, g, "--batch-check=%(objectname)", names, func(r *bufio.Reader) (string, error) { return r.ReadString('\n') })
+	answers, err := catFile(ctx, g, "--batch-check=%(objectname)", names, readAnswer)
 	found := map[proof.RefName]proof.ID{}
 	for i, answer := range answers {
 		if id, _ := proof.ParseID(strings.TrimSpace(answer)); id != "" { // Otherwise it reads "NAME missing".

@@ -84,14 +84,17 @@ func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions)
 		"core.untrackedCache=true", "status.showUntrackedFiles=all", // The cache serves only what the setting asks for.
 	)
 	for _, name := range opts.Unfiltered {
-		g = g.withSetting("filter."+name+".clean", "").withSetting("filter."+name+".process", "").withSetting("filter."+name+".required", "false")
+		g = g.withSetting("filter."+name+".clean", "").withSetting("filter."+name+".process", "").
+			withSetting("filter."+name+".required", "false")
 	}
 	submodules, err := index.renew(ctx, g)
 	if err != nil {
 		return Status{}, err
 	}
 	// To look inside a submodule, git would refresh that one's real index.
-	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=dirty"}
+	args := []string{
+		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=dirty",
+	}
 	if opts.TrackedOnly {
 		args = append(args, "-uno")
 	} else if opts.Ignored {

@@ -33,10 +33,7 @@ func (c Config) TrackingCopies(remote string, listed []proof.Ref) map[proof.RefN
 			return isNegative && matches
 		})
 		for _, refspec := range refspecs {
-			from, to, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
-			if strings.HasPrefix(to, "remotes/") {
-				to = "refs/" + to
-			}
+			from, to := parseRefspec(refspec)
 			star, matches := MatchRefspec(from, ref.Name)
 			if name := proof.RefName(strings.Replace(to, "*", star, 1)); matches && !excluded && name.Kind() == proof.Tracking {
 				copies[name] = ref
@@ -57,7 +54,16 @@ func (c Config) TrackingRef(remote string, name proof.RefName) proof.RefName {
 	return ""
 }
 
-// MatchRefspec matches the left side of a refspec, and returns what its star stands for.
+// parseRefspec returns the two sides of a fetch's refspec.
+func parseRefspec(refspec string) (from, to string) {
+	from, to, _ = strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+	if strings.HasPrefix(to, "remotes/") {
+		to = "refs/" + to
+	}
+	return from, to
+}
+
+// MatchRefspec matches one side of a refspec, and returns what its star stands for.
 // go-git has this too, in a package whose initialisation would slow the start of every hook.
 func MatchRefspec(from string, name proof.RefName) (star string, matches bool) {
 	prefix, suffix, isPattern := strings.Cut(from, "*")
@@ -69,10 +75,13 @@ func MatchRefspec(from string, name proof.RefName) (star string, matches bool) {
 	return star, hasPrefix && hasSuffix
 }
 
-// Offline returns a Git that reaches no other repository, not even for what a partial clone lacks.
-// It works on every git, but a command may then fail at a missing object.
-func (g Git) Offline() Git { return g.With("GIT_ALLOW_PROTOCOL=none") }
-
-// WithoutLazyFetch returns a Git for which an object that a partial clone lacks is simply missing. An older git asks
-// the remote for it all the same, so this only saves time. Use Offline where no connection may be made.
-func (g Git) WithoutLazyFetch() Git { return g.With("GIT_NO_LAZY_FETCH=1") }
+// Tracks reports whether a ref is one of a remote's tracking refs, by its name or by the remote's refspecs.
+func (c Config) Tracks(remote string, name proof.RefName) bool {
+	writesIt := func(refspec string) bool {
+		_, to := parseRefspec(refspec)
+		_, matches := MatchRefspec(to, name)
+		return matches
+	}
+	return name.Kind() == proof.Tracking &&
+		(strings.HasPrefix(name.Short(), remote+"/") || slices.ContainsFunc(c.Values("remote."+remote+".fetch"), writesIt))
+}

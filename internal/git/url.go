@@ -17,7 +17,9 @@ var passwordWithoutScheme = sync.OnceValue(func() *regexp.Regexp { return regexp
 // CheckURL fails for a URL in which Redact could miss a secret. Its errors do not quote the URL.
 func CheckURL(raw string) error {
 	if scheme, _, _ := strings.Cut(raw, "://"); scheme == "http" || scheme == "https" {
-		if parsed, err := url.Parse(raw); err != nil || parsed.RawQuery+parsed.Fragment != "" || parsed.User == nil && parsed.Port() != "" && strings.Contains(parsed.Path, "@") {
+		parsed, err := url.Parse(raw)
+		if err != nil || parsed.RawQuery+parsed.Fragment != "" ||
+			parsed.User == nil && parsed.Port() != "" && strings.Contains(parsed.Path, "@") {
 			return errors.New("the URL is malformed or has a query; a password in it must be percent-encoded")
 		}
 	} else if scheme == raw && passwordWithoutScheme().MatchString(raw) {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,7 +40,7 @@ func (g Git) TryTransactionHook(ctx context.Context, ref proof.RefName) (Attempt
 // the repository can stand in for a remote.
 func (r *Repo) TryPrePushHook(ctx context.Context, ref proof.RefName) (Attempt, error) {
 	// The variable overrules every protocol setting.
-	out, reported, err := r.With("GIT_ALLOW_PROTOCOL=file").pushDeletion(ctx, ref, "--dry-run", r.CommonDir)
+	out, reported, err := r.With("GIT_ALLOW_PROTOCOL=file").pushProbe(ctx, ref, "--dry-run", r.CommonDir)
 	return attempt(out, err, reported == 0 && bytes.Contains(out.Stderr, []byte(prePushVeto)))
 }
 
@@ -48,10 +50,12 @@ func (r *Repo) TryPreReceiveHook(ctx context.Context, ref proof.RefName) (Attemp
 	zero := strings.Repeat("0", len(r.Hash.ID(Object{})))
 	var request bytes.Buffer
 	lines := pktline.NewEncoder(&request)
-	if err := errors.Join(lines.Encodef("%s %s %s\x00report-status object-format=%s\n", zero, zero, ref, r.Hash), lines.Flush()); err != nil {
+	command := fmt.Sprintf("%s %s %s\x00report-status object-format=%s\n", zero, zero, ref, r.Hash)
+	if err := errors.Join(lines.EncodeString(command), lines.Flush()); err != nil {
 		return Attempt{}, err
 	}
-	out, err := r.Configured("receive.autogc=false", "receive.updateServerInfo=false").Feed(ctx, request.Bytes(), "receive-pack", "--stateless-rpc", ".")
+	out, err := r.Configured("receive.autogc=false", "receive.updateServerInfo=false").
+		Feed(ctx, request.Bytes(), "receive-pack", "--stateless-rpc", ".")
 	if transactionVeto().Match(out.Stderr) {
 		err = nil // The deletion got past this hook, and receive-pack died when the next one refused it.
 	}
@@ -61,7 +65,7 @@ func (r *Repo) TryPreReceiveHook(ctx context.Context, ref proof.RefName) (Attemp
 // TryRemotePreReceiveHook pushes the deletion of a ref to a remote with so many push URLs, and fails unless all answer.
 func (g Git) TryRemotePreReceiveHook(ctx context.Context, remote string, urls int, ref proof.RefName) (Attempt, error) {
 	// The clone's own pre-push would answer in the server's place, and a mirror takes no refspec.
-	out, reported, err := g.withSetting("remote."+remote+".mirror", "false").pushDeletion(ctx, ref, "--no-verify", remote)
+	out, reported, err := g.withSetting("remote."+remote+".mirror", "false").pushProbe(ctx, ref, "--no-verify", remote)
 	// A server whose reference-transaction hook vetoes hangs up without a report.
 	if reported+len(transactionVeto().FindAll(out.Stderr, -1)) >= urls {
 		err = nil
@@ -69,10 +73,10 @@ func (g Git) TryRemotePreReceiveHook(ctx context.Context, remote string, urls in
 	return Attempt{out, bytes.Count(out.Stdout, []byte(preReceiveVeto))}, err
 }
 
-// pushDeletion pushes nothing else, whatever the user's config adds to a push. It counts git's reports on the ref.
-func (g Git) pushDeletion(ctx context.Context, ref proof.RefName, option, remote string) (out Output, reported int, err error) {
-	out, err = g.Configured("push.pushOption=", "push.negotiate=false").Feed(ctx, nil,
-		"push", "--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", option, "--", remote, ":"+string(ref))
+// pushProbe pushes nothing else, whatever the user's config adds to a push. It counts git's reports on the ref.
+func (g Git) pushProbe(ctx context.Context, ref proof.RefName, option, remote string) (out Output, reported int, err error) {
+	g, flags := g.barePush()
+	out, err = g.Feed(ctx, nil, slices.Concat([]string{"push", "--porcelain", option}, flags, []string{"--", remote, ":" + string(ref)})...)
 	return out, bytes.Count(out.Stdout, []byte("\t:"+ref)), err
 }
 

@@ -43,7 +43,8 @@ func (h Handlers) Run(ctx context.Context, program string, c Call) exit.Status {
 		event, c.Args = c.Args[0], c.Args[1:]
 	}
 	for hook, handle := range h {
-		if c.Hook = hook; hook.Event() == event {
+		if hook.Event() == event {
+			c.Hook = hook
 			return c.end(explain.Error(ctx, handle(ctx, c)))
 		}
 	}
@@ -88,7 +89,9 @@ func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (g
 	if err != nil {
 		return gate.Gate{}, err
 	}
-	return gate.Gate{Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller), Operation: c.operation(caller)}, nil
+	return gate.Gate{
+		Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller), Operation: c.operation(caller),
+	}, nil
 }
 
 // operation returns the operation that the hook runs in. A push is one of its own at the receiving end, although over a

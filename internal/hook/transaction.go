@@ -68,18 +68,18 @@ func (c Call) judge(ctx context.Context, g gate.Gate, caller git.Caller, tx reft
 		if caller, err = g.Repo.Autocorrected(ctx, caller); err != nil {
 			return err
 		}
-		request.Place, g.Instead = proof.Clone, c.insteadOfVeto(g.Repo, caller)
+		request.Place, g.Unproven = proof.Clone, c.fallback(g.Repo, caller)
 	}
 	d, err := g.Run(ctx, request)
 	if err == nil {
 		g.NoteWitnesses(caller, d)
-		c.Say(explain.Spared(d, g.Instead))
+		c.Say(explain.Spared(d, g.Unproven))
 	}
 	return err
 }
 
-// insteadOfVeto tells the commands that a veto would leave half done.
-func (c Call) insteadOfVeto(repo *git.Repo, caller git.Caller) gate.Instead {
+// fallback tells the commands that a veto would leave half done.
+func (c Call) fallback(repo *git.Repo, caller git.Caller) gate.Fallback {
 	switch caller.Command {
 	case "fetch", "remote": // git remote prune is a pruning fetch without the fetch.
 		if repo.HasWorkTrees() {
@@ -99,7 +99,7 @@ func (c Call) insteadOfVeto(repo *git.Repo, caller git.Caller) gate.Instead {
 	if caller.Command == "fast-import" {
 		return gate.Keep
 	}
-	return gate.Veto
+	return gate.Refuse
 }
 
 // keptByPreReceive spares a push the work of keeping each ref again. receive-pack runs in the git directory, and

@@ -41,7 +41,8 @@ func Read[T any](r io.Reader, parse func(line string) (value T, matters bool, er
 		case !matters:
 			continue
 		}
-		if size += len(lines.Bytes()); len(values) == maxUpdates || size > maxBytes {
+		size += len(lines.Bytes())
+		if len(values) == maxUpdates || size > maxBytes {
 			return nil, &Error{fmt.Sprintf("it is over the limit of %d refs or %d MiB; make it in parts", maxUpdates, maxBytes>>20)}
 		}
 		values = append(values, value)

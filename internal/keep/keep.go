@@ -74,7 +74,7 @@ func Earlier(ctx context.Context, repo *git.Repo, deleted []proof.Ref) (map[proo
 		return nil, nil
 	}
 	// Misled by dates, git may list too much, and never too little.
-	unreached, err := repo.Beyond(ctx, values, git.IDs(deleted))
+	unreached, err := repo.Unreached(ctx, values, git.IDs(deleted))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReflog, err)
 	}

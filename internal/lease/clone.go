@@ -35,13 +35,13 @@ func Tell(ctx context.Context, repo *git.Repo, remote git.Remote, updates []proo
 	ctx, cancel := context.WithTimeoutCause(ctx, noticeTimeout, errors.New("it did not answer in time"))
 	defer cancel()
 	quiet := *repo
-	quiet.Git = repo.Unattended().Configured("push.pushOption=", "push.negotiate=false")
+	quiet.Git = repo.Unattended()
 	for part := range slices.Chunk(updates, maxNotices) {
 		notices := make([]proof.Update, len(part))
 		for i, u := range part {
 			notices[i] = notice(u)
 		}
-		pushed, err := quiet.Push(ctx, remote, notices, "--no-verify", "--no-signed", "--recurse-submodules=no")
+		pushed, err := quiet.PushBare(ctx, remote, notices)
 		if err != nil {
 			return err
 		}

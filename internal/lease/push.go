@@ -53,7 +53,7 @@ func (p *Push) request() gate.Request {
 func (p *Push) proveAgain(ctx context.Context) (gate.Decision, error) {
 	// Only the remote's list shows where a symbolic ref leads.
 	if v := p.planned; v.Update == p.Update && (v.Proof == proof.Leased || v.Proof == proof.Carried) {
-		if d, proven := p.Gate.DecideAlone(ctx, p.request(), []proof.Update{p.Update}); proven {
+		if d, proven := p.Gate.DecideWithoutRemote(ctx, p.request(), []proof.Update{p.Update}); proven {
 			return d, nil
 		}
 	}
@@ -68,7 +68,8 @@ func (p Push) Send(ctx context.Context) (gate.Decision, error) {
 	case err != nil || p.Update.Old == p.Update.New:
 		return d, err
 	case p.Update != proven:
-		return d, &explain.Refusal{Lines: []string{fmt.Sprintf("refused to push %s: it has moved on %s since the proof", proven.Ref, p.Gate.Remote)}}
+		moved := fmt.Sprintf("refused to push %s: it has moved on %s since the proof", proven.Ref, p.Gate.Remote)
+		return d, &explain.Refusal{Lines: []string{moved}}
 	}
 	if err := p.Gate.Enforce(ctx, d); err != nil {
 		return d, explain.Error(ctx, err)

@@ -1,4 +1,4 @@
-// Package lease is both ends of the lease: the evidence in a clone, and how a server is told of it.
+// Package lease tells a server of a lease, stores it there, and pushes under one.
 //
 // git sends the same bytes for --force and --force-with-lease, so a lease must be said. A script says it in a push
 // option. A hook cannot add one, so pre-push says it in a push of its own: the deletion of a ref that does not exist,

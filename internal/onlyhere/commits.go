@@ -97,7 +97,7 @@ func (s *search) dropReached(ctx context.Context) (err error) {
 	for _, tip := range s.tips {
 		commits = append(commits, tip.Commit)
 	}
-	beyond, err := s.Repo.Beyond(ctx, commits, git.IDs(s.remote.Refs))
+	beyond, err := s.Repo.Unreached(ctx, commits, git.IDs(s.remote.Refs))
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func MadeAndUnpushed(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	beyond, err := repo.Beyond(ctx, made, git.IDs(tracking))
+	beyond, err := repo.Unreached(ctx, made, git.IDs(tracking))
 	if err != nil {
 		return nil, err
 	}

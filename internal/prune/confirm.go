@@ -10,16 +10,15 @@ import (
 // A tracking ref may be stale. It is confirmed if the remote's ref is at its value, or reaches that. To find out the
 // latter takes a fetch, so such a ref counts until a proof rests on it, and is looked into only then.
 
-// withoutUnconfirmed returns the side without the tracking refs that no remote may confirm.
+// withoutUnconfirmed returns the side on which no tracking ref vouches unless a remote may confirm it.
 func (p *Pruner) withoutUnconfirmed(side proof.Side) proof.Side {
 	counts := func(tracking proof.Ref) bool {
 		return slices.ContainsFunc(p.answers, func(a *answer) bool { return a.mayConfirm(tracking) })
 	}
-	side.Refs = slices.Clone(side.Refs)
-	for i, ref := range side.Refs {
+	side.Unconfirmed = map[proof.RefName]bool{}
+	for _, ref := range side.Refs {
 		if ref.Name.Kind() == proof.Tracking && ref.Target == "" && !counts(ref) {
-			// A symbolic ref vouches for nothing. Left out, the ref would no longer tell which branch is the default.
-			side.Refs[i].Target = ref.Name
+			side.Unconfirmed[ref.Name] = true
 		}
 	}
 	if !counts(side.Upstream) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/identity"
 	"guard.example/guard/internal/state"
 )
 
@@ -25,45 +26,30 @@ type account struct {
 
 // accountOf returns the account that a server has authenticated for a hook. The system account is never one.
 func accountOf(env git.Env) account {
-	if UnderForge(env) {
-		return forgeAccount(env)
+	if forge := identity.OnForge(env); forge.StartedPush() {
+		return forgeAccount(forge)
 	}
-	for _, variable := range [...]string{"GL_USER", "REMOTE_USER"} {
-		if name := env.Value(variable); name != "" {
-			return account{ID: state.Name(variable, name), Name: name}
-		}
+	if name, variable := identity.Login(env); name != "" {
+		return account{ID: state.Name(variable, name), Name: name}
 	}
 	return account{}
 }
 
-// UnderForge reports whether Gitea or Forgejo has started the push.
-func UnderForge(env git.Env) bool {
-	return forgeValue(env, "PUSHER_ID")+forgeValue(env, "PUSHER_NAME") != ""
-}
-
-func forgeValue(env git.Env, name string) string {
-	return cmp.Or(env.Value("GITEA_"+name), env.Value("FORGEJO_"+name))
-}
-
-func forgeAccount(env git.Env) account {
-	// What the forge pushes for a user, such as a web edit, is in none of that user's clones.
-	if env.Value("SSH_ORIGINAL_COMMAND") == "gitea-internal" || forgeValue(env, "INTERNAL_PUSH") == "true" {
+func forgeAccount(forge identity.Forge) account {
+	// What the forge pushes for a user is in none of that user's clones.
+	if forge.Internal {
 		return account{Name: "the forge"}
 	}
-	// A deploy key comes with the id, name and address of the repository's owner.
-	if key := forgeValue(env, "DEPLOY_KEY_ID"); key != "" && key != "0" {
+	if key := forge.DeployKeyID; key != "" {
 		return account{ID: state.Name("deploy key", key), Name: "deploy key " + key}
 	}
-	name, key := forgeValue(env, "PUSHER_NAME"), forgeValue(env, "KEY_ID")
-	if key == "0" {
-		key = ""
-	}
-	if key != "" {
-		name += " with SSH key " + key
+	name := forge.Name
+	if forge.KeyID != "" {
+		name += " with SSH key " + forge.KeyID
 	}
 	// A name can be given up and taken by another user, and an id cannot.
-	user := cmp.Or(forgeValue(env, "PUSHER_ID"), name)
-	return account{ID: state.Name("forge", user, key), Address: hashAddress(forgeValue(env, "PUSHER_EMAIL")), Name: name}
+	user := cmp.Or(forge.UserID, name)
+	return account{ID: state.Name("forge", user, forge.KeyID), Address: hashAddress(forge.Email), Name: name}
 }
 
 func hashAddress(address string) string {

@@ -57,7 +57,8 @@ func chain(before map[refKey]proof.ID, pushes []push, now map[refKey]proof.ID) [
 		values[ref], tried[ref] = value, nil
 	}
 	for i, p := range pushes {
-		if moves[i].push = p; p.Ref != "" {
+		moves[i].push = p
+		if p.Ref != "" {
 			see(p.Ref, p.Old)
 			values[p.Ref], tried[p.Ref] = p.Old, append(tried[p.Ref], i)
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/identity"
 	"guard.example/guard/internal/keep"
 	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
@@ -139,7 +140,7 @@ func (r *Record) begin(ctx context.Context, f *file) error {
 		return err
 	}
 	t := held.table()
-	if UnderForge(r.git.Env) {
+	if identity.OnForge(r.git.Env).StartedPush() {
 		marker, err := os.OpenFile(filepath.Join(r.gitDir, markerName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		t.First = err == nil && marker.Close() == nil
 	}

@@ -166,7 +166,8 @@ func (r *replay) apply(ctx context.Context, m move) error {
 		if isFresh {
 			r.add(id, c)
 		}
-		if c = r.commits[id]; !isFresh || m.By.is(c.Owner) {
+		c = r.commits[id]
+		if !isFresh || m.By.is(c.Owner) {
 			c.cameBy(m)
 		}
 	}
@@ -176,7 +177,8 @@ func (r *replay) apply(ctx context.Context, m move) error {
 func (c *commit) cameBy(m move) {
 	switch byOwner := m.By.is(c.Owner); {
 	case byOwner && m.happened:
-		if c.Unsure = false; !slices.Contains(c.Branches, m.Ref) {
+		c.Unsure = false
+		if !slices.Contains(c.Branches, m.Ref) {
 			c.Branches = append(c.Branches, m.Ref)
 		}
 	case byOwner:

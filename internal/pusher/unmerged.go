@@ -34,7 +34,8 @@ func readUnmerged(ctx context.Context, g git.Git, history proof.History, tips []
 	}
 	var commits []proof.ID
 	for i, o := range objects {
-		if u.objects[tips[i]] = o; o.PeeledType == proof.CommitObject {
+		u.objects[tips[i]] = o
+		if o.PeeledType == proof.CommitObject {
 			commits = append(commits, o.Peeled)
 		}
 	}

@@ -78,7 +78,8 @@ func (r *replay) earlierVersions(ctx context.Context, id proof.ID, a proof.Autho
 	}
 	pairs := make([]proof.Pair, len(compared))
 	for i, c := range compared {
-		if pairs[i].To = c; len(r.parents[c]) > 0 {
+		pairs[i].To = c
+		if len(r.parents[c]) > 0 {
 			pairs[i].From = r.parents[c][0]
 		}
 	}
@@ -110,7 +111,9 @@ func (r *replay) inheritByCopy(ctx context.Context, m move, pairs []proof.Pair, 
 		} else {
 			c.Owner = original.Owner
 		}
-		if c.Unsure, inherited[pair.To] = false, true; slices.Contains(original.Branches, m.Ref) {
+		c.Unsure = false
+		inherited[pair.To] = true
+		if slices.Contains(original.Branches, m.Ref) {
 			c.Branches = []refKey{m.Ref}
 		}
 	}

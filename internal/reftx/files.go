@@ -49,7 +49,8 @@ func (f files) dropNoOps(lines []Line) []Line {
 // onlyPrunes recognises pruning while some other process holds the lock on packed-refs. The real deletion of a ref
 // that is both loose and packed looks the same, but a nested transaction without old values has come before it.
 func (f files) onlyPrunes(lines []Line) bool {
-	if len(lines) == 0 || slices.ContainsFunc(lines, func(l Line) bool { return l.Old == "" || l.Symbolic || !l.Deletes() || !f.has(l.Ref) }) {
+	isOther := func(l Line) bool { return l.Old == "" || l.Symbolic || !l.Deletes() || !f.has(l.Ref) }
+	if len(lines) == 0 || slices.ContainsFunc(lines, isOther) {
 		return false
 	}
 	packed, err := os.ReadFile(f.path("packed-refs"))

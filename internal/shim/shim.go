@@ -49,7 +49,9 @@ const ReceivingClone Role = "receiving clone"
 // Hooks returns the role's hooks.
 func (r Role) Hooks() []Hook {
 	return map[Role][]Hook{
-		Clone: {PrePush, CloneTransaction}, ReceivingClone: {PrePush, CloneTransaction, CloneReceive}, Server: {PreReceive, ServerTransaction},
+		Clone:          {PrePush, CloneTransaction},
+		ReceivingClone: {PrePush, CloneTransaction, CloneReceive},
+		Server:         {PreReceive, ServerTransaction},
 	}[r]
 }
 
@@ -67,6 +69,9 @@ var (
 	prePush string
 	//go:embed pre-receive.sh
 	preReceive string
+	// In this one, $# counts the state and the lines read so far. With the eighth line guard takes over, and if it is
+	// missing the loop goes on without collecting more.
+	//
 	//go:embed reference-transaction.sh
 	transaction string
 )
@@ -75,8 +80,11 @@ var (
 // and always ends the shell that runs it. binary is an absolute path.
 func (h Hook) Script(binary string) string {
 	body := [...]string{
-		PrePush: prePush, CloneTransaction: transaction, CloneReceive: strings.ReplaceAll(preReceive, `exec "$guard" `, `exec "$guard" hook `),
-		PreReceive: preReceive, ServerTransaction: strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `),
+		PrePush:           prePush,
+		CloneTransaction:  transaction,
+		CloneReceive:      strings.ReplaceAll(preReceive, `exec "$guard" `, `exec "$guard" hook `),
+		PreReceive:        preReceive,
+		ServerTransaction: strings.ReplaceAll(transaction, `"$guard" hook `, `"$guard" `),
 	}[h]
 	return "guard=" + text.Quote(binary) + "\n" + body
 }

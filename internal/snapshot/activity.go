@@ -54,7 +54,7 @@ func (l *look) activity(ctx context.Context) (a activity) {
 
 // made returns the paths that the new commits and stashes change, each with its newest blob.
 func (a activity) made(ctx context.Context) map[string]proof.ID {
-	changed, _ := a.git.Changed(ctx, slices.Concat(a.stashes, a.commits), a.before, searchDepth)
+	changed, _ := a.git.ChangedPaths(ctx, slices.Concat(a.stashes, a.commits), a.before, searchDepth)
 	return changed
 }
 
@@ -65,7 +65,7 @@ func (a activity) saved(ctx context.Context) map[string]proof.ID {
 		bases = append(bases, stash+"^1")
 	}
 	committed, _ := a.git.ChangedIn(ctx, a.committed[:min(len(a.committed), searchDepth)])
-	stashed, _ := a.git.Changed(ctx, a.stashes, bases, searchDepth)
+	stashed, _ := a.git.ChangedPaths(ctx, a.stashes, bases, searchDepth)
 	changed := map[string]proof.ID{}
 	maps.Copy(changed, committed)
 	maps.Copy(changed, stashed)

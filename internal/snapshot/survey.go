@@ -111,7 +111,7 @@ func (l *look) namedIgnored(ctx context.Context, tree git.WorkTree, status git.S
 	if len(files) == 0 {
 		return nil
 	}
-	ignored, err := l.store.git.Ignoring(ctx, tree, asked)
+	ignored, err := l.store.git.IgnoredPaths(ctx, tree, asked)
 	if err != nil {
 		return files // When in doubt, keep more.
 	}

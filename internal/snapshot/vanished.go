@@ -173,6 +173,6 @@ func (l *look) inGit(ctx context.Context, blobs, heads []proof.ID) map[proof.ID]
 			roots = append(roots, t.ID)
 		}
 	}
-	held, _ := repo.Holding(ctx, blobs, roots, searchDepth)
+	held, _ := repo.BlobsReachable(ctx, blobs, roots, searchDepth)
 	return held
 }

@@ -55,7 +55,7 @@ func restorable(ctx context.Context, repo *git.Repo, t tip) bool {
 // unreached returns the tips that none of the bases reaches, and apart from them those that git has discarded.
 func unreached(ctx context.Context, repo *git.Repo, tips []tip, bases []proof.ID) (left, discarded []tip) {
 	types, typesErr := repo.Types(ctx, idsOf(tips))
-	beyond, err := repo.Beyond(ctx, idsOf(tips), bases)
+	beyond, err := repo.Unreached(ctx, idsOf(tips), bases)
 	if err != nil || typesErr != nil {
 		return tips, nil
 	}
@@ -93,7 +93,7 @@ func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []
 	if t.name() == git.Stash {
 		bases = append(slices.Clone(bases), t.ID+"^1") // If that is gone too, it was a branch's, and has its own message.
 	}
-	changed, err := repo.Changed(ctx, []proof.ID{t.ID}, bases, searchDepth)
+	changed, err := repo.ChangedPaths(ctx, []proof.ID{t.ID}, bases, searchDepth)
 	if err != nil {
 		return false
 	}

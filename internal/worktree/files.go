@@ -104,7 +104,7 @@ func checkRecorded(ctx context.Context, super git.Git, gitDir string) error {
 	if err != nil {
 		return err
 	}
-	commit, err := super.Recording(ctx, unpushed, since)
+	commit, err := super.CommitWithGitlink(ctx, unpushed, since)
 	if commit != "" {
 		return stays(Nested, "%s records a submodule's commit that only %s has", commit.Short(), gitDir)
 	}

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -41,7 +39,7 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 		}
 		var commit proof.Commit
 		if err == nil {
-			commit, err = parseCommit(line)
+			commit, err = git.ParseCommit(line)
 		}
 		if err != nil {
 			return process.Explain(err)
@@ -55,21 +53,6 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 			return nil
 		}
 	}
-}
-
-func parseCommit(line string) (proof.Commit, error) {
-	ids := make([]proof.ID, 0, 3)
-	for field := range strings.FieldsSeq(line) {
-		id, err := proof.ParseID(field)
-		if err != nil {
-			return proof.Commit{}, err
-		}
-		ids = append(ids, id)
-	}
-	if len(ids) == 0 {
-		return proof.Commit{}, fmt.Errorf("%.80q is no commit", line)
-	}
-	return proof.Commit{ID: ids[0], Parents: ids[1:]}, nil
 }
 
 // isShallow tells the edge of a shallow clone from a root: git hides its parents, but the object still names them.

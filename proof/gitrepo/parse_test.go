@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
@@ -16,7 +17,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add(id + "\x00:000000 100644 " + id + " " + id + " A\x00a\x00" + endOfRequest)
 	f.Add("100664 a\x00" + id[:20])
 	f.Fuzz(func(t *testing.T, out string) {
-		if commit, err := parseCommit(out); err == nil && !strings.Contains(out, string(commit.ID)) {
+		if commit, err := git.ParseCommit(out); err == nil && !strings.Contains(out, string(commit.ID)) {
 			t.Fatalf("%+v", commit)
 		}
 		err := newDiffParser().readDiffs(bufio.NewReader(strings.NewReader(out)), 1, func(pair int, change proof.Change, to proof.Path) {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,34 +12,22 @@ import (
 
 // This file asks where the content of files is to be found.
 
-// autostashFiles hold the work that a rebase or a merge has put aside until it ends.
-var autostashFiles = [...]string{"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"}
-
-// Autostashes returns the stashes of the operations that are under way in a work tree.
-func (t WorkTree) Autostashes() (ids []proof.ID) {
-	for _, name := range autostashFiles {
-		if id, _ := proof.ParseID(readLine(filepath.Join(t.GitDir, name))); id != "" {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// Changed returns the paths that some commits change against their first parents, each with its newest blob, or with
+// ChangedPaths returns the paths that some commits change against their first parents, each with its newest blob, or with
 // zero if that commit deletes it. The commits are the newest, up to a limit, that a tip reaches and no base does.
-func (g Git) Changed(ctx context.Context, tips, bases []proof.ID, limit int) (map[string]proof.ID, error) {
+func (g Git) ChangedPaths(ctx context.Context, tips, bases []proof.ID, limit int) (map[string]proof.ID, error) {
 	if len(tips) == 0 {
 		return map[string]proof.ID{}, nil
 	}
-	out, err := g.Feed(ctx, append(Lines("", tips), Lines("^", bases)...),
-		"rev-list", "--parents", fmt.Sprint("--max-count=", limit), "--ignore-missing", "--stdin")
-	var steps []Step
-	for line := range strings.Lines(string(out.Stdout)) {
-		ids := append(strings.Fields(line), "")
-		steps = append(steps, Step{From: proof.ID(ids[1]), To: proof.ID(ids[0])})
-	}
+	commits, err := g.commitsOutside(ctx, tips, bases, fmt.Sprint("--max-count=", limit))
 	if err != nil {
 		return map[string]proof.ID{}, err
+	}
+	steps := make([]Step, len(commits))
+	for i, commit := range commits {
+		steps[i].To = commit.ID
+		if len(commit.Parents) > 0 {
+			steps[i].From = commit.Parents[0]
+		}
 	}
 	return g.ChangedIn(ctx, steps)
 }
@@ -48,7 +35,7 @@ func (g Git) Changed(ctx context.Context, tips, bases []proof.ID, limit int) (ma
 // Step leads from one commit to another. From is zero before a root commit.
 type Step struct{ From, To proof.ID }
 
-// ChangedIn is Changed for any steps, the newest first.
+// ChangedIn is ChangedPaths for any steps, the newest first.
 func (g Git) ChangedIn(ctx context.Context, steps []Step) (map[string]proof.ID, error) {
 	changed := map[string]proof.ID{}
 	if len(steps) == 0 {
@@ -58,7 +45,8 @@ func (g Git) ChangedIn(ctx context.Context, steps []Step) (map[string]proof.ID, 
 	for _, step := range steps {
 		pairs = append(pairs, strings.TrimSpace(string(step.To+" "+step.From))+"\n"...)
 	}
-	out, err := g.Feed(ctx, pairs, "diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-renames", "--no-commit-id", "--ignore-submodules")
+	out, err := g.Feed(ctx, pairs,
+		"diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-renames", "--no-commit-id", "--ignore-submodules")
 	// Each change is ":MODE MODE ID ID STATUS", and then its path.
 	for change := range slices.Chunk(strings.Split(string(out.Stdout), "\x00"), 2) {
 		if fields := strings.Fields(change[0]); len(change) == 2 && len(fields) == 5 {
@@ -70,9 +58,9 @@ func (g Git) ChangedIn(ctx context.Context, steps []Step) (map[string]proof.ID, 
 	return changed, err
 }
 
-// Holding returns those of the blobs that are in the tree of one of the tips, or of one of the newest commits that they
+// BlobsReachable returns those of the blobs that are in the tree of one of the tips, or of one of the newest commits that they
 // reach, up to a limit. A tip may itself be a tree.
-func (g Git) Holding(ctx context.Context, blobs, tips []proof.ID, limit int) (map[proof.ID]bool, error) {
+func (g Git) BlobsReachable(ctx context.Context, blobs, tips []proof.ID, limit int) (map[proof.ID]bool, error) {
 	missing, err := g.Missing(ctx, blobs)
 	wanted, held := 0, map[proof.ID]bool{}
 	for id, isMissing := range missing {
@@ -85,7 +73,8 @@ func (g Git) Holding(ctx context.Context, blobs, tips []proof.ID, limit int) (ma
 			break
 		}
 		var out Output
-		out, err = g.Feed(ctx, Lines("", tips), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", extent, "--ignore-missing", "--stdin")
+		out, err = g.Feed(ctx, Lines("", tips),
+			"rev-list", "--objects", "--no-object-names", "--missing=allow-any", extent, "--ignore-missing", "--stdin")
 		for id := range strings.FieldsSeq(string(out.Stdout)) {
 			if found, isWanted := held[proof.ID(id)]; isWanted && !found {
 				wanted, held[proof.ID(id)] = wanted-1, true
@@ -95,8 +84,8 @@ func (g Git) Holding(ctx context.Context, blobs, tips []proof.ID, limit int) (ma
 	return held, err
 }
 
-// Ignoring returns those of a work tree's paths that are ignored, and not tracked.
-func (g Git) Ignoring(ctx context.Context, tree WorkTree, paths []string) (map[string]bool, error) {
+// IgnoredPaths returns those of a work tree's paths that are ignored, and not tracked.
+func (g Git) IgnoredPaths(ctx context.Context, tree WorkTree, paths []string) (map[string]bool, error) {
 	var input []byte
 	for _, path := range paths {
 		input = append(input, "./"+path+"\x00"...) // A colon at the start would begin a pathspec's magic.
@@ -112,33 +101,12 @@ func (g Git) Ignoring(ctx context.Context, tree WorkTree, paths []string) (map[s
 	return ignored, err
 }
 
-// Filters returns the names of the filters that the settings define.
-func (c Config) Filters() (names []string) {
-	for _, setting := range c {
-		rest, isFilter := strings.CutPrefix(setting.Key, "filter.")
-		if dot := strings.LastIndexByte(rest, '.'); isFilter && dot >= 0 && !slices.Contains(names, rest[:dot]) {
-			names = append(names, rest[:dot])
-		}
-	}
-	return names
-}
-
-// DetachedHead returns the commit that a work tree is at, or zero if it is on a branch or its HEAD cannot be read.
-func (r *Repo) DetachedHead(ctx context.Context, tree WorkTree) proof.ID {
-	value := readLine(filepath.Join(tree.GitDir, string(Head)))
-	if r.Reftable() || r.RefsDir() != r.CommonDir {
-		out, _ := r.inGitDir(tree).Run(ctx, "rev-parse", string(Head), "--symbolic-full-name", string(Head))
-		value = strings.TrimSuffix(out, "\n"+string(Head))
-	}
-	id, _ := proof.ParseID(value)
-	return id
-}
-
 // BlobsAtHead returns the blob that HEAD has at each path, or zero where it has none.
 func (g Git) BlobsAtHead(ctx context.Context, paths []string) ([]proof.ID, error) {
 	names := make([]string, len(paths))
 	for i, path := range paths {
-		if names[i] = "HEAD:" + path; strings.ContainsAny(path, "\r\n") {
+		names[i] = "HEAD:" + path
+		if strings.ContainsAny(path, "\r\n") {
 			names[i] = "HEAD:" // Older git takes its input only in lines. This names a tree.
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"guard.example/guard/proof"
 )
 
-// Instead is what becomes of a change without a proof, where a veto would wreck the operation.
-type Instead int
+// Fallback is what becomes of a change without a proof, where a veto would wreck the operation.
+type Fallback int
 
 const (
-	// Veto refuses it all the same.
-	Veto Instead = iota
+	// Refuse refuses it all the same.
+	Refuse Fallback = iota
 	// Archive archives the old tip.
 	Archive
 	// Keep only keeps it.
@@ -32,17 +32,17 @@ type Spared struct {
 
 // spare judges the refused updates again, by the rules for what must not be vetoed.
 func (g Gate) spare(ctx context.Context, d Decision) Decision {
-	if g.Instead == Veto || d.Allowed() {
+	if g.Unproven == Refuse || d.Allowed() {
 		return d
 	}
 	refused := Updates(d.Refused())
 	again := g.judge(ctx, proof.Side{Place: proof.KeepOnly}, refused)
 	d.Verdicts = append(slices.DeleteFunc(d.Verdicts, func(v proof.Verdict) bool { return !v.Allowed() }), again.Verdicts...)
-	d.Cause, d.Unjudged = again.Cause, false
+	d.Cause, d.OutsideProofs = again.Cause, false
 	names := keep.NamesOf(d.Side.Refs)
 	for _, v := range again.Destructive() {
 		spared := Spared{Update: v.Update}
-		if g.Instead == Archive {
+		if g.Unproven == Archive {
 			wanted := v.Update.Ref.Short()
 			if v.Update.Ref.Kind() == proof.Archive {
 				wanted = strings.TrimSuffix(wanted, "-2") // Such a fetch prunes it every time, and its name must not grow.
@@ -67,11 +67,11 @@ func withoutTracking(side proof.Side) proof.Side {
 // hasSpared reports whether an earlier hook of the operation has dealt with all the updates. Older git reports each
 // ref of a large deletion a second time, by itself.
 func (g Gate) hasSpared(updates []proof.Update) bool {
-	if g.Instead == Veto {
+	if g.Unproven == Refuse {
 		return false
 	}
 	kept := g.Operation.keptKeys(g.state())
-	defer kept.Close()
+	defer kept.close()
 	return !slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Old != "" && !kept.has(g.key(u)) })
 }
 

@@ -18,7 +18,8 @@ const manyRefs, fewUpdates = 1000, 8
 // in the full decision.
 func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, proven bool) {
 	// Where case is ignored, only the whole list shows which other spellings an update would take with it.
-	if r.Place == proof.KeepOnly || g.Namespace != "" || len(r.Updates) > fewUpdates || g.Repo.IgnoresCase() || !g.Repo.HasMoreRefs(ctx, manyRefs) {
+	if r.Place == proof.KeepOnly || g.Namespace != "" || len(r.Updates) > fewUpdates ||
+		g.Repo.IgnoresCase() || !g.Repo.HasMoreRefs(ctx, manyRefs) {
 		return Decision{}, false
 	}
 	side, err := g.defaultsSide(ctx, r.Place)

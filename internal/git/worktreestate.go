@@ -126,30 +126,77 @@ func (r *Repo) ClonedAt(ctx context.Context) (int64, error) {
 	return 0, err
 }
 
-// Beyond returns those of the commits that none of the bases reaches. Misled by dates, it may return too many.
-func (g Git) Beyond(ctx context.Context, commits, bases []proof.ID) (map[proof.ID]bool, error) {
-	out, err := g.Feed(ctx, append(Lines("", commits), Lines("^", bases)...), "rev-list", "--ignore-missing", "--stdin")
-	beyond := map[proof.ID]bool{}
-	for _, id := range commits {
-		beyond[id] = false
+// CommitWithGitlink returns a commit of some ref that points a submodule at one of the commits, or "".
+// It reads no commit older than since, in seconds since 1970.
+func (g Git) CommitWithGitlink(ctx context.Context, commits []proof.ID, since int64) (proof.ID, error) {
+	args := []string{
+		"log", "--all", "-1", "-m", "--root", "--no-patch", "--no-show-signature", "--ignore-submodules=none", "--format=%H",
+		fmt.Sprint("--max-age=", since),
 	}
-	for line := range strings.Lines(string(out.Stdout)) {
-		id := proof.ID(strings.TrimSuffix(line, "\n"))
-		if _, asked := beyond[id]; asked {
-			beyond[id] = true
-		}
-	}
-	return beyond, err
-}
-
-// Recording returns a commit of some ref that points a submodule at one of the commits, or "". It reads no commit
-// older than since, in seconds since 1970.
-func (g Git) Recording(ctx context.Context, commits []proof.ID, since int64) (proof.ID, error) {
-	args := []string{"log", "--all", "-1", "-m", "--root", "--no-patch", "--no-show-signature", "--ignore-submodules=none", "--format=%H", fmt.Sprint("--max-age=", since)}
 	for _, id := range commits {
 		args = append(args, "--find-object="+string(id))
 	}
 	out, err := g.Run(ctx, args...)
 	first, _, _ := strings.Cut(out, "\n")
 	return proof.ID(first), err
+}
+
+// autostashFiles hold the work that a rebase or a merge has put aside until it ends.
+var autostashFiles = [...]string{"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"}
+
+// Autostashes returns the stashes of the operations that are under way in a work tree.
+func (t WorkTree) Autostashes() (ids []proof.ID) {
+	for _, name := range autostashFiles {
+		if id, _ := proof.ParseID(readLine(filepath.Join(t.GitDir, name))); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// DetachedHead returns the commit that a work tree is at, or zero if it is on a branch or its HEAD cannot be read.
+func (r *Repo) DetachedHead(ctx context.Context, tree WorkTree) proof.ID {
+	value := readLine(filepath.Join(tree.GitDir, string(Head)))
+	if r.Reftable() || r.RefsDir() != r.CommonDir {
+		out, _ := r.inGitDir(tree).Run(ctx, "rev-parse", string(Head), "--symbolic-full-name", string(Head))
+		value = strings.TrimSuffix(out, "\n"+string(Head))
+	}
+	id, _ := proof.ParseID(value)
+	return id
+}
+
+// Use is what a work tree is doing with a branch.
+type Use string
+
+// The uses that git branch -d respects.
+const (
+	CheckedOut Use = "checked out"
+	Rebasing   Use = "being rebased"
+	Bisecting  Use = "being bisected"
+)
+
+// BranchesInUse returns the branches that some work tree needs.
+func (r *Repo) BranchesInUse(ctx context.Context) (map[proof.RefName]Use, error) {
+	out, err := r.Run(ctx, "for-each-ref", "--format=%(if)%(worktreepath)%(then)%(refname)%(end)", string(proof.Branch))
+	if err != nil {
+		return nil, err
+	}
+	uses := map[proof.RefName]Use{}
+	for name := range strings.SplitSeq(out, "\n") {
+		uses[proof.RefName(name)] = CheckedOut
+	}
+	linked, _ := linkedGitDirs(r.CommonDir) // What cannot be read is no work tree to git either.
+	// A rebase and a bisection detach HEAD, and note the branch to return to in a file. No plumbing prints those.
+	for _, dir := range append([]string{r.CommonDir}, linked...) {
+		for file, use := range map[string]Use{
+			"rebase-merge/head-name": Rebasing, "rebase-merge/update-refs": Rebasing, "rebase-apply/head-name": Rebasing,
+			"BISECT_START": Bisecting,
+		} {
+			content, _ := os.ReadFile(filepath.Join(dir, file))
+			for line := range strings.Lines(string(content)) {
+				uses[proof.Branch.Ref(strings.TrimPrefix(strings.TrimSuffix(line, "\n"), string(proof.Branch)))] = use
+			}
+		}
+	}
+	return uses, nil
 }
