@@ -2,6 +2,7 @@
 package heap
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -17,6 +18,9 @@ var paced sync.Once
 // spends a sixth of a large check on collecting, and still doubles what is in use.
 func Pace() {
 	paced.Do(func() {
+		if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
+			return // Whoever runs guard has set a pace.
+		}
 		debug.SetGCPercent(300)
 		follow(struct{}{})
 	})

@@ -16,6 +16,8 @@ func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
 			}
 		}
 	}
+	t.Setenv("GOGC", "")
+	t.Setenv("GOMEMLIMIT", "")
 	Pace()
 	held := make([]byte, 2*allowance)
 	collectUntil("rises", func() bool { return limit() > 3*allowance })

@@ -107,13 +107,16 @@ const (
 
 // Read reads in one batch what the target does to the paths.
 func (t *Target) Read(ctx context.Context, paths []object.Path) error {
+	t.reading.RLock()
 	paths = t.unread(paths)
+	t.reading.RUnlock()
 	if len(paths) == 0 {
 		return nil
 	}
 	t.reading.Lock()
 	defer t.reading.Unlock()
-	if t.whole {
+	// Another goroutine may have read them meanwhile.
+	if paths = t.unread(paths); len(paths) == 0 {
 		return nil
 	}
 	whole := len(t.changes)+len(paths) > fewPaths || t.passes == mostPasses || len(t.commits) < manyCommits
@@ -145,8 +148,6 @@ func (t *Target) Read(ctx context.Context, paths []object.Path) error {
 }
 
 func (t *Target) unread(paths []object.Path) []object.Path {
-	t.reading.RLock()
-	defer t.reading.RUnlock()
 	if t.whole {
 		return nil
 	}

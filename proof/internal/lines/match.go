@@ -18,7 +18,7 @@ const (
 // matches yields the positions of the lines that stay from old to new, in order, and last the lengths of both.
 func matches(old, new []string) iter.Seq2[int, int] {
 	return func(yield func(inOld, inNew int) bool) {
-		a, b := name(old, new)
+		a, b := sharedLines(old, new)
 		differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffTimeout}
 		i, j := 0, 0
 		for _, piece := range differ.DiffMainRunes(a.names, b.names, false) {
@@ -45,42 +45,38 @@ type named struct {
 	positions []int
 }
 
-func (n *named) add(name rune, position int) {
-	n.names, n.positions = append(n.names, name), append(n.positions, position)
-}
-
-// fewLines are all compared. Among more, those that only one text has are left out, since the time of a diff grows with
-// the square of the lines that differ. Without them, the library picks git's diff a little less often among equally short ones.
-const fewLines = 200
-
-func name(old, new []string) (inOld, inNew named) {
+// sharedLines names the lines that both texts have. As in git, the others are left out of the diff, whose time grows
+// with the square of the lines that differ.
+func sharedLines(old, new []string) (inOld, inNew named) {
 	const firstSurrogate, surrogates = 0xd800, 0x800
-	names, last := make(map[string]rune, len(old)), rune(0)
-	nameOf := func(line string) rune {
-		if names[line] == 0 {
-			last++
-			if last == firstSurrogate {
-				last += surrogates
-			}
-			names[line] = last
-		}
-		return names[line]
-	}
+	names := make(map[string]rune, len(old))
 	for _, line := range old {
 		names[line] = 0
 	}
-	all := len(old)+len(new) <= fewLines
-	inNew = named{make([]rune, 0, len(new)), make([]int, 0, len(new))}
+	next := rune(1)
 	for i, line := range new {
-		if _, shared := names[line]; shared || all {
-			inNew.add(nameOf(line), i)
+		name, shared := names[line]
+		if shared && name == 0 {
+			name, names[line] = next, next
+			next++
+			if next == firstSurrogate {
+				next += surrogates
+			}
 		}
+		inNew.add(name, i, len(new))
 	}
-	inOld = named{make([]rune, 0, len(old)), make([]int, 0, len(old))}
 	for i, line := range old {
-		if names[line] != 0 || all {
-			inOld.add(nameOf(line), i)
-		}
+		inOld.add(names[line], i, len(old))
 	}
 	return inOld, inNew
+}
+
+// add passes over a line without a name. The text has so many lines in all.
+func (n *named) add(name rune, position, lines int) {
+	if n.names == nil {
+		n.names, n.positions = make([]rune, 0, lines), make([]int, 0, lines)
+	}
+	if name != 0 {
+		n.names, n.positions = append(n.names, name), append(n.positions, position)
+	}
 }
