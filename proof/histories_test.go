@@ -187,6 +187,8 @@ var histories = []struct {
 		on other; add o o; git merge -q -s ours --no-edit main; git branch -M other main; edit 5 a`, proof.Content},
 	{"reworded on another branch, after a merge that dropped a file of main", `topic; add a a; on main; add m m
 		on t; git merge -q -s ours --no-edit main; add c c; git switch -qc u; git commit -q --amend -m reworded`, proof.Carried},
+	{"squashed but for a deleted row, among equal ones of which main replaced another", `table() { printf '%s\n' $1 head $2 foot $1 >table; save table; }
+		table old '0 0 0 0 0 0'; topic; add a a; table old '0 0 0 0 0'; on main; table new '0 1 0 0 0 0'; add a a`, ""},
 	{"the same lines in another order", `topic; printf 'a\nb\n' >>app.txt; save t; on main; printf 'b\na\n' >>app.txt; save m`, ""},
 	{"the same file under another name", `topic; add a a; on main; add b a`, ""},
 	{"beside an edit of main, resolved by hand", `topic; edit 5 a; on main; edit 6 m; edit 5 a`, ""},

@@ -53,15 +53,6 @@ func commonEnds[T comparable](a, b []T) (head, tail int) {
 	return head, tail
 }
 
-// join appends a hunk, or extends the last one if no line lies between them.
-func join(hunks []hunk, h hunk) []hunk {
-	if last := len(hunks) - 1; last >= 0 && hunks[last].end == h.start {
-		hunks[last].end, hunks[last].to = h.end, h.to
-		return hunks
-	}
-	return append(hunks, h)
-}
-
 // turnsInto checks the diff library's answer, because a verdict rests on it.
 func turnsInto(base []string, hunks []hunk, side []string) bool {
 	inBase, inSide := 0, 0
@@ -74,8 +65,9 @@ func turnsInto(base []string, hunks []hunk, side []string) bool {
 	return slices.Equal(base[inBase:], side[inSide:])
 }
 
-// slide moves each pure insertion or deletion as far down as equal lines allow, as git does,
-// so that the same edit is seen in the same place on both sides of a merge.
+// slide moves each pure insertion or deletion as far as equal lines allow: up if it then joins the hunk before it, and
+// else down, as in git. So the same edit is seen in the same place on both sides of a merge. And a line that was
+// replaced among equal ones does not pass for an insertion and a deletion, which the other side might have made too.
 func slide(base []string, hunks []hunk, side []string) []hunk {
 	var slid []hunk
 	for i, h := range hunks {
@@ -83,11 +75,15 @@ func slide(base []string, hunks []hunk, side []string) []hunk {
 		if i+1 < len(hunks) {
 			limit = hunks[i+1].start
 		}
-		slid = join(slid, h)
-		h := &slid[len(slid)-1]
-		for h.end < limit && (h.start == h.end && side[h.from] == side[h.to] || h.from == h.to && base[h.start] == base[h.end]) {
-			*h = hunk{h.start + 1, h.end + 1, h.from + 1, h.to + 1}
+		for len(slid) > 0 && h.earliest(base, side) <= slid[len(slid)-1].end {
+			before := slid[len(slid)-1]
+			up := h.start - before.end
+			h, slid = hunk{before.start, h.end - up, before.from, h.to - up}, slid[:len(slid)-1]
 		}
+		for h.end < limit && (h.start == h.end && side[h.from] == side[h.to] || h.from == h.to && base[h.start] == base[h.end]) {
+			h = hunk{h.start + 1, h.end + 1, h.from + 1, h.to + 1}
+		}
+		slid = append(slid, h)
 	}
 	return slid
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// mostLines stays under the number of runes, by which lines are named.
 	mostLines = 1_000_000
-	// diffTimeout ends the search for a short diff. A longer one is still right, and at worst conflicts.
+	// diffTimeout ends the search for a short diff. The library then takes what is left for one replacement.
 	diffTimeout = 2 * time.Second
 )
 

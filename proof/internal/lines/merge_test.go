@@ -25,6 +25,7 @@ func TestMerge(t *testing.T) {
 		{"abc", "ac", "aXc", conflict},
 		{"abcd", "bcd", "abcdX", "bcdX"},
 		{"aabcd", "aaabcX", "aaabcd", "aaabcX"},
+		{"ax00000yzb", "Ax01000yzB", "ax0000yzb", "Ax0100yzB"},
 		{"", "X", "Y", conflict},
 	} {
 		text := func(letters string) (text string) {
@@ -65,7 +66,6 @@ func TestMergeAgreesWithGit(t *testing.T) {
 	}
 	outcomes := map[bool]int{}
 	for i := range 400 {
-		// Long texts are compared without the lines that only one has.
 		length, edits := 16, 25
 		if i%4 == 0 {
 			length, edits = 300, 120
@@ -79,6 +79,27 @@ func TestMergeAgreesWithGit(t *testing.T) {
 	}
 	if outcomes[true] < 50 || outcomes[false] < 50 {
 		t.Errorf("the cases are one-sided: %v", outcomes)
+	}
+}
+
+// Among equal lines, a diff may show a replaced line as an insertion and a deletion. If the other side has deleted such
+// a line too, a merge would take the two for one edit.
+func TestAReplacedLineHidesNoDeletion(t *testing.T) {
+	t.Parallel()
+	for _, period := range []string{"0\n", "0\n1\n"} {
+		for rows := 5; rows < 12; rows++ {
+			for replaced := range rows - 2 {
+				table := func(edge string, before int, middle string, after int) string {
+					return edge + "head\n" + strings.Repeat(period, before) + middle + strings.Repeat(period, after) + "foot\n" + edge
+				}
+				after := rows - replaced - 1
+				base, theirs := table("old\n", rows, "", 0), table("old\n", rows-1, "", 0)
+				got, clean := lines.Merge(base, table("new\n", replaced, "x\n", after), theirs)
+				if want := table("new\n", replaced, "x\n", after-1); !clean || got != want {
+					t.Errorf("row %d of %d: got %q, %t, want %q", replaced, rows, got, clean, want)
+				}
+			}
+		}
 	}
 }
 
