@@ -2,7 +2,7 @@
 package heap
 
 import (
-	"os"
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -18,8 +18,8 @@ var paced sync.Once
 // spends a sixth of a large check on collecting, and still doubles what is in use.
 func Pace() {
 	paced.Do(func() {
-		if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
-			return // Whoever runs guard has set a pace.
+		if debug.SetMemoryLimit(-1) != math.MaxInt64 {
+			return // Whoever runs guard has set GOMEMLIMIT.
 		}
 		debug.SetGCPercent(300)
 		follow(struct{}{})

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"testing"
@@ -16,8 +17,7 @@ func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
 			}
 		}
 	}
-	t.Setenv("GOGC", "")
-	t.Setenv("GOMEMLIMIT", "")
+	debug.SetMemoryLimit(math.MaxInt64)
 	Pace()
 	held := make([]byte, 2*allowance)
 	collectUntil("rises", func() bool { return limit() > 3*allowance })
