@@ -116,8 +116,10 @@ func (b *changeBuilder) repairKeeping(repo *git.Repo) {
 // noteSettings warns of a settings file that cannot be read. That is no reason to hold back the hooks, but they will
 // refuse much that the user expects to work.
 func (b *changeBuilder) noteSettings(ctx context.Context, repo *git.Repo) {
-	if err := verify.ReadSettings(ctx, repo, b.role); err != nil {
+	if warning, err := verify.ReadSettings(ctx, repo, b.role); err != nil {
 		b.Note(fmt.Sprintf("%v; until that is mended, guard refuses every change that needs a proof", err))
+	} else if warning != "" {
+		b.Note(warning + ", and protects nothing")
 	}
 }
 

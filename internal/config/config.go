@@ -27,6 +27,8 @@ type Settings struct {
 	Withheld []proof.Proof
 	// Help is the line that a server's refusals carry. That of the last file to have one counts.
 	Help string
+	// Warning names the first pattern that protects nothing. Files with such a pattern have always opened, so it is no error.
+	Warning string
 }
 
 // Protects reports whether a pattern matches the ref, or a directory that it is in.
@@ -87,6 +89,9 @@ func load(paths []string, forbidden fs.FileMode) (Settings, error) {
 		}
 		all.Patterns, all.Withheld = append(all.Patterns, settings.Patterns...), append(all.Withheld, settings.Withheld...)
 		all.Help = cmp.Or(settings.Help, all.Help)
+		if all.Warning == "" && settings.Warning != "" {
+			all.Warning = path + ":" + settings.Warning
+		}
 	}
 	return all, nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func TestParse(t *testing.T) {
 		"\xff\xfep\x00r\x00o\x00o\x00f\x00s\x00":                       "1: the file is UTF-16",
 	} {
 		settings, err := parse([]byte(content))
-		got := fmt.Sprint(settings)
+		got := cmp.Or(settings.Warning, fmt.Sprintf("{%s %s %s}", settings.Patterns, settings.Withheld, settings.Help))
 		if err != nil {
 			got = err.Error()
 		}

@@ -54,6 +54,9 @@ func parse(content []byte) (Settings, error) {
 		return Settings{}, fmt.Errorf("%d: %w", lines["protected"], err)
 	}
 	settings := Settings{Patterns: patterns, Help: strings.TrimSpace(help)}
+	if i := slices.IndexFunc(patterns, isIdle); i >= 0 {
+		settings.Warning = fmt.Sprintf("%d: %+.200q can match no ref", lines["protected"], patterns[i])
+	}
 	if keys.Exists("proofs") {
 		settings.Withheld = slices.DeleteFunc(slices.Clone(allProofs), func(p proof.Proof) bool { return slices.Contains(accepted, string(p)) })
 	}

@@ -31,15 +31,11 @@ func (*validPattern) UnmarshalText(text []byte) error {
 	if !strings.HasPrefix(p, "refs/") || strings.HasSuffix(p, "/") || strings.ContainsFunc(p, unicode.IsSpace) {
 		return fmt.Errorf("%.200q is not a pattern of full ref names, such as refs/heads/release/*", p)
 	}
-	if err := pattern.Validate(p); err != nil {
-		return err
-	}
-	// Such a pattern would protect nothing, and nobody would know.
-	if !pattern.CanMatch(p) || strings.ContainsFunc(p, isInvisible) {
-		return fmt.Errorf("%+.200q can match no ref; a pattern is a glob, such as refs/heads/release/*", p)
-	}
-	return nil
+	return pattern.Validate(p)
 }
+
+// isIdle reports whether a valid pattern can match no ref.
+func isIdle(p string) bool { return !pattern.CanMatch(p) || strings.ContainsFunc(p, isInvisible) }
 
 // isInvisible reports whether a character is one that comes along when text is copied, and is part of no word.
 func isInvisible(r rune) bool { return strings.ContainsRune("\u00ad\u200b\u200e\u200f\u2060\ufeff", r) }

@@ -87,28 +87,33 @@ func Repo(ctx context.Context, repo *git.Repo, role shim.Role, repair string) (R
 }
 
 func checkSettings(ctx context.Context, repo *git.Repo, role shim.Role) *Gap {
-	if err := ReadSettings(ctx, repo, role); err != nil {
+	warning, err := ReadSettings(ctx, repo, role)
+	switch {
+	case err != nil:
 		return &Gap{Problem: err.Error(), Repair: "mend that file; until then guard refuses every destructive change"}
+	case warning != "":
+		return &Gap{Problem: warning, Repair: "write the pattern as a glob, such as refs/heads/release/*; until then it protects nothing"}
 	}
 	return nil
 }
 
-// ReadSettings fails if the role's hooks could not read their settings.
-func ReadSettings(ctx context.Context, repo *git.Repo, role shim.Role) error {
+// ReadSettings fails if the role's hooks could not read their settings. The warning names a pattern that protects nothing.
+func ReadSettings(ctx context.Context, repo *git.Repo, role shim.Role) (warning string, _ error) {
 	if role != shim.Server {
-		_, err := config.ForClone(repo)
-		return err
+		settings, err := config.ForClone(repo)
+		return settings.Warning, err
 	}
-	if _, err := config.ForServer(repo); err != nil {
-		return err
+	settings, err := config.ForServer(repo)
+	if err != nil {
+		return "", err
 	}
 	// Root may read what the hooks may not, since they run as the repository's owner.
 	for _, path := range config.ServerFiles(repo) {
 		if err := repo.CheckOwnerMayRead(ctx, path); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return nil
+	return settings.Warning, nil
 }
 
 // NewClone checks a clone that it makes for a moment in dir itself: only there does a global install's condition hold.
