@@ -79,13 +79,15 @@ func TestEachConditionIsMissed(t *testing.T) {
 	// The search offers only commits that change a path of the run, which hides the lack of the second condition.
 	// It is free to offer any other.
 	offerTip := mutation{"proof/internal/search/branch.go", "var candidates []*graph.Node", "candidates := []*graph.Node{b.Tip()}"}
+	// It also drops most commits that lack a change, which hides the lack of the third.
+	dropNone := mutation{"proof/internal/search/branch.go", "commit); lacks || err != nil {", "commit); lacks && err != nil {"}
 	for name, tc := range map[string]struct {
 		mutations []mutation
 		want      oracle.Verdict
 	}{
 		"out of reach":           {[]mutation{without("outOfReach")}, oracle.Reached},
 		"changes a touched path": {[]mutation{without("changesATouchedPath"), offerTip}, oracle.Untouched},
-		"holds the replay":       {[]mutation{without("holdsTheReplay")}, oracle.Differs},
+		"holds the replay":       {[]mutation{without("holdsTheReplay"), dropNone}, oracle.Differs},
 		"lacks undone work":      {[]mutation{without("lacksUndoneWork")}, oracle.UndoLost},
 		"comes in order":         {[]mutation{without("comesInOrder")}, oracle.OutOfOrder},
 	} {
