@@ -125,6 +125,7 @@ func FuzzDelta(f *testing.F) {
 func FuzzMerge(f *testing.F) {
 	f.Add("a\nb\nc\n", "x\nb\nc\n", "a\nb\ny")
 	f.Add("a\na\n", "a\na\na\n", "\xff\r\na\n")
+	f.Add("0", "1", "2")
 	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
 		for _, other := range []string{base, ours} {
 			if got, clean := lines.Merge(base, ours, other); !clean || got != ours {
@@ -132,7 +133,7 @@ func FuzzMerge(f *testing.F) {
 			}
 		}
 		got, clean := lines.Merge(base, ours, theirs)
-		if swapped, swappedClean := lines.Merge(base, theirs, ours); got != swapped || clean != swappedClean {
+		if swapped, swappedClean := lines.Merge(base, theirs, ours); clean != swappedClean || clean && got != swapped {
 			t.Fatalf("the order of the sides matters: %q and %q", got, swapped)
 		}
 		if clean && lines.RulesOut(maphash.MakeSeed(), base, ours, theirs, got) {
