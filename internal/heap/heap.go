@@ -10,7 +10,7 @@ import (
 )
 
 // allowance is what the process may take before the collector works harder than it must.
-const allowance = 160 << 20
+const allowance = 172 << 20
 
 var paced sync.Once
 

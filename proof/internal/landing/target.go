@@ -164,6 +164,13 @@ func (t *Target) Changes(path object.Path) []Change {
 	return t.changes[path]
 }
 
+// IsRead reports whether all that the target does has been read, on every path.
+func (t *Target) IsRead() bool {
+	t.reading.RLock()
+	defer t.reading.RUnlock()
+	return t.whole
+}
+
 // NeverChanges reports whether the target is known to change no file of that name, in whichever directory.
 func (t *Target) NeverChanges(file object.Path) bool {
 	t.reading.RLock()

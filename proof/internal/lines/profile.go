@@ -45,8 +45,9 @@ type Delta map[Chunk]int
 // DeltaOf returns the delta between two contents.
 func DeltaOf(old, new string) Delta {
 	old, new = middles(old, new)
-	delta := Delta{}
-	for before, after := ProfileOf(old), ProfileOf(new); len(before)+len(after) > 0; {
+	before, after := ProfileOf(old), ProfileOf(new)
+	delta := make(Delta, max(len(before), len(after))-min(len(before), len(after)))
+	for len(before)+len(after) > 0 {
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
 			delta[before[0]]--

@@ -53,8 +53,10 @@ func (b *branch) whole(ctx context.Context) (*run, error) {
 		}
 	}
 	// Following the target's renames may take a pass over its history, which serves all the paths at once.
-	if _, err := b.Names(ctx, slices.Sorted(maps.Keys(r.net))...); err != nil {
-		return nil, err
+	if !b.IsRead() {
+		if _, err := b.Names(ctx, slices.Sorted(maps.Keys(r.net))...); err != nil {
+			return nil, err
+		}
 	}
 	return r, b.find.followMerges(ctx, r)
 }

@@ -77,7 +77,7 @@ type Store struct {
 }
 
 // What the caches hold. A change takes 64 bytes, and a chunk of a profile 4.
-const mostChanges, mostChunks = 1 << 16, 1 << 20
+const mostChanges, mostChunks = 1 << 16, 1 << 21
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
