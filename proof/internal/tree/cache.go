@@ -18,7 +18,7 @@ type blobCache struct {
 }
 
 const (
-	firstShelfSize, recentShelfSize = 24 << 20, 8 << 20
+	firstShelfSize, recentShelfSize = 32 << 20, 4 << 20
 	// largestCached keeps a few large blobs, which are mostly generated, from driving out thousands of others.
 	largestCached = 1 << 20
 )
