@@ -309,13 +309,23 @@ func pushMirror(v visit) {
 	const sync = "/repos/alice/pushing/push_mirrors-sync"
 	branch := pushDraft(source)
 	v.Post(http.StatusOK, sync)
-	v.Must(testrepos.Err(v.API.DeleteRepoBranch(alice, "pushing", branch)))
+	v.deleteBranch("pushing", branch)
 	v.Post(http.StatusInternalServerError, sync)
 	if remoteTip(mirror, "refs/heads/"+branch) != source.Tip(branch) {
 		v.T.Errorf("the copy has:\n%s", mirror.Git("ls-remote", "origin"))
 	}
-	v.Must(testrepos.Err(v.API.DeleteRepoBranch(alice, "copy", branch)))
+	v.deleteBranch("copy", branch)
 	v.Post(http.StatusOK, sync)
+}
+
+// deleteBranch waits until Gitea has taken note of the branch's push. Before that its API declines, which is no error to the SDK.
+func (v visit) deleteBranch(repo, branch string) {
+	v.T.Helper()
+	testrepos.Eventually(v.T, "Gitea to delete "+branch, func() bool {
+		deleted, _, err := v.API.DeleteRepoBranch(alice, repo, branch)
+		v.Must(err)
+		return deleted
+	})
 }
 
 func branchProtection(v visit) {
