@@ -83,7 +83,11 @@ linters:
         git-knows-no-policy:
           files: ["**/internal/git/*", "**/proof/gitrepo/*", "!$test"]
           list-mode: lax
-          allow: [guard.example/guard/proof$, guard.example/guard/internal/git$]
+          allow:
+            - guard.example/guard/internal/fspath
+            - guard.example/guard/internal/git$
+            - guard.example/guard/internal/text
+            - guard.example/guard/proof$
           deny:
             - { pkg: guard.example/guard, desc: imports point down }
         internal-imports-no-surface:

@@ -13,7 +13,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -21,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/shim"
 )
@@ -77,9 +77,8 @@ func (h Host) invoked() string {
 		path = h.Git.Env.LookPath(path)
 	}
 	path, err := filepath.Abs(path)
-	// A caller can claim any name for the program that it starts. A file that cannot be found is the same as no other.
-	claimed, _ := os.Stat(path)
-	if actual, _ := os.Stat(h.Executable); err == nil && os.SameFile(claimed, actual) {
+	// A caller can claim any name for the program that it starts.
+	if err == nil && fspath.Same(path, h.Executable) {
 		return path
 	}
 	return h.Executable

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/harness"
 	"guard.example/guard/internal/text"
 )
@@ -73,12 +74,7 @@ func (in input) command() string {
 	return string(in.Args.Command)
 }
 
-func (in input) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(in.Cwd, path)
-}
+func (in input) absolute(path string) string { return fspath.Abs(in.Cwd, path) }
 
 // dir returns where the tool runs.
 func (in input) dir() string { return in.absolute(in.Args.Dir) }

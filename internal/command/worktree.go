@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/audit"
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/snapshot"
@@ -155,10 +155,8 @@ func noWorkTree(all []git.WorkTree, path string) error {
 
 // samePlace reports whether two paths name one directory, which may be missing.
 func samePlace(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil || errB == nil {
-		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	if fspath.Exists(a) || fspath.Exists(b) {
+		return fspath.Same(a, b)
 	}
 	dirA, nameA := filepath.Split(strings.TrimRight(a, "/"))
 	dirB, nameB := filepath.Split(strings.TrimRight(b, "/"))

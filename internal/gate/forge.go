@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
@@ -49,13 +50,13 @@ func (g Gate) lookInForge(ctx context.Context, d Decision) Decision {
 func (g Gate) parentDir(ctx context.Context) string {
 	dir := filepath.Clean(originIn(g.Repo.Config))
 	root := func(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
-	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !git.SameFile(root(dir), root(g.Repo.CommonDir)) ||
-		git.SameFile(dir, g.Repo.CommonDir) {
+	if !filepath.IsAbs(dir) || filepath.Ext(dir) != ".git" || !fspath.Same(root(dir), root(g.Repo.CommonDir)) ||
+		fspath.Same(dir, g.Repo.CommonDir) {
 		return ""
 	}
 	// Another fork, of the same parent or of this repository, may have been moved to where the parent was.
 	config, err := g.Repo.In(dir).With("GIT_DIR=" + dir).ReadConfig(ctx)
-	if origin := originIn(config); err != nil || git.SameFile(origin, dir) || git.SameFile(origin, g.Repo.CommonDir) {
+	if origin := originIn(config); err != nil || fspath.Same(origin, dir) || fspath.Same(origin, g.Repo.CommonDir) {
 		return ""
 	}
 	return dir

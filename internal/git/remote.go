@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/proof"
 )
 
@@ -33,7 +34,7 @@ func (r *Repo) LocalGitDir(m Remote) string {
 	case isFile:
 	case first == "":
 		path = m.URL
-	case !strings.ContainsAny(first, ":~") && SameFile(cmp.Or(r.Dir, "."), cmp.Or(r.WorkTree, r.GitDir)):
+	case !strings.ContainsAny(first, ":~") && fspath.Same(cmp.Or(r.Dir, "."), cmp.Or(r.WorkTree, r.GitDir)):
 		path = cmp.Or(r.WorkTree, r.GitDir) + "/" + m.URL // From anywhere but the top, git may or may not go there first.
 	default:
 		return ""

@@ -87,13 +87,6 @@ func gitDirsAt(path string) []string {
 	return []string{path + "/.git", path, path + ".git/.git", path + ".git"}
 }
 
-// SameFile reports whether two paths lead to one file or directory.
-func SameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
 // isAt reports whether a fetch from a path would reach this repository, through any of its work trees.
 func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
 	own, err := os.Stat(r.CommonDir)

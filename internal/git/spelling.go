@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"guard.example/guard/internal/fspath"
 	"guard.example/guard/proof"
 )
 
@@ -61,8 +62,8 @@ func (r *Repo) IgnoresCase() bool {
 
 // foldsCase asks twice: refs/heads may be missing if all branches are packed, and Linux can ignore case in one directory alone.
 func foldsCase(refsDir string) bool {
-	return SameFile(filepath.Join(refsDir, "refs", "HEADS"), filepath.Join(refsDir, "refs", "heads")) ||
-		SameFile(filepath.Join(refsDir, "REFS"), filepath.Join(refsDir, "refs"))
+	return fspath.Same(filepath.Join(refsDir, "refs", "HEADS"), filepath.Join(refsDir, "refs", "heads")) ||
+		fspath.Same(filepath.Join(refsDir, "REFS"), filepath.Join(refsDir, "refs"))
 }
 
 // PacksIgnoringCase reports, without starting git, whether the git directory of a server's hook has packed refs on a
