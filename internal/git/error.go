@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"guard.example/guard/internal/text"
 )
 
 // Causes that git tells only in words. An [Error] matches them.
@@ -32,12 +35,12 @@ func (e *Error) Error() string {
 
 // Cause returns the one line of git's complaint that says most, without credentials.
 func (e *Error) Cause() string {
-	var first, previous string
+	var first string
 	for line := range strings.Lines(e.Stderr) {
 		line = strings.TrimSpace(line)
 		// git says this whatever ssh or the server has just given as the reason.
-		if line == "fatal: Could not read from remote repository." && previous != "" {
-			return fmt.Sprintf("Could not read from remote repository (it said %.200q)", Redact(previous))
+		if line == "fatal: Could not read from remote repository." && first != "" {
+			return "Could not read from remote repository" + LastWords(e.Stderr, 1) // ssh may have shown a banner first.
 		}
 		for _, prefix := range [...]string{"fatal: ", "error: "} {
 			if rest, ok := strings.CutPrefix(line, prefix); ok {
@@ -45,9 +48,28 @@ func (e *Error) Cause() string {
 			}
 		}
 		first = cmp.Or(first, line)
-		previous = cmp.Or(line, previous)
 	}
 	return Redact(first)
+}
+
+// LastWords quotes, as the end of a sentence, what a hook, a server or ssh wrote last before git gave up. git's own
+// complaint is the same whatever the cause.
+func LastWords(stderr string, mostLines int) string {
+	const width = 200
+	var lines []string
+	for line := range strings.Lines(stderr) {
+		if strings.HasPrefix(line, "fatal: ") || strings.HasPrefix(line, "error: ") {
+			break
+		}
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "remote:")); line != "" {
+			lines = append(lines, text.Clip(Redact(line), width))
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	lines = slices.Compact(lines) // git runs reference-transaction again to tell it of the refusal.
+	return fmt.Sprintf(" (it said %q)", strings.Join(lines[max(0, len(lines)-mostLines):], " "))
 }
 
 // Is recognises a cause by git's words.

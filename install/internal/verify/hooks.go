@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,7 +21,6 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/probe"
 	"guard.example/guard/internal/shim"
-	"guard.example/guard/internal/text"
 )
 
 // outcome is what came of a probe.
@@ -34,12 +32,15 @@ type outcome struct {
 
 func (o outcome) covered() bool { return o.answered && o.refused }
 
+// quotedLines is how much a gap repeats of what somebody else's hook or a server has said.
+const quotedLines = 3
+
 // objection quotes a hook that refused in guard's place.
 func (o outcome) objection() string {
 	if !o.refused {
 		return ""
 	}
-	return lastWords(o.stderr)
+	return git.LastWords(o.stderr, quotedLines)
 }
 
 // checkHook has git run a hook on a probe. What is in the hook's file or setting counts only to explain a failure.
@@ -101,26 +102,6 @@ func sendProbe(ctx context.Context, repo *git.Repo, hook shim.Hook) (outcome, er
 
 func answers(output string, p probe.Probe, hook shim.Hook) bool {
 	return strings.Contains(output, "guard: "+p.Answer(hook))
-}
-
-// lastWords quotes, as the end of a sentence, what a hook, a server or ssh wrote last before git gave up. git's own
-// complaint is the same whatever the cause.
-func lastWords(stderr string) string {
-	const mostLines, width = 3, 200
-	var lines []string
-	for line := range strings.Lines(stderr) {
-		if strings.HasPrefix(line, "fatal: ") || strings.HasPrefix(line, "error: ") {
-			break
-		}
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "remote:")); line != "" {
-			lines = append(lines, text.Clip(git.Redact(line), width))
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	lines = slices.Compact(lines) // git runs reference-transaction again to tell it of the refusal.
-	return fmt.Sprintf(" (it said %q)", strings.Join(lines[max(0, len(lines)-mostLines):], " "))
 }
 
 // missingBinary matches what a shim says when it cannot start guard.

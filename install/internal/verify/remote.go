@@ -33,7 +33,11 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 	attempt, err := unattended.TryRemotePreReceiveHook(ctx, name, len(servers), p.Ref())
 	answered, others := sortReplies(string(attempt.Stderr), p)
 	if err != nil {
-		return nil, fmt.Errorf("cannot push to %s: %w%s", git.Redact(name), err, lastWords(others))
+		// git's error has ssh's words already, but not those of a web server.
+		if !strings.HasSuffix(err.Error(), git.LastWords(others, 1)) {
+			err = fmt.Errorf("%w%s", err, git.LastWords(others, quotedLines))
+		}
+		return nil, fmt.Errorf("cannot push to %s: %w", git.Redact(name), err)
 	}
 	gap := &Gap{Repair: "have the server's admin run guard install --server or --forge there"}
 	hidden := strings.Count(string(attempt.Stdout), "(deny deleting a hidden ref)")
@@ -51,7 +55,7 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (Report, error) {
 		gap.Problem = "the server's hook cannot run " + missing[1]
 		gap.Repair = "have the server's admin put it back, or run guard install --server or --forge there"
 	case attempt.Vetoes > 0:
-		gap.Problem = "the server's hook refused the probe, but not with guard's answer" + lastWords(others)
+		gap.Problem = "the server's hook refused the probe, but not with guard's answer" + git.LastWords(others, quotedLines)
 		gap.Repair = "have the server's admin run guard verify --server or --forge there"
 	case strings.Contains(others, "pre-receive' hook was ignored"):
 		gap.Problem = "the server's pre-receive hook is not executable"

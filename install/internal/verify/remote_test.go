@@ -51,11 +51,11 @@ func TestRemoteNamesTheCause(t *testing.T) {
 	}
 }
 
-func TestRemoteSaysWhySSHFailed(t *testing.T) {
+func TestRemoteSaysOnceWhySSHFailed(t *testing.T) {
 	t.Parallel()
 	dev := testrepos.New(t).Init("dev")
 	dev.Sh(`git remote add origin git@example.invalid:app.git; git config core.sshCommand 'echo Host key verification failed. >&2; false'`)
-	if _, err := Remote(t.Context(), dev.Open(), "origin"); err == nil || !strings.Contains(err.Error(), "Host key verification failed.") {
+	if _, err := Remote(t.Context(), dev.Open(), "origin"); err == nil || strings.Count(err.Error(), "Host key verification failed.") != 1 {
 		t.Fatalf("got %v", err)
 	}
 }
