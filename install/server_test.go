@@ -157,6 +157,10 @@ func TestRootLeavesAServerToItsOwner(t *testing.T) {
 		}
 		installed("an install from a private directory")
 	}
+	said := s.server.Exits(1, private.Path("guard"), "install", "--server", ".", "--json").Stdout
+	if !strings.Contains(said, `"gaps"`) || strings.Contains(said, `"effect"`) || strings.Contains(said, `"audit"`) {
+		t.Errorf("want the gap, and no claim of an install:\n%s", said)
+	}
 
 	// The owner's own private directory will do, whatever else on root's PATH is closed.
 	private.Sh("mkdir -m 700 ../closed; chown 65534 .")

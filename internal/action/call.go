@@ -120,7 +120,7 @@ func (c *Call) Run(ctx context.Context) Result {
 	}
 	report, err := plan.Apply(ctx)
 	done := Result{report: report, Failure: c.failure(ctx, err, "interrupted: nothing more was changed")}
-	if report != nil {
+	if report != nil && plan.Effect.Did != "" {
 		done.Effect = plan.Effect.Did
 		done.Audit = &auditEntry{time.Now().UTC().Truncate(time.Millisecond), plan.Operator, plan.Target, c.command.Reversible}
 	}

@@ -110,4 +110,5 @@ type Plan struct {
 }
 
 // Effect is a verb in the two forms that JSON uses, such as would_delete and deleted.
+// Did is empty if the plan is known to fail before it changes anything.
 type Effect struct{ Would, Did string }

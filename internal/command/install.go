@@ -57,6 +57,10 @@ func (r *hooksRequest) Plan(ctx context.Context) (action.Plan, error) {
 			scope.outcome = outcome
 		}
 	}
+	effect := r.effect
+	if len(plan.Gaps) > 0 {
+		effect.Did = ""
+	}
 	apply := func(ctx context.Context) (action.Report, error) {
 		defer r.during("Working")()
 		changes, err := plan.Apply(ctx, r.operator())
@@ -73,7 +77,7 @@ func (r *hooksRequest) Plan(ctx context.Context) (action.Plan, error) {
 		return report, err
 	}
 	return action.Plan{
-		Effect: r.effect, Target: plan.Target, Operator: string(r.operator()),
+		Effect: effect, Target: plan.Target, Operator: string(r.operator()),
 		Scope: scope, Question: question, WorkTree: plan.WorkTree, Apply: apply,
 	}, nil
 }
