@@ -270,7 +270,9 @@ func agit(v visit) {
 func renameAndDefaultBranch(v visit) {
 	clone := v.Create("rename")
 	branch := pushDraft(clone)
-	v.Must(testrepos.Err(v.API.RenameRepoBranch(alice, "rename", branch, gitea.RenameRepoBranchOption{Name: "trunk"})))
+	v.Insist("rename "+branch, func() (bool, *gitea.Response, error) {
+		return v.API.RenameRepoBranch(alice, "rename", branch, gitea.RenameRepoBranchOption{Name: "trunk"})
+	})
 	v.Must(testrepos.Err(v.API.EditRepo(alice, "rename", gitea.EditRepoOption{DefaultBranch: new("trunk")})))
 	if remoteTip(clone, "HEAD") != clone.Tip(branch) || remoteTip(clone, "refs/heads/"+branch) != "" {
 		v.T.Errorf("the forge has:\n%s", clone.Git("ls-remote", "--symref", "origin"))
@@ -309,23 +311,13 @@ func pushMirror(v visit) {
 	const sync = "/repos/alice/pushing/push_mirrors-sync"
 	branch := pushDraft(source)
 	v.Post(http.StatusOK, sync)
-	v.deleteBranch("pushing", branch)
+	v.DeleteBranch("pushing", branch)
 	v.Post(http.StatusInternalServerError, sync)
 	if remoteTip(mirror, "refs/heads/"+branch) != source.Tip(branch) {
 		v.T.Errorf("the copy has:\n%s", mirror.Git("ls-remote", "origin"))
 	}
-	v.deleteBranch("copy", branch)
+	v.DeleteBranch("copy", branch)
 	v.Post(http.StatusOK, sync)
-}
-
-// deleteBranch waits until Gitea has taken note of the branch's push. Before that its API declines, which is no error to the SDK.
-func (v visit) deleteBranch(repo, branch string) {
-	v.T.Helper()
-	testrepos.Eventually(v.T, "Gitea to delete "+branch, func() bool {
-		deleted, _, err := v.API.DeleteRepoBranch(alice, repo, branch)
-		v.Must(err)
-		return deleted
-	})
 }
 
 func branchProtection(v visit) {
@@ -348,7 +340,7 @@ func deleteAndRestore(v visit) {
 	clone := v.Create("restore")
 	clone.Sh(`unmerged; git tag -am release v1 t; git push -q origin t v1`)
 	testrepos.Eventually(v.T, "Gitea to list the tag", func() bool { return v.shows("restore", "t", "v1") })
-	v.Must(testrepos.Err(v.API.DeleteRepoBranch(alice, "restore", "t")))
+	v.DeleteBranch("restore", "t")
 	_, err := v.API.DeleteTag(alice, "restore", "v1")
 	v.Must(err)
 	if records := v.log("restore"); len(records) != 2 || !records[0].Reversible || records[1].Old != clone.Tip("t") {

@@ -25,7 +25,7 @@ func logAndRestoreWithoutAShell(v visit) {
 
 	// guard allows this deletion, and Gitea does not.
 	clone.Sh(`git push -q origin main:merged; ! git push -q reader :merged`)
-	v.Must(testrepos.Err(v.API.DeleteRepoBranch(alice, name, branch)))
+	v.DeleteBranch(name, branch)
 	for _, command := range [][]string{{"log"}, {"restore", branch}} {
 		said := clone.Exits(1, "guard", append(command, "--remote", "reader", "--json")...).Output()
 		if !strings.Contains(said, "may not push") || strings.Contains(said, tip.Short()) {

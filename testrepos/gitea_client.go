@@ -47,7 +47,7 @@ func (g *Gitea) SSH(name string) string {
 	return fmt.Sprintf("ssh://git@%s/%s/%s.git", g.sshAddr, GiteaAdmin, name)
 }
 
-// Err keeps only the error of a call to the API.
+// Err keeps only the error of a call to the API. A call that returns a bool needs [Visit.Insist] instead.
 func Err[T comparable](_ T, _ *gitea.Response, err error) error { return err }
 
 // Must fails the test if there is an error.
@@ -56,6 +56,22 @@ func (v *Visit) Must(err error) {
 	if err != nil {
 		v.T.Fatal(err)
 	}
+}
+
+// Insist repeats a call that the API declines until Gitea has taken note of a push, which is no error to the SDK.
+func (v *Visit) Insist(what string, call func() (bool, *gitea.Response, error)) {
+	v.T.Helper()
+	Eventually(v.T, "Gitea to "+what, func() bool {
+		done, _, err := call()
+		v.Must(err)
+		return done
+	})
+}
+
+// DeleteBranch deletes a branch of one of the admin's repositories through the API.
+func (v *Visit) DeleteBranch(repo, branch string) {
+	v.T.Helper()
+	v.Insist("delete "+branch, func() (bool, *gitea.Response, error) { return v.API.DeleteRepoBranch(GiteaAdmin, repo, branch) })
 }
 
 // Post calls a part of the API that the SDK lacks, which must answer with the given status.

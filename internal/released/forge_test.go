@@ -36,7 +36,7 @@ func TestGiteaUpgradedInPlace(t *testing.T) {
 			_, err := v.API.DeleteTag(testrepos.GiteaAdmin, "old", "v1") // Gitea learns of a pushed tag in the background.
 			return err == nil
 		})
-		v.Must(testrepos.Err(v.API.DeleteRepoBranch(testrepos.GiteaAdmin, "old", "t")))
+		v.DeleteBranch("old", "t")
 		refusals := func() {
 			dev.Refuses(old, `git push origin :redone`)
 			dev.Refuses(old, `git push origin :release/1`)
