@@ -53,7 +53,7 @@ func (d *dropping) proveArchived(ctx context.Context, branches []proof.Ref) (ver
 		updates = append(updates, proof.Update{Ref: branch.Name, Old: branch.ID})
 	}
 	refs := git.ByName(side.Refs)
-	decision, err := d.Gate.Judge(ctx, d.dropper.witnesses(side), updates)
+	decision, err := d.Gate.Judge(ctx, d.witnesses(side, d.going), updates)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,8 @@ func (d *dropping) proveArchived(ctx context.Context, branches []proof.Ref) (ver
 			d.result.addUnproven(decision, v)
 		default:
 			if v.Proof == proof.Retained {
-				v.Witness, v.Pull = archive, "" // Another branch's archive may be at the same commit.
+				v.Witness = archive // Another branch's archive may be at the same commit.
+				v.Pull = ""
 			}
 			verdicts = append(verdicts, v)
 		}

@@ -18,9 +18,11 @@ type Dropper struct {
 	// Before, unless zero, leaves the branches whose tips were committed since.
 	Before time.Time
 
-	// going holds every branch that is to be dropped. None of them vouches for another.
-	going map[proof.RefName]proof.Ref
+	going goingRefs
 }
+
+// goingRefs holds every branch that is to be dropped. None of them vouches for another.
+type goingRefs map[proof.RefName]proof.Ref
 
 // NewDropper returns a Dropper of the branches that p matches. It always may ask the remotes.
 func NewDropper(p Pruner) *Dropper {
@@ -116,7 +118,7 @@ func (p *Dropper) decide(ctx context.Context, side proof.Side, refs []proof.Ref)
 	if len(side.Remotes) > 0 {
 		alone := *p
 		alone.Gate = offline(p.Gate)
-		d, err := alone.prove(ctx, side, refs)
+		d, err := alone.proveAny(ctx, side, refs, p.going)
 		if err != nil || d.Allowed() {
 			return side, d, err
 		}
@@ -127,14 +129,14 @@ func (p *Dropper) decide(ctx context.Context, side proof.Side, refs []proof.Ref)
 			return side, d, err
 		}
 	}
-	d, err := p.prove(ctx, side, refs)
+	d, err := p.proveAny(ctx, side, refs, p.going)
 	return side, d, err
 }
 
-// prove judges the deletions by the refs that stay, and that are known to exist.
-func (p *Dropper) prove(ctx context.Context, side proof.Side, refs []proof.Ref) (gate.Decision, error) {
+// proveAny looks for any proof of the deletions, by the refs that stay and that are known to exist.
+func (p *Pruner) proveAny(ctx context.Context, side proof.Side, refs []proof.Ref, going goingRefs) (gate.Decision, error) {
 	for {
-		d, err := p.checkWithPulls(ctx, p.witnesses(side), refs, proof.Verdict.Allowed)
+		d, err := p.checkWithPulls(ctx, p.witnesses(side, going), refs, proof.Verdict.Allowed)
 		if err != nil || p.confirm(ctx, d.Verdicts) {
 			return d, err
 		}
@@ -142,8 +144,8 @@ func (p *Dropper) prove(ctx context.Context, side proof.Side, refs []proof.Ref) 
 }
 
 // witnesses returns the side without the refs that must not vouch.
-func (p *Dropper) witnesses(side proof.Side) proof.Side {
-	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return p.going[ref.Name].Name != "" })
+func (p *Pruner) witnesses(side proof.Side, going goingRefs) proof.Side {
+	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return going[ref.Name].Name != "" })
 	return p.withoutUnconfirmed(side)
 }
 

@@ -17,7 +17,7 @@ func (p *Dropper) Apply(ctx context.Context, plan Result) (Result, error) {
 		onTrackingRef := func(v proof.Verdict) bool { return a.copies[v.Witness.Name].ID != "" }
 		return len(a.pullsOf(plan.Deleted)) > 0 || slices.ContainsFunc(plan.Deleted, onTrackingRef)
 	}
-	d := &dropping{deletion: &deletion{Pruner: &p.Pruner, restsOn: restsOn}, dropper: p, unproven: map[proof.RefName]bool{}}
+	d := &dropping{deletion: &deletion{Pruner: &p.Pruner, restsOn: restsOn}, going: p.going, unproven: map[proof.RefName]bool{}}
 	for name := range plan.Archived {
 		d.unproven[name] = true
 	}
@@ -39,7 +39,7 @@ func (p *Dropper) Apply(ctx context.Context, plan Result) (Result, error) {
 // dropping is one run of Apply.
 type dropping struct {
 	*deletion
-	dropper *Dropper
+	going goingRefs
 	// unproven holds the branches that need an archive.
 	unproven map[proof.RefName]bool
 }
@@ -72,7 +72,7 @@ func (d *dropping) proveAgain(ctx context.Context, side proof.Side, refs []proof
 	if _, err := d.fetch(ctx, side, proven); err != nil {
 		return nil, err
 	}
-	decision, err := d.dropper.prove(ctx, side, proven)
+	decision, err := d.proveAny(ctx, side, proven, d.going)
 	if err != nil {
 		return nil, err
 	}
