@@ -107,17 +107,23 @@ func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, e
 }
 
 // KeepIgnored takes a snapshot that has a work tree's small ignored files, and returns that tree's part of it.
-// What its Skipped names is not kept. A dry run only says what would be.
-func (s *Store) KeepIgnored(ctx context.Context, top string, dry bool) (ID, Tree, error) {
+// What its Skipped names is not kept.
+func (s *Store) KeepIgnored(ctx context.Context, top string) (ID, Tree, error) {
+	return s.takeIgnored(ctx, top, forRemoval)
+}
+
+// WouldKeepIgnored says what [Store.KeepIgnored] would keep. It takes no snapshot, so the ID is empty.
+func (s *Store) WouldKeepIgnored(ctx context.Context, top string) (ID, Tree, error) {
+	_, tree, err := s.takeIgnored(ctx, top, forPreview)
+	return "", tree, err
+}
+
+func (s *Store) takeIgnored(ctx context.Context, top string, why purpose) (ID, Tree, error) {
 	at, found := git.Locate(top)
 	if !found {
 		return "", Tree{}, fmt.Errorf("%s is no work tree", Path(top))
 	}
-	request := Request{Subtrees: []string{at.Top}, purpose: forRemoval, oneTree: true}
-	if dry {
-		request.purpose = forPreview
-	}
-	result, err := s.Take(ctx, at, request)
+	result, err := s.Take(ctx, at, Request{Subtrees: []string{at.Top}, purpose: why, oneTree: true})
 	return result.Snapshot.ID, result.Snapshot.tree(Path(at.Top)), err
 }
 

@@ -37,16 +37,16 @@ func (r *Removal) addIgnored(ctx context.Context, path string) error {
 	return err
 }
 
-// keepIgnored marks the ignored files that the store takes, or in a dry run would.
-func (r *Removal) keepIgnored(ctx context.Context, store *snapshot.Store, dry bool) error {
+// keeper keeps the ignored files of a work tree, or says which it would.
+type keeper func(ctx context.Context, top string) (snapshot.ID, snapshot.Tree, error)
+
+// keepIgnored marks the ignored files that keep takes.
+func (r *Removal) keepIgnored(ctx context.Context, keep keeper) error {
 	kept := map[string]snapshot.ID{}
 	for _, top := range r.withIgnoredFiles {
-		id, tree, err := store.KeepIgnored(ctx, top, dry)
+		id, tree, err := keep(ctx, top)
 		if err != nil {
 			return fmt.Errorf("cannot keep its ignored files: %w", err)
-		}
-		if dry {
-			id = ""
 		}
 		for _, file := range tree.Files {
 			kept[r.relative(filepath.Join(top, string(file.Path)))] = id

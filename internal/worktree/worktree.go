@@ -58,7 +58,7 @@ func (r Remover) Plan(ctx context.Context, trees []git.WorkTree) (plan Result, _
 	for _, tree := range trees {
 		removal, err := r.inspect(ctx, side, tree)
 		if err == nil {
-			err = removal.keepIgnored(ctx, r.Snapshots, true)
+			err = removal.keepIgnored(ctx, r.Snapshots.WouldKeepIgnored)
 		}
 		if err == nil {
 			plan.Removed = append(plan.Removed, removal)
@@ -96,7 +96,7 @@ func (r Remover) Apply(ctx context.Context, plan Result) (_ Result, failure erro
 			continue
 		}
 		gone := false
-		if err = removal.keepIgnored(ctx, r.Snapshots, false); err == nil {
+		if err = removal.keepIgnored(ctx, r.Snapshots.KeepIgnored); err == nil {
 			if changed := removal.checkConsent(planned); changed != nil {
 				done.leave(planned.WorkTree, changed)
 				continue
