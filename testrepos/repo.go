@@ -54,7 +54,9 @@ func (r *Repo) Guard(args ...string) string {
 const Vocabulary = `
 save() { git add -A && git commit -qm "$1"; }
 add() { mkdir -p "$(dirname "./$1")" && printf '%s\n' "$2" >"./$1" && save "add $1"; }
-edit() { awk -v n="$1" -v s="$2" 'NR == n { $0 = s } 1' "${3:-app.txt}" >.edit && cat .edit >"${3:-app.txt}" && rm .edit && save "edit line $1"; }
+edit() {
+	awk -v n="$1" -v s="$2" 'NR == n { $0 = s } 1' "${3:-app.txt}" >.edit && cat .edit >"${3:-app.txt}" && rm .edit && save "edit line $1"
+}
 drop() { git rm -q "$1" && save "drop $1"; }
 amend() { printf '%s\n' "$2" >"./$1" && git commit -qam amended --amend; }
 topic() { git switch -qc "${1:-t}"; }
@@ -98,7 +100,8 @@ func (r *Repo) Write(name, content string) {
 	}
 	// A child writes the file: a descriptor of this process could leak into a parallel test's fork, and the kernel
 	// refuses to run a file that is open for writing.
-	result := r.Feed(content, "/bin/sh", "-ec", `PATH=/usr/bin:/bin; mkdir -p "${1%/*}"; cat >"$1"; chmod "$2" "$1"`, "sh", r.Path(name), mode)
+	const script = `PATH=/usr/bin:/bin; mkdir -p "${1%/*}"; cat >"$1"; chmod "$2" "$1"`
+	result := r.Feed(content, "/bin/sh", "-ec", script, "sh", r.Path(name), mode)
 	if result.Status != 0 {
 		r.T.Fatal(result.Output())
 	}

@@ -25,7 +25,8 @@ func main() { os.Exit(int(run())) }
 func run() exit.Status {
 	env := git.Env(os.Environ())
 	if len(os.Args) > 2 && os.Args[1] == "hook" && os.Args[2] == "agent" {
-		return agent.Run(context.Background(), agent.Call{Git: git.Git{Env: env}, Args: os.Args[3:], In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+		call := agent.Call{Git: git.Git{Env: env}, Args: os.Args[3:], In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+		return agent.Run(context.Background(), call)
 	}
 	// The shims call guard hook NAME. It is no command for people, and runs far too often to pay for being one.
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
@@ -39,9 +40,10 @@ func run() exit.Status {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends guard at once.
 	executable, _ := os.Executable()
+	colour := env.Value("NO_COLOR") == "" && env.Value("TERM") != "dumb"
 	app := cli.App{
 		Program: command.Process{Git: git.Git{Env: env}, InvokedAs: os.Args[0], Executable: executable}.Program(),
-		Console: cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: env.Value("NO_COLOR") == "" && env.Value("TERM") != "dumb"},
+		Console: cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: colour},
 	}
 	return app.Run(ctx, os.Args[1:])
 }

@@ -79,9 +79,11 @@ func (a *App) Tree() *cobra.Command {
 		root.AddCommand(groups[name])
 	}
 	for _, command := range a.WithManifest() {
-		cmd, parent := a.build(command), root
+		cmd := a.build(command)
+		parent := root
 		if group, _, isGrouped := strings.Cut(command.Name, " "); isGrouped {
-			cmd.Use, parent = strings.TrimPrefix(cmd.Use, group+" "), groups[group]
+			cmd.Use = strings.TrimPrefix(cmd.Use, group+" ")
+			parent = groups[group]
 		}
 		parent.AddCommand(cmd)
 	}

@@ -57,7 +57,8 @@ func (r *archivesRequest) Report(ctx context.Context) (action.Report, error) {
 			Author: text.Escape(a.Tip.Author), Subject: text.Escape(a.Tip.Subject), Commits: a.Commits, Landed: a.Landed.Allowed(),
 		}
 		if e.Landed {
-			e.Proof, e.Evidence = &a.Landed.Proof, text.Escape(explain.Wording{}.Why(a.Landed))
+			e.Proof = &a.Landed.Proof
+			e.Evidence = text.Escape(explain.Wording{}.Why(a.Landed))
 		}
 		report.Archives = append(report.Archives, e)
 	}

@@ -58,7 +58,8 @@ func parse(content []byte) (Settings, error) {
 		settings.Warning = fmt.Sprintf("%d: %+.200q can match no ref", lines["protected"], patterns[i])
 	}
 	if keys.Exists("proofs") {
-		settings.Withheld = slices.DeleteFunc(slices.Clone(allProofs), func(p proof.Proof) bool { return slices.Contains(accepted, string(p)) })
+		isAccepted := func(p proof.Proof) bool { return slices.Contains(accepted, string(p)) }
+		settings.Withheld = slices.DeleteFunc(slices.Clone(allProofs), isAccepted)
 	}
 	return settings, nil
 }

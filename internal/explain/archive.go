@@ -27,7 +27,8 @@ func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused [
 	names := keep.NamesOf(taken)
 	var archives, substitutes []proof.Ref
 	for _, u := range refused {
-		wanted, kind := strings.TrimPrefix(u.Ref.Short(), "refs/"), proof.Branch
+		wanted := strings.TrimPrefix(u.Ref.Short(), "refs/")
+		kind := proof.Branch
 		if u.Ref.Kind() == proof.Tag {
 			kind = proof.Tag // A branch cannot name a tag object.
 		}

@@ -46,7 +46,8 @@ func (p *Pruner) fetch(ctx context.Context, side proof.Side, refs []proof.Ref) (
 		_, err := p.Gate.FetchMissing(ctx, refs, nil)
 		return err
 	}
-	if fetchErr = fetch(wanted); fetchErr == nil {
+	fetchErr = fetch(wanted)
+	if fetchErr == nil {
 		return nil, nil
 	}
 	needed := slices.DeleteFunc(slices.Clone(wanted), func(ref proof.Ref) bool { return !slices.Contains(defaults, ref.Name) })

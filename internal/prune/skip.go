@@ -94,7 +94,8 @@ func (r *Result) addLeftAlone(other Result) {
 
 // Undecided lists the refs for which a decision has neither a proof nor a finding that work would be lost.
 func Undecided(d gate.Decision) []Skip {
-	undecided, words := []Skip{}, explain.WordingOf(d)
+	undecided := []Skip{}
+	words := explain.WordingOf(d)
 	for _, v := range d.Verdicts {
 		if explain.IsUndecided(v) {
 			undecided = append(undecided, Skip{Ref: v.Update.Ref, Code: Code(v.Reason), Reason: text.Escape(words.Why(v))})

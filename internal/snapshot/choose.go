@@ -121,7 +121,8 @@ func (s Scope) newestOf(paths []string) ([]Version, error) {
 				continue
 			}
 			known = append(known, v)
-			named, present := slices.Contains(paths, absolute), git.StampOf(absolute) != git.Stamp{}
+			named := slices.Contains(paths, absolute)
+			present := git.StampOf(absolute) != git.Stamp{}
 			switch {
 			case present && (v.Size == 0 || !named && !v.vanished): // An emptied file is not what anybody wants back.
 			case hasBytes(absolute, v.File):

@@ -76,7 +76,8 @@ func (s Scope) PlanRecovery(ctx context.Context, sel Selection) (*Recovery, erro
 		return nil, err
 	}
 	r := &Recovery{store: s.store, to: sel.To}
-	names, taken := treeNames(chosen), map[string][]proof.ID{}
+	names := treeNames(chosen)
+	taken := map[string][]proof.ID{}
 	for _, v := range chosen {
 		w := Write{Version: v, Dest: v.absolute(), root: sel.To}
 		if sel.To != "" {

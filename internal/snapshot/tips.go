@@ -116,7 +116,8 @@ func (l *look) renewalDue() bool { return l.now.Sub(l.last.Layout.TipsKept).Abs(
 func (l *look) keepTips(ctx context.Context, repo *git.Repo) error {
 	c := l.tips
 	held, err := keep.Holds(ctx, repo, c.last.Wrapper)
-	all, wanted := err != nil || !held || l.renewalDue(), c.new.Tips
+	all := err != nil || !held || l.renewalDue()
+	wanted := c.new.Tips
 	if !all {
 		wanted = without(wanted, c.last.Tips)
 	}

@@ -36,7 +36,8 @@ func Describe(tips map[string]*Commit) string {
 		for _, id := range differing(before, c.Tree) {
 			made = append(made, describeFile(before[id], c.Tree[id]))
 		}
-		fmt.Fprintf(&text, "%3d on %-8s %s%s: %s\n", i, strings.Trim(fmt.Sprint(parents), "[]"), c.note, labels[c], strings.Join(made, "; "))
+		fmt.Fprintf(&text, "%3d on %-8s %s%s: %s\n",
+			i, strings.Trim(fmt.Sprint(parents), "[]"), c.note, labels[c], strings.Join(made, "; "))
 	}
 	return text.String()
 }

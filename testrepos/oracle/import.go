@@ -16,7 +16,8 @@ func Import(repo *testrepos.Repo, tips ...*Commit) {
 	var stream strings.Builder
 	for i, c := range commits {
 		c.ID = fmt.Sprint(":", i+1)
-		fmt.Fprintf(&stream, "reset refs/import\ncommit refs/import\nmark %s\ncommitter Dev <dev@example.com> %d +0000\ndata <<.\n%s %[1]s\n.\n",
+		fmt.Fprintf(&stream, "reset refs/import\ncommit refs/import\nmark %s\n"+
+			"committer Dev <dev@example.com> %d +0000\ndata <<.\n%s %[1]s\n.\n",
 			c.ID, 1_600_000_000+c.shuffledDate(), c.note)
 		for i, parent := range c.Parents {
 			fmt.Fprintln(&stream, []string{"from", "merge"}[min(i, 1)], parent.ID)

@@ -50,7 +50,8 @@ func (f file) at(other file) file {
 type Tree map[fileID]file
 
 func (t Tree) set(id fileID, f file) {
-	if t[id] = f; !f.exists() {
+	t[id] = f
+	if !f.exists() {
 		delete(t, id)
 	}
 }
@@ -123,7 +124,8 @@ func (t Tree) Entries() []Entry {
 	for _, id := range slices.Sorted(maps.Keys(t)) {
 		var text strings.Builder
 		for p := firstLine; p < parts; p++ {
-			fmt.Fprintf(&text, "this stands above %s of file %d\n%[2]d, %[1]s: %[3]s\nthis stands below %[1]s of file %[2]d\n", p, id, t[id][p])
+			fmt.Fprintf(&text, "this stands above %s of file %d\n%[2]d, %[1]s: %[3]s\nthis stands below %[1]s of file %[2]d\n",
+				p, id, t[id][p])
 		}
 		entries = append(entries, Entry{t[id].path(), t[id][mode], text.String()})
 	}

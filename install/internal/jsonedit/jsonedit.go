@@ -231,10 +231,14 @@ func (d *Document) add(path Path, kind hujson.Kind, name string, value, alone an
 		d.Empties[path.String()] = d.text[v.StartOffset:v.EndOffset]
 		return d.replace(v, alone)
 	}
-	from, comma, indent := v.StartOffset+1, "", d.indentAt(v.StartOffset)+d.indentUnit()
+	from := v.StartOffset + 1
+	comma := ""
+	indent := d.indentAt(v.StartOffset) + d.indentUnit()
 	if all := children(v); len(all) > 0 {
 		last := all[len(all)-1]
-		from, comma, indent = last.EndOffset, ",", d.indentAt(last.start)
+		from = last.EndOffset
+		comma = ","
+		indent = d.indentAt(last.start)
 	}
 	comments, closing := cutLayout(d.text[from : v.EndOffset-1])
 	ownLine := strings.Contains(closing, "\n")
