@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"guard.example/guard/internal/action"
@@ -108,4 +109,16 @@ func destination(ctx context.Context, repo *git.Repo, name string) (git.Remote, 
 		return git.Remote{}, action.Usage.Fail(name + " pushes to several URLs; name one of them instead")
 	}
 	return remotes[0], nil
+}
+
+// workingDir has its links resolved. With an error it is the root.
+func (s *session) workingDir() (string, error) {
+	dir, err := filepath.Abs(s.Git.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "/", fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	return dir, nil
 }

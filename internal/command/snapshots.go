@@ -2,8 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -65,17 +63,6 @@ func (s *session) snapshotScope() (*snapshot.Store, snapshot.Scope, error) {
 	dir, _ := s.workingDir() // One that is gone stands for everywhere.
 	scope, err := store.Around(dir)
 	return store, scope, err
-}
-
-func (s *session) workingDir() (string, error) {
-	dir, err := filepath.Abs(s.Git.Dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
-		return "/", fmt.Errorf("cannot find the working directory: %w", err)
-	}
-	return dir, nil
 }
 
 func (s *session) snapshotIDs(context.Context, []string) (ids []string) {
@@ -164,7 +151,7 @@ func (e snapshotEntry) notKept() string {
 	for _, file := range e.NotKept {
 		names = append(names, e.short(file.Path)+" ("+file.Reason+")")
 	}
-	return text.Few(append(names, make([]string, e.MoreNotKept)...), 3)
+	return text.FewOf(len(names)+e.MoreNotKept, names, 3)
 }
 
 func (r snapshotsReport) Describe(page *action.Page) {

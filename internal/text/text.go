@@ -76,13 +76,16 @@ func Size(bytes int64) string {
 }
 
 // Few names the first few, escaped and clipped, and counts the rest.
-func Few(names []string, most int) string {
+func Few(names []string, most int) string { return FewOf(len(names), names, most) }
+
+// FewOf is [Few] for names that are only the first of a total.
+func FewOf(total int, names []string, most int) string {
 	const width = 80
 	var shown []string
 	for _, name := range names[:min(len(names), most)] {
 		shown = append(shown, Clip(Escape(name), width))
 	}
-	if more := len(names) - most; more > 0 {
+	if more := total - len(shown); more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
 	}
 	return strings.Join(shown, ", ")
