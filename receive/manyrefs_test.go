@@ -61,6 +61,21 @@ func TestALargeServerKnowsItsDefaultAndProtectedBranches(t *testing.T) {
 	}
 }
 
+func TestALargeServerListsNoLooseRefBesideThoseThatItNeeds(t *testing.T) {
+	s := newScene(t, "")
+	if repo := s.server.Open(); repo.Reftable() || repo.IgnoresCase() {
+		t.Skip("only git reads these refs")
+	}
+	s.server.Sh(`git pack-refs --all; seq -f "create refs/heads/b%g $(git rev-parse main)" 1001 | git update-ref --stdin`)
+	s.Guarded().Sh("on t; amend t.txt better")
+	s.With("GIT_TRACE="+s.Path(".git/trace")).Allows(s.server, "git push -f")
+	if trace := s.Read(".git/trace"); strings.Contains(trace, "%(symref)") || strings.Contains(trace, "--branches") {
+		t.Errorf("refs were listed:\n%s", trace)
+	}
+	s.server.Git("symbolic-ref", "HEAD", "refs/heads/t")
+	s.Refuses(s.server, "amend t.txt best; git push -f").Has("default branch")
+}
+
 func TestALargeServerTakesNoUsualNameForTheDefaultBranch(t *testing.T) {
 	s := newScene(t, "git branch merged; "+manyRefs)
 	s.server.Sh(`git symbolic-ref HEAD refs/heads/t; echo 'proofs = ["ancestor"]' >guard.toml`)
@@ -77,7 +92,7 @@ func TestAPushStartsFewGits(t *testing.T) {
 	for _, c := range []struct {
 		push string
 		most int
-	}{{"add b b; git push", 3}, {"amend b better; git push -f", 20}} {
+	}{{"add b b; git push", 3}, {"amend b better; git push -f", 18}} {
 		s.Write(".git/trace", "")
 		s.With("GIT_TRACE2="+s.Path(".git/trace")).Allows(s.server, c.push)
 		// guard starts each git with this setting.

@@ -60,15 +60,15 @@ func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updat
 
 // defaultsSide is [Gate.OwnSide] with only the refs that decide which branches are the default ones.
 func (g Gate) defaultsSide(ctx context.Context, place proof.Place) (proof.Side, error) {
-	var names []string
+	var names []proof.RefName
 	prefixes := []string{string(proof.Branch)}
 	for _, remote := range g.Repo.Config.Remotes() {
 		prefixes = append(prefixes, string(proof.Tracking)+remote+"/")
 	}
 	want := func(short string) {
 		for _, prefix := range prefixes {
-			if short != "" && !slices.Contains(names, prefix+short) {
-				names = append(names, prefix+short)
+			if name := proof.RefName(prefix + short); short != "" && !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
 	}
@@ -77,10 +77,13 @@ func (g Gate) defaultsSide(ctx context.Context, place proof.Place) (proof.Side, 
 	}
 	for {
 		asked := len(names)
-		side, err := g.sideOf(ctx, place, names)
-		for _, ref := range side.Refs {
-			if ref.Target != "" && !slices.Contains(names, string(ref.Target)) {
-				names = append(names, string(ref.Target))
+		refs, err := g.namedRefs(ctx, place, names)
+		if err != nil {
+			return proof.Side{}, err
+		}
+		for _, ref := range refs {
+			if ref.Target != "" && !slices.Contains(names, ref.Target) {
+				names = append(names, ref.Target)
 			}
 			for _, prefix := range prefixes {
 				if short, found := strings.CutPrefix(string(ref.Target), prefix); found {
@@ -88,10 +91,26 @@ func (g Gate) defaultsSide(ctx context.Context, place proof.Place) (proof.Side, 
 				}
 			}
 		}
-		if len(names) == asked || err != nil {
-			return side, err
+		if len(names) == asked {
+			return g.sideOf(ctx, place, refs)
 		}
 	}
+}
+
+// namedRefs is [Gate.listRefs] for whole names.
+func (g Gate) namedRefs(ctx context.Context, place proof.Place, names []proof.RefName) ([]proof.Ref, error) {
+	inFiles := names
+	if g.headIsDefault(place) {
+		inFiles = append(slices.Clip(names), git.Head)
+	}
+	if refs, known := g.Repo.RefsInFiles(inFiles...); known {
+		return refs, nil
+	}
+	patterns := make([]string, len(names))
+	for i, name := range names {
+		patterns[i] = string(name)
+	}
+	return g.listRefs(ctx, place, patterns)
 }
 
 // withoutRetained is for a side that lacks the refs by which that proof holds. It would read thousands of commits in vain.

@@ -59,8 +59,8 @@ func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proo
 		return Decision{}, false
 	}
 	tracking := proof.Tracking.Ref(g.Remote.Name + "/")
-	heads, _ := g.Repo.Resolve(ctx, tracking+git.Head) // One that leads nowhere is left out.
-	defaultBranch, known := strings.CutPrefix(string(heads[tracking+git.Head].Target), string(tracking))
+	heads, _ := g.namedRefs(ctx, proof.Clone, []proof.RefName{tracking + git.Head}) // One that leads nowhere is left out.
+	defaultBranch, known := strings.CutPrefix(string(git.ByName(heads)[tracking+git.Head].Target), string(tracking))
 	side, err := g.WithSettings(proof.Side{Place: proof.Remote})
 	if !known || err != nil || !g.Repo.FetchesFrom(ctx, g.Remote) {
 		return Decision{}, false

@@ -26,20 +26,28 @@ func (g Gate) OwnSide(ctx context.Context, place proof.Place) (proof.Side, error
 	for _, kind := range [...]proof.Kind{proof.Branch, proof.Tag, proof.Archive, proof.Tracking} {
 		prefixes = append(prefixes, g.Namespace+string(kind))
 	}
-	return g.sideOf(ctx, place, prefixes)
+	refs, err := g.listRefs(ctx, place, prefixes)
+	if err != nil {
+		return proof.Side{Place: place}, err
+	}
+	return g.sideOf(ctx, place, refs)
 }
 
-// sideOf reads the refs that have one of the names, or are under one.
-func (g Gate) sideOf(ctx context.Context, place proof.Place, names []string) (proof.Side, error) {
-	side := proof.Side{Place: place}
-	list := g.Repo.Refs
-	if place == proof.Server || g.Repo.Bare() {
-		list = func(ctx context.Context, names ...string) ([]proof.Ref, error) {
-			return g.Repo.Common().RefsAndHead(ctx, g.Namespace, names...)
-		}
+// headIsDefault reports whether the repository's HEAD names its default branch, and not what is checked out.
+func (g Gate) headIsDefault(place proof.Place) bool { return place == proof.Server || g.Repo.Bare() }
+
+// listRefs reads the refs that have one of the names, or are under one.
+func (g Gate) listRefs(ctx context.Context, place proof.Place, names []string) ([]proof.Ref, error) {
+	if g.headIsDefault(place) {
+		return g.Repo.Common().RefsAndHead(ctx, g.Namespace, names...)
 	}
-	refs, err := list(ctx, names...)
-	if err == nil && place == proof.Clone {
+	return g.Repo.Refs(ctx, names...)
+}
+
+// sideOf returns the side that the repository's refs make.
+func (g Gate) sideOf(ctx context.Context, place proof.Place, refs []proof.Ref) (side proof.Side, err error) {
+	side.Place = place
+	if place == proof.Clone {
 		side.Remotes, refs, err = g.otherRemotes(ctx, refs)
 	}
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"guard.example/guard/proof"
 )
@@ -100,44 +99,23 @@ func (g Git) ResolveInHook(ctx context.Context, names ...proof.RefName) (map[pro
 }
 
 // PlainlyHolds reports, in a hook and without starting git, whether a branch, tag or archive of exactly this spelling is
-// a file that holds the id. False means only that git must be asked.
+// at the id and is not symbolic. False means only that git must be asked.
 func (g Git) PlainlyHolds(name proof.RefName, id proof.ID) bool {
-	// Even a file system that minds case may take an accented letter and its decomposed form for the same.
-	isASCII := !strings.ContainsFunc(string(name), func(r rune) bool { return r > unicode.MaxASCII })
-	if !name.HoldsWork() || !isASCII || foldsCase(g.CommonDirOfHook()) {
+	if !name.HoldsWork() || !isPlainName(name) || foldsCase(g.CommonDirOfHook()) {
 		return false
 	}
-	loose, _ := g.looseValue(name)
-	return id != "" && loose == id
+	value, known := g.ValueInFiles(name)
+	return known && id != "" && value == id
 }
 
-// looseValue returns, in a hook, the id in a ref's own file, or zero if it has no such file. That of a symbolic ref is not known.
-func (g Git) looseValue(name proof.RefName) (_ proof.ID, known bool) {
+// ValueInFiles returns, in a hook, the value of a ref, or zero if it is gone. That of a symbolic ref is not known.
+func (g Git) ValueInFiles(name proof.RefName) (_ proof.ID, known bool) {
 	commonDir := g.CommonDirOfHook()
 	// Where the config puts refs elsewhere, refs/heads is a stub. The variable leaves the old files in place.
 	heads, err := os.Stat(filepath.Join(commonDir, string(proof.Branch)))
 	if err != nil || !heads.IsDir() || g.Env.Value(backendVariable) != "" {
 		return "", false
 	}
-	// A link is a symbolic ref. git takes its text for a ref's name, and the system would follow it to another file.
-	path := filepath.Join(commonDir, string(name))
-	if file, err := os.Lstat(path); err != nil || !file.Mode().IsRegular() {
-		return "", errors.Is(err, fs.ErrNotExist)
-	}
-	id, _ := proof.ParseID(strings.TrimSpace(readLine(path)))
-	return id, id != ""
-}
-
-// ValueInFiles returns, in a hook, the value of a ref, or zero if it is gone. That of a symbolic ref is not known.
-func (g Git) ValueInFiles(name proof.RefName) (_ proof.ID, known bool) {
-	if id, known := g.looseValue(name); id != "" || !known {
-		return id, known
-	}
-	packed, err := os.ReadFile(filepath.Join(g.CommonDirOfHook(), "packed-refs"))
-	before, _, isPacked := bytes.Cut(packed, []byte(" "+name+"\n"))
-	if !isPacked {
-		return "", err == nil || errors.Is(err, fs.ErrNotExist)
-	}
-	id, err := proof.ParseID(string(before[bytes.LastIndexByte(before, '\n')+1:]))
-	return id, err == nil
+	id, target, known := refFiles(commonDir).read(name)
+	return id, known && target == ""
 }

@@ -3,8 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"guard.example/guard/proof"
@@ -73,9 +71,8 @@ func parseRefs(out string) ([]proof.Ref, error) {
 // HasMoreRefs reports whether the repository is seen to have more than so many branches, tags and tracking refs, or
 // far more of any kind.
 func (r *Repo) HasMoreRefs(ctx context.Context, than int) bool {
-	const bytesPerRef = 1000 // That is over ten times what one takes.
-	if packed, err := os.Stat(filepath.Join(r.RefsDir(), "packed-refs")); err == nil && packed.Size()/bytesPerRef > int64(than) {
-		return true
+	if !r.Reftable() {
+		return refFiles(r.RefsDir()).hasMore(than)
 	}
 	// for-each-ref would read them all before it printed one.
 	process, err := r.Start(ctx, "rev-parse", "--branches", "--tags", "--remotes")
