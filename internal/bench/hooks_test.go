@@ -80,7 +80,7 @@ func BenchmarkManyRefs(b *testing.B) {
 	// Where all refs are on one commit, git has least to do, and guard's share is largest.
 	for kind, line := range map[string]string{
 		"pulls": `$2, "refs/pull/" NR "/head"`, "branches": `$2, "refs/heads/b" NR`, "tags": `$2, "refs/tags/v" NR`,
-		"one-commit": `"` + forks[0] + `", "refs/heads/b" NR`,
+		"one-commit": `"` + forks[0] + `", "refs/heads/b" NR`, "loose": `$2 > (file = "refs/heads/b" NR); close(file)`,
 	} {
 		b.Run(kind, func(b *testing.B) {
 			side := func(name string) (clone, server *testrepos.Repo) {
@@ -88,7 +88,7 @@ func BenchmarkManyRefs(b *testing.B) {
 				clone = w.Clone(server, kind+name)
 				// Written one by one, so many refs would take minutes. git sorts the file when it packs it again.
 				server.Sh(`{ sed 1d packed-refs; awk '{ print ` + line + ` }' ../marks; } >unsorted; mv unsorted packed-refs
-					git pack-refs --all; git config receive.autoGC false`)
+					git pack-refs; git config receive.autoGC false`)
 				clone.Sh("git config gc.auto 0; topic; add t.txt draft; git push -qu origin t")
 				return clone, server
 			}
@@ -100,7 +100,8 @@ func BenchmarkManyRefs(b *testing.B) {
 				{"path", "", "", push},
 				{"path+account", "", "dev", push},
 				{"guard-push", "", "", "guard push --confirm-destructive"},
-				{"shell+account", overShell, "dev", push},
+				{"no-tracking-head", "git remote set-head origin -d", "", push},
+				{"shell+account", "git remote set-head origin main;" + overShell, "dev", push},
 			} {
 				b.Run(c.name, func(b *testing.B) {
 					none.Sh(c.prepare)

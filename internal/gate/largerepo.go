@@ -47,8 +47,8 @@ func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updat
 	}
 	// The default branch has one of the usual names, or a symbolic ref leads to it.
 	wanted := map[proof.RefName]bool{}
-	for _, short := range proof.UsualDefaults(side.InitBranch) {
-		wanted[proof.Branch.Ref(short)] = true
+	for _, name := range usualDefaults(side.InitBranch) {
+		wanted[name] = true
 	}
 	for name, target := range symbolicTargets(side.Refs) {
 		wanted[name], wanted[target] = true, true
@@ -56,6 +56,16 @@ func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updat
 	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !wanted[ref.Name] })
 	d := g.judge(ctx, withoutRetained(side), updates)
 	return d, d.Allowed()
+}
+
+// usualDefaults returns the branches that may be the default one if HEAD names none.
+func usualDefaults(initBranch string) (names []proof.RefName) {
+	for _, short := range proof.UsualDefaults(initBranch) {
+		if short != "" {
+			names = append(names, proof.Branch.Ref(short))
+		}
+	}
+	return names
 }
 
 // defaultsSide is [Gate.OwnSide] with only the refs that decide which branches are the default ones.

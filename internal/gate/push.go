@@ -27,8 +27,11 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 		if d, proven := g.DecideWithoutRemote(ctx, r, listed); proven {
 			return d, nil
 		}
+		if d, proven := g.decideOnLargeRemote(ctx, r, listed); proven {
+			return d, nil
+		}
 	}
-	side, err := g.RemoteSide(ctx)
+	side, err := g.RemoteSideForPush(ctx)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -40,22 +43,34 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 	if mayHide && r.Precheck.Ordinary(ctx, followSymbolic(side.Refs, updates)) {
 		return Decision{}, nil
 	}
-	refs := git.ByName(side.Refs)
-	for _, u := range listed {
-		// The ref has just moved, or the listing is that of a replica or of another namespace, whose refs are no witnesses.
-		if u.Old != "" && u.Ref.HoldsWork() && refs[u.Ref].ID != u.Old {
-			problem := fmt.Sprintf("a fetch from %s does not find it at %s, as the push does; try again", g.Remote, u.Old.Short())
-			return unjudged(listed, &Mismatch{u, problem}), nil
-		}
+	if u := mismatchWith(side, listed); u != nil {
+		problem := fmt.Sprintf("a fetch from %s does not find it at %s, as the push does; try again", g.Remote, u.Old.Short())
+		return unjudged(listed, &Mismatch{*u, problem}), nil
 	}
 	return g.DecideRemote(ctx, side, updates, r)
+}
+
+// mismatchWith returns the first update whose old value the remote has not listed, or nil. That ref has just moved, or
+// the listing is that of a replica or of another namespace, whose refs are no witnesses.
+func mismatchWith(side proof.Side, updates []proof.Update) *proof.Update {
+	refs := git.ByName(side.Refs)
+	for _, u := range updates {
+		if u.Old != "" && u.Ref.HoldsWork() && refs[u.Ref].ID != u.Old {
+			return &u
+		}
+	}
+	return nil
+}
+
+// onlyRewriteBranches reports whether the updates delete nothing, and move nothing but branches.
+func onlyRewriteBranches(updates []proof.Update) bool {
+	return !slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Deletes() || u.Old != "" && u.Ref.Kind() != proof.Branch })
 }
 
 // DecideWithoutRemote proves rewrites of branches without the remote's refs, and so without a connection of guard's own.
 // No ref can vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
 func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
-	if slices.ContainsFunc(updates, func(u proof.Update) bool { return u.Deletes() || u.Old != "" && u.Ref.Kind() != proof.Branch }) ||
-		!slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
+	if !onlyRewriteBranches(updates) || !slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
 		return Decision{}, false
 	}
 	tracking := proof.Tracking.Ref(g.Remote.Name + "/")

@@ -204,6 +204,24 @@ func TestGuardPushListsALargeRemoteOnceAndStillKnowsItsDefaultBranch(t *testing.
 	}
 }
 
+func TestGuardPushAsksALargeRemoteForFewRefsOverHTTP(t *testing.T) {
+	clone, server := amended(t)
+	if server.Open().Reftable() {
+		t.Skip("the refs are written as a file")
+	}
+	server.Guarded().Sh(`git config http.receivepack true; git config receive.autoGC false
+		git pack-refs --all; seq -f "$(git rev-parse main) refs/tags/z%05g" 10001 >>packed-refs`)
+	clone.Git("remote", "set-url", "origin", serve(t, server))
+	clone.Git("config", "credential.helper", "!echo username=word; echo password=word #")
+	const push = "guard push --confirm-destructive"
+	clone.Sh(push + " --dry-run; test ! -e .git/guard/large")
+	clone.Allows(server, push)
+	clone.With("GIT_TRACE="+clone.Path(".git/trace")).Allows(server, "amend t.txt best;"+push+"; topic u;"+push)
+	if trace := clone.Read(".git/trace"); strings.Contains(trace, "ls-remote") || server.Tip("t") != clone.Tip("t") || server.Tip("u") == "" {
+		t.Errorf("want no listing, and both branches pushed:\n%s", trace)
+	}
+}
+
 func TestGuardPushLosesARaceWithoutHarm(t *testing.T) {
 	clone, server := amended(t)
 	// The remote moves once it has been listed.

@@ -26,14 +26,18 @@ type Push struct {
 
 // Prove fills in the remote's tip and judges the update. A refusal is recorded, and returned as an error.
 func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
-	side, err := p.Gate.RemoteSide(ctx)
+	if side, known := p.Gate.FewRemoteRefs(ctx, p.Update.Ref); known {
+		p.Update.Old = tipIn(side, p.Update.Ref)
+		if d, proven := p.Gate.DecideByFewRefs(ctx, side, []proof.Update{p.Update}, p.request()); proven {
+			p.planned = d.Verdicts[0]
+			return d, nil
+		}
+	}
+	side, err := p.Gate.RemoteSideForPush(ctx)
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	p.Update.Old = ""
-	if i := slices.IndexFunc(side.Refs, func(ref proof.Ref) bool { return ref.Name == p.Update.Ref }); i >= 0 {
-		p.Update.Old = side.Refs[i].ID
-	}
+	p.Update.Old = tipIn(side, p.Update.Ref)
 	d, err := p.Gate.DecideRemote(ctx, side, []proof.Update{p.Update}, p.request())
 	switch {
 	case err != nil:
@@ -43,6 +47,13 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 		err = explain.Error(ctx, p.Gate.Enforce(ctx, d))
 	}
 	return d, err
+}
+
+func tipIn(side proof.Side, name proof.RefName) proof.ID {
+	if i := slices.IndexFunc(side.Refs, func(ref proof.Ref) bool { return ref.Name == name }); i >= 0 {
+		return side.Refs[i].ID
+	}
+	return ""
 }
 
 func (p *Push) request() gate.Request {
