@@ -70,21 +70,25 @@ func usualDefaults(initBranch string) (names []proof.RefName) {
 
 // defaultsSide is [Gate.OwnSide] with only the refs that decide which branches are the default ones.
 func (g Gate) defaultsSide(ctx context.Context, place proof.Place) (proof.Side, error) {
-	var names []proof.RefName
 	prefixes := []string{string(proof.Branch)}
 	for _, remote := range g.Repo.Config.Remotes() {
 		prefixes = append(prefixes, string(proof.Tracking)+remote+"/")
 	}
-	want := func(short string) {
-		for _, prefix := range prefixes {
-			if name := proof.RefName(prefix + short); short != "" && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	var names []proof.RefName
+	want := func(name proof.RefName) {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	for _, short := range append(proof.UsualDefaults(g.initBranch()), string(git.Head)) {
-		want(short)
+	wantEachCopy := func(short string) {
+		for _, prefix := range prefixes {
+			want(proof.RefName(prefix + short))
+		}
 	}
+	for _, name := range usualDefaults(g.initBranch()) {
+		wantEachCopy(name.Short())
+	}
+	wantEachCopy(string(git.Head))
 	for {
 		asked := len(names)
 		refs, err := g.namedRefs(ctx, place, names)
@@ -92,12 +96,10 @@ func (g Gate) defaultsSide(ctx context.Context, place proof.Place) (proof.Side, 
 			return proof.Side{}, err
 		}
 		for _, ref := range refs {
-			if ref.Target != "" && !slices.Contains(names, ref.Target) {
-				names = append(names, ref.Target)
-			}
+			want(ref.Target)
 			for _, prefix := range prefixes {
 				if short, found := strings.CutPrefix(string(ref.Target), prefix); found {
-					want(short)
+					wantEachCopy(short)
 				}
 			}
 		}

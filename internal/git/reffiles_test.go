@@ -32,8 +32,10 @@ func TestRefsInFilesAreThoseThatGitLists(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := []proof.RefName{"refs/archive/first", "refs/heads/a", "refs/heads/b", "refs/heads/b8", "refs/heads/emptied",
-		"refs/heads/dangling", "refs/heads/loose/below", "refs/tags/v", "refs/tags/zlast"}
+	names := []proof.RefName{
+		"refs/archive/first", "refs/heads/a", "refs/heads/b", "refs/heads/b8", "refs/heads/emptied",
+		"refs/heads/dangling", "refs/heads/loose/below", "refs/tags/v", "refs/tags/zlast",
+	}
 	for _, ref := range listed {
 		names = append(names, ref.Name)
 	}

@@ -25,7 +25,7 @@ func (r *Repo) NamedRemoteRefs(ctx context.Context, m Remote, names []proof.RefN
 	defer os.Remove(trace.Name())
 	defer trace.Close()
 	g, source := r.fetchSource(ctx, m)
-	g = g.Configured("protocol.version=2").With("GIT_TRACE_PACKET="+trace.Name())
+	g = g.Configured("protocol.version=2").With("GIT_TRACE_PACKET=" + trace.Name())
 	absent := proof.Reserved.Ref(temporaryName())
 	out, _ := g.fetchObjects(ctx, source, append([]proof.RefName{absent}, names...))
 	packets, err := os.ReadFile(trace.Name())
