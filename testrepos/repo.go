@@ -54,9 +54,8 @@ func (r *Repo) Guard(args ...string) string {
 const Vocabulary = `
 save() { git add -A && git commit -qm "$1"; }
 add() { mkdir -p "$(dirname "./$1")" && printf '%s\n' "$2" >"./$1" && save "add $1"; }
-edit() {
-	awk -v n="$1" -v s="$2" 'NR == n { $0 = s } 1' "${3:-app.txt}" >.edit && cat .edit >"${3:-app.txt}" && rm .edit && save "edit line $1"
-}
+edit() { awk -v n="$1" -v s="$2" 'NR == n { $0 = s } 1' "${3:-app.txt}" >.edit && cat .edit >"${3:-app.txt}" ` +
+	`&& rm .edit && save "edit line $1"; }
 drop() { git rm -q "$1" && save "drop $1"; }
 amend() { printf '%s\n' "$2" >"./$1" && git commit -qam amended --amend; }
 topic() { git switch -qc "${1:-t}"; }
