@@ -6,6 +6,7 @@ import (
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -137,16 +138,13 @@ func (v *versions) readEdits(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		deltas, err := v.trees.Deltas(ctx, changes)
+		delta, err := v.trees.NetDelta(ctx, changes)
 		if err != nil {
 			return err
 		}
-		var sum uint64
-		for i, delta := range deltas {
-			sum += uint64(changes[i].New.Mode) - uint64(changes[i].Old.Mode)
-			for chunk, count := range delta {
-				sum += uint64(chunk) * uint64(count)
-			}
+		sum := lines.Sum(delta.Added) - lines.Sum(delta.Removed)
+		for _, change := range changes {
+			sum += uint64(change.New.Mode) - uint64(change.Old.Mode)
 		}
 		v.changes[n], v.edits[n] = changes, sum
 	}

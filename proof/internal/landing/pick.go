@@ -2,7 +2,6 @@ package landing
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"guard.example/guard/proof/internal/graph"
@@ -16,8 +15,8 @@ import (
 type contents struct {
 	changes []object.Change
 	names   map[object.Path]bool
-	// chunks has a count for each chunk that some change adds or removes. It is nil until it is needed.
-	chunks lines.Delta
+	// chunks holds each chunk that some change adds or removes. It is nil until it is needed.
+	chunks lines.Profile
 }
 
 // picks returns those of the commits that do nothing but what the branch did: on its files, or those with the other
@@ -88,17 +87,18 @@ func (b *Branch) readContents(ctx context.Context) error {
 
 func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, error) {
 	if b.made.chunks == nil {
-		deltas, err := b.trees.Deltas(ctx, b.made.changes)
+		made := []lines.Chunk{}
+		err := b.trees.EachEdit(ctx, b.made.changes, func(old, new []lines.Chunk) {
+			delta := lines.DeltaOf(old, new)
+			made = append(append(made, delta.Removed...), delta.Added...)
+		})
 		if err != nil {
 			return false, err
 		}
-		b.made.chunks = lines.Delta{}
-		for _, delta := range deltas {
-			maps.Copy(b.made.chunks, delta)
-		}
+		b.made.chunks = lines.ProfileOf(made)
 	}
 	chunks, err := b.changedChunks(ctx, commit)
-	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool { return b.made.chunks[chunk] == 0 }), err
+	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool { return !b.made.chunks.Has(chunk) }), err
 }
 
 // changedChunks returns the chunks that a commit adds or removes. A line that it only moves to another file is no change.
@@ -109,6 +109,6 @@ func (t *Target) changedChunks(ctx context.Context, commit *graph.Node) ([]lines
 			return nil, err
 		}
 		net, err := t.trees.NetDelta(ctx, diff)
-		return slices.Collect(maps.Keys(net)), err
+		return slices.Concat(net.Removed, net.Added), err
 	})
 }

@@ -49,8 +49,8 @@ func Between(before, after []Edit) []Edit {
 func without(edits, others []Edit) []Edit {
 	var rest []Edit
 	for _, e := range edits {
-		for _, other := range others {
-			if e.meets(other) {
+		for i := range others {
+			if other := &others[i]; e.meets(other) {
 				e.added, e.removed = subtract(e.added, other.added), subtract(e.removed, other.removed)
 			}
 		}
@@ -74,7 +74,7 @@ func Within(edits, others []Edit) []Edit {
 // noteBeside records further lines that are taken out and put in at a place, in the edits that meet it.
 func noteBeside(edits []Edit, place Edit, out, in []string) {
 	for i := range edits {
-		if e := &edits[i]; e.meets(place) {
+		if e := &edits[i]; e.meets(&place) {
 			e.alsoOut, e.alsoIn = append(e.alsoOut, out...), append(e.alsoIn, in...)
 		}
 	}
@@ -102,7 +102,7 @@ func subtract[T comparable](items, others []T) []T {
 	})
 }
 
-func (e Edit) meets(other Edit) bool { return e.start <= other.end && other.start <= e.end }
+func (e *Edit) meets(other *Edit) bool { return e.start <= other.end && other.start <= e.end }
 
 // Equal reports whether two edits that Edits returned are the same.
 func (e Edit) Equal(other Edit) bool {

@@ -5,6 +5,14 @@ import (
 	"strings"
 )
 
+// sniffed is how far git looks for the NUL that marks a binary file.
+const sniffed = 8000
+
+// IsText reports whether git would merge the content by lines.
+func IsText(content string) bool {
+	return strings.IndexByte(content[:min(len(content), sniffed)], 0) < 0
+}
+
 // Merge merges two edits of base. As in git, edits that overlap or adjoin conflict unless they give the same lines,
 // and the result then holds both between markers.
 func Merge(base, ours, theirs string) (merged string, clean bool) {

@@ -2,9 +2,9 @@ package lines_test
 
 import (
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,6 +103,19 @@ func TestAReplacedLineHidesNoDeletion(t *testing.T) {
 	}
 }
 
+func chunks(text string) []lines.Chunk { return lines.AppendChunks(nil, []byte(text)) }
+
+func TestRulesOut(t *testing.T) {
+	const base, ours, theirs = "a\nb\nc\nd\n", "x\na\nb\nc\nd\n", "a\nb\ny\n"
+	for want, rulesOut := range map[string]bool{
+		"x\na\nb\ny\n": false, "x\na\nb\n": true, "a\nb\ny\n": true, "x\na\nb\ny\nnew\n": true, "": true,
+	} {
+		if got := lines.RulesOut(chunks(base), chunks(ours), chunks(theirs), chunks(want)); got != rulesOut {
+			t.Errorf("%q is ruled out: %t", want, got)
+		}
+	}
+}
+
 // Cutting off what two contents share must leave their delta as it is.
 func FuzzDelta(f *testing.F) {
 	f.Add("a\nb\nc\n", "a\nx\nb\nc\n")
@@ -110,13 +123,19 @@ func FuzzDelta(f *testing.F) {
 	f.Add("a\nb\n", "a\nab\n")
 	f.Add("a", "ab\n")
 	f.Fuzz(func(t *testing.T, old, new string) {
-		want := lines.DeltaOf("", new)
-		for chunk, count := range lines.DeltaOf("", old) {
-			if want[chunk] -= count; want[chunk] == 0 {
-				delete(want, chunk)
-			}
+		counts := map[lines.Chunk]int{}
+		for _, chunk := range chunks(new) {
+			counts[chunk]++
 		}
-		if got := lines.DeltaOf(old, new); !maps.Equal(got, want) {
+		for _, chunk := range chunks(old) {
+			counts[chunk]--
+		}
+		var want lines.Delta
+		for _, chunk := range slices.Sorted(maps.Keys(counts)) {
+			want.Added = append(want.Added, slices.Repeat([]lines.Chunk{chunk}, max(0, counts[chunk]))...)
+			want.Removed = append(want.Removed, slices.Repeat([]lines.Chunk{chunk}, max(0, -counts[chunk]))...)
+		}
+		if got := lines.DeltaOf(chunks(old), chunks(new)); !slices.Equal(got.Added, want.Added) || !slices.Equal(got.Removed, want.Removed) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
@@ -136,7 +155,7 @@ func FuzzMerge(f *testing.F) {
 		if swapped, swappedClean := lines.Merge(base, theirs, ours); clean != swappedClean || clean && got != swapped {
 			t.Fatalf("the order of the sides matters: %q and %q", got, swapped)
 		}
-		if clean && lines.RulesOut(maphash.MakeSeed(), base, ours, theirs, got) {
+		if clean && lines.RulesOut(chunks(base), chunks(ours), chunks(theirs), chunks(got)) {
 			t.Fatalf("%q loses or invents a line", got)
 		}
 	})

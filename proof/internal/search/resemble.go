@@ -98,12 +98,7 @@ func (b *branch) onSamePaths(ctx context.Context, r *run) ([]Resemblance, error)
 }
 
 func shareInCommon(own, theirs lines.Delta) (share float64, rival bool) {
-	common, adds, addsSame := 0, false, false
-	for chunk, count := range own {
-		adds = adds || count > 0
-		if count*theirs[chunk] > 0 {
-			common, addsSame = common+1, addsSame || count > 0
-		}
-	}
-	return float64(2*common) / float64(max(1, len(own)+len(theirs))), adds && !addsSame
+	added := lines.Common(own.Added, theirs.Added)
+	all := own.Removed.Distinct() + own.Added.Distinct() + theirs.Removed.Distinct() + theirs.Added.Distinct()
+	return float64(2*(added+lines.Common(own.Removed, theirs.Removed))) / float64(max(1, all)), len(own.Added) > 0 && added == 0
 }

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"hash/maphash"
 	"sync"
 
 	"guard.example/guard/proof/internal/lines"
@@ -12,25 +11,22 @@ import (
 // If they do not all fit, it is better to keep most than to start afresh just before they are needed. So the first
 // shelf stays once it is full, and only the recent one is emptied.
 type blobCache struct {
-	seed          maphash.Seed
 	mutex         sync.RWMutex
 	first, recent *shelf
 }
 
 const (
-	firstShelfSize, recentShelfSize = 32 << 20, 4 << 20
+	firstShelfSize, recentShelfSize = 36 << 20, 4 << 20
 	// largestCached keeps a few large blobs, which are mostly generated, from driving out thousands of others.
 	largestCached = 1 << 20
 )
 
-func newBlobCache(seed maphash.Seed) *blobCache {
-	return &blobCache{seed: seed, first: newShelf(seed), recent: newShelf(seed)}
-}
+func newBlobCache() *blobCache { return &blobCache{first: newShelf(), recent: newShelf()} }
 
-// add remembers a blob, and returns the sum of its lines.
+// add remembers a blob, and returns the sum of its chunks.
 func (c *blobCache) add(id object.ID, content []byte) (sum uint64) {
 	if len(content) > largestCached {
-		return lines.Sum(c.seed, content)
+		return lines.Sum(lines.AppendChunks(nil, content))
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -38,7 +34,7 @@ func (c *blobCache) add(id object.ID, content []byte) (sum uint64) {
 		return c.first.add(id, content)
 	}
 	if c.recent.size > recentShelfSize {
-		c.recent = newShelf(c.seed)
+		c.recent = newShelf()
 	}
 	return c.recent.add(id, content)
 }
@@ -61,17 +57,27 @@ func (c *blobCache) content(id object.ID) (content string, cached bool) {
 	return "", false
 }
 
-// unshared returns two blobs without the passages that both have, if both are on one shelf. The zero id is an empty blob.
-func (c *blobCache) unshared(old, new object.ID) (oldOnly, newOnly string, cached bool) {
+func (c *blobCache) chunks(id object.ID) (_ []lines.Chunk, cached bool) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	for _, s := range [...]*shelf{c.first, c.recent} {
+		if positions, cached := s.blobs[id]; cached {
+			return s.appendChunks(nil, positions), true
+		}
+	}
+	return nil, false
+}
+
+// unshared returns the chunks of two blobs without the passages that both have, if both are on one shelf.
+func (c *blobCache) unshared(old, new object.ID) (oldOnly, newOnly []lines.Chunk, cached bool) {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
 	for _, s := range [...]*shelf{c.first, c.recent} {
 		before, hasOld := s.blobs[old]
-		after, hasNew := s.blobs[new]
-		if (hasOld || old == "") && (hasNew || new == "") {
+		if after, hasNew := s.blobs[new]; hasOld && hasNew {
 			before, after = lines.Unshared(before, after)
-			return s.join(before), s.join(after), true
+			return s.appendChunks(nil, before), s.appendChunks(nil, after), true
 		}
 	}
-	return "", "", false
+	return nil, nil, false
 }

@@ -2,8 +2,7 @@ package tree
 
 import (
 	"fmt"
-	"hash/maphash"
-	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,34 +10,41 @@ import (
 	"guard.example/guard/proof/internal/object"
 )
 
+func chunks(text string) []lines.Chunk { return lines.AppendChunks(nil, []byte(text)) }
+
 func FuzzBlobCache(f *testing.F) {
 	f.Add("a\n\nb\n\nc", "a\n\nx\n\nc\n")
 	f.Add("a\n\nb", "a\n\nbc\n\na\n\n")
 	f.Add("", "\n\n\x00\r\n")
 	f.Fuzz(func(t *testing.T, old, new string) {
-		cache := newBlobCache(maphash.MakeSeed())
+		cache := newBlobCache()
 		for i, text := range []string{old, new} {
 			id := object.ID(fmt.Sprint(i))
-			if got, want := cache.add(id, []byte(text)), lines.Sum(cache.seed, []byte(text)); got != want {
+			if got, want := cache.add(id, []byte(text)), lines.Sum(chunks(text)); got != want {
 				t.Fatalf("%q: the sum is %d, want %d", text, got, want)
 			}
 			if got, cached := cache.content(id); !cached || got != text {
 				t.Fatalf("got %q, want %q", got, text)
 			}
+			if got, _ := cache.chunks(id); !slices.Equal(got, chunks(text)) {
+				t.Fatalf("%q: got the chunks %v, want %v", text, got, chunks(text))
+			}
 		}
 		oldOnly, newOnly, _ := cache.unshared("0", "1")
-		if !maps.Equal(lines.DeltaOf(oldOnly, newOnly), lines.DeltaOf(old, new)) {
-			t.Fatalf("%q and %q have another delta than the whole blobs", oldOnly, newOnly)
+		got, want := lines.DeltaOf(oldOnly, newOnly), lines.DeltaOf(chunks(old), chunks(new))
+		if !slices.Equal(got.Added, want.Added) || !slices.Equal(got.Removed, want.Removed) {
+			t.Fatalf("the delta is %v, and that of the whole blobs %v", got, want)
 		}
 	})
 }
 
 func TestBlobCacheForgetsOnlyWhatItCannotShare(t *testing.T) {
 	const size = largestCached / 2
-	const firstRecent, count = firstShelfSize / size, 2 * (firstShelfSize + recentShelfSize) / size
+	const cost = size + size/64*numberSize // With its chunks.
+	const firstRecent, count = firstShelfSize/cost + 1, 2 * (firstShelfSize + recentShelfSize) / size
 	text := strings.Repeat("x", size) + "\n\n"
 	for format, shares := range map[string]bool{"%d\n\n%s": true, "%d%s": false} {
-		cache := newBlobCache(maphash.MakeSeed())
+		cache := newBlobCache()
 		for i := range count {
 			cache.add(object.ID(fmt.Sprint(i)), fmt.Appendf(nil, format, i, text))
 			if i == firstRecent {

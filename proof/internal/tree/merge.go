@@ -58,13 +58,13 @@ func (s *Store) Gives(ctx context.Context, m FileMerge, want object.File) (bool,
 		return m.MayGive(want), nil
 	}
 	return s.gives.Get([...]object.ID{m.Base.ID, m.Ours.ID, m.Theirs.ID, want.ID}, func() (bool, error) {
+		chunks, err := s.chunks(ctx, m.Base, m.Ours, m.Theirs, want)
+		if err != nil || lines.RulesOut(chunks[0], chunks[1], chunks[2], chunks[3]) {
+			return false, err
+		}
 		texts, areText, err := s.Texts(ctx, m.Base, m.Ours, m.Theirs, want)
 		if !areText {
 			return false, err
-		}
-		likely := s.Fingerprint(object.Change{Old: m.Base, New: m.Theirs}) == s.Fingerprint(object.Change{Old: m.Ours, New: want})
-		if !likely && lines.RulesOut(s.blobs.seed, texts[0], texts[1], texts[2], texts[3]) {
-			return false, nil
 		}
 		merged, clean := lines.Merge(texts[0], texts[1], texts[2])
 		return clean && merged == texts[3], nil

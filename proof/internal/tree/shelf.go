@@ -12,32 +12,37 @@ import (
 
 // shelf holds blobs as passages. The versions of a file share most of theirs, and each is held once.
 type shelf struct {
-	// blobs holds positions in passages, and bySum that of a passage with each sum.
+	// blobs holds positions in passages, and byHash that of a passage with each hash.
 	blobs    map[object.ID][]int32
-	bySum    map[uint64]int32
-	passages []passage
+	byHash   map[uint64]int32
 	seed     maphash.Seed
+	passages []passage
+	// chunks holds those of all passages, and page the text of the latest. The collector has little to do with either.
+	chunks []lines.Chunk
+	page   strings.Builder
 	// size is about the memory that all of it takes.
 	size int
 }
 
-func newShelf(seed maphash.Seed) *shelf {
+func newShelf() *shelf {
 	// The first passage is empty. Every blob starts after it.
-	return &shelf{blobs: map[object.ID][]int32{}, bySum: map[uint64]int32{}, passages: make([]passage, 1), seed: seed}
+	return &shelf{blobs: map[object.ID][]int32{}, byHash: map[uint64]int32{}, passages: make([]passage, 1), seed: maphash.MakeSeed()}
 }
 
 // passage is some whole lines of a blob.
 type passage struct {
 	text string
 	sum  uint64
+	// chunksEnd is where its chunks end, and those of the passage in the next position start.
+	chunksEnd int32
 	// next is the passage that came after it last time.
 	next int32
 }
 
-// What a passage costs beyond its text, and what each use of it costs, in bytes.
-const passageSize, positionSize = 64, 4
+// What a passage costs beyond its text and its chunks, what a chunk or a position costs, and the size of a page, in bytes.
+const passageSize, numberSize, pageSize = 56, 4, 64 << 10
 
-// add returns the sum of the blob's lines.
+// add returns the sum of the blob's chunks.
 func (s *shelf) add(id object.ID, content []byte) (sum uint64) {
 	positions := make([]int32, 0, 256)
 	for last := int32(0); len(content) > 0; {
@@ -48,7 +53,7 @@ func (s *shelf) add(id object.ID, content []byte) (sum uint64) {
 		content = content[len(s.passages[next].text):]
 	}
 	s.blobs[id] = slices.Clone(positions)
-	s.size += len(positions) * positionSize
+	s.size += len(positions) * numberSize
 	return sum
 }
 
@@ -59,14 +64,26 @@ func (s *shelf) startOf(content []byte, likely int32) int32 {
 		return likely
 	}
 	first := firstPassage(content)
-	sum := lines.Sum(s.seed, first)
-	if known := s.bySum[sum]; s.passages[known].text == string(first) {
+	hash := maphash.Bytes(s.seed, first)
+	if known := s.byHash[hash]; s.passages[known].text == string(first) {
 		return known
 	}
-	s.bySum[sum] = int32(len(s.passages))
-	s.passages = append(s.passages, passage{text: string(first), sum: sum})
-	s.size += len(first) + passageSize
-	return s.bySum[sum]
+	s.byHash[hash] = int32(len(s.passages))
+	s.passages = append(s.passages, s.newPassage(first))
+	return int32(len(s.passages) - 1)
+}
+
+func (s *shelf) newPassage(text []byte) passage {
+	if s.page.Len()+len(text) > s.page.Cap() {
+		s.page.Reset()
+		s.page.Grow(max(pageSize, len(text)))
+	}
+	textStart, chunksStart := s.page.Len(), len(s.chunks)
+	s.page.Write(text)
+	s.chunks = lines.AppendChunks(s.chunks, text)
+	chunks := s.chunks[chunksStart:]
+	s.size += passageSize + len(text) + len(chunks)*numberSize
+	return passage{text: s.page.String()[textStart:], sum: lines.Sum(chunks), chunksEnd: int32(len(s.chunks))}
 }
 
 // firstPassage ends with an empty line, or with about one in 16 of the others. The line alone decides, so an edit
@@ -93,4 +110,19 @@ func (s *shelf) join(positions []int32) string {
 		text.WriteString(s.passages[position].text)
 	}
 	return text.String()
+}
+
+func (s *shelf) appendChunks(chunks []lines.Chunk, positions []int32) []lines.Chunk {
+	of := func(position int32) []lines.Chunk {
+		return s.chunks[s.passages[position-1].chunksEnd:s.passages[position].chunksEnd]
+	}
+	count := 0
+	for _, position := range positions {
+		count += len(of(position))
+	}
+	chunks = slices.Grow(chunks, count)
+	for _, position := range positions {
+		chunks = append(chunks, of(position)...)
+	}
+	return chunks
 }

@@ -71,23 +71,22 @@ type Store struct {
 	blobs *blobCache
 	// sums holds that of each blob that has ever been read.
 	sums     memo.Map[object.ID, uint64]
-	profiles memo.Cache[object.ID, lines.Profile]
+	profiles memo.Cache[object.File, lines.Profile]
 	// gives holds the answers of Gives.
 	gives memo.Map[[4]object.ID, bool]
 }
 
 // What the caches hold. A change takes 64 bytes, and a chunk of a profile 4.
-const mostChanges, mostChunks = 1 << 16, 1 << 21
+const mostChanges, mostChunks = 1 << 16, 1 << 20
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
-	seed := maphash.MakeSeed()
 	return &Store{
 		source:     sharedSource{source: source},
-		lineage:    lineage{seed: seed, links: map[*graph.Node]*link{}},
-		blobs:      newBlobCache(seed),
+		lineage:    lineage{seed: maphash.MakeSeed(), links: map[*graph.Node]*link{}},
+		blobs:      newBlobCache(),
 		otherDiffs: memo.Cache[ends, []object.Change]{Most: mostChanges},
-		profiles:   memo.Cache[object.ID, lines.Profile]{Most: mostChunks},
+		profiles:   memo.Cache[object.File, lines.Profile]{Most: mostChunks},
 	}
 }
 

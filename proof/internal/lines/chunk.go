@@ -1,0 +1,59 @@
+// Package lines merges and fingerprints text by lines. It reads no setting and no attribute.
+package lines
+
+import (
+	"bytes"
+	"hash/crc32"
+	"slices"
+)
+
+// Chunk is a line, or up to 64 bytes of a long one. Its low bits are the size less one, and the others a hash.
+// Chunks serve text and binary content alike.
+type Chunk uint32
+
+const longestChunk = 64
+
+func (c Chunk) size() int { return int(c%longestChunk) + 1 }
+
+// AppendChunks cuts content into chunks, and appends them.
+func AppendChunks(chunks []Chunk, content []byte) []Chunk {
+	table := crc32.MakeTable(crc32.Castagnoli)
+	for line := range bytes.Lines(content) {
+		for chunk := range slices.Chunk(line, longestChunk) {
+			// Without its line end, so that a file is known again after a conversion to CRLF.
+			end, size := len(chunk), len(chunk)
+			for end > 0 && (chunk[end-1] == '\n' || chunk[end-1] == '\r') {
+				end--
+			}
+			if bytes.HasSuffix(chunk, []byte("\r\n")) {
+				size--
+			}
+			chunks = append(chunks, Chunk(crc32.Checksum(chunk[:end], table)*longestChunk+uint32(size-1)))
+		}
+	}
+	return chunks
+}
+
+// Sum adds up the squares of a text's chunks. An edit changes it by the same amount wherever the edit is made,
+// and whatever else the text holds, so Sum(new) - Sum(old) finds the same edit again. It proves nothing.
+func Sum(chunks []Chunk) (sum uint64) {
+	for _, chunk := range chunks {
+		sum += uint64(chunk) * uint64(chunk)
+	}
+	return sum
+}
+
+// RulesOut reports, without a diff, that no clean merge can give want: it lacks a chunk that one side has added,
+// or has one that neither side has. Chunks that share a slot can only hide that.
+func RulesOut(base, ours, theirs, want []Chunk) bool {
+	const inBase, inSide, inWant = 1, 2, 4
+	const slotsPerChunk = 8
+	slots := make([]uint8, slotsPerChunk*(len(theirs)+len(want)+1))
+	slot := func(c Chunk) *uint8 { return &slots[uint64(c)*uint64(len(slots))>>32] }
+	for i, chunks := range [...][]Chunk{base, ours, theirs, want} {
+		for _, chunk := range chunks {
+			*slot(chunk) |= [...]uint8{inBase, inSide, inSide, inWant}[i]
+		}
+	}
+	return slices.ContainsFunc([]uint8{inSide, inWant, inWant | inBase}, func(in uint8) bool { return bytes.IndexByte(slots, in) >= 0 })
+}
