@@ -43,6 +43,15 @@ func (n *Node) FirstParent() *Node {
 	return n.Parents[0]
 }
 
+// ComesSoonAfter reports whether the other commit is this one, or a few first parents below it.
+func (n *Node) ComesSoonAfter(other *Node) bool {
+	const few = 128
+	for i := 0; i < few && n != nil && n != other; i++ {
+		n = n.FirstParent()
+	}
+	return n == other
+}
+
 // OldestFirst orders commits so that none comes before one of its ancestors.
 func OldestFirst(a, b *Node) int {
 	return cmp.Or(cmp.Compare(a.generation, b.generation), cmp.Compare(a.index, b.index))

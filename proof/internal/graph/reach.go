@@ -68,21 +68,19 @@ func (r *Reach) follow() {
 	r.by = append(r.by, make([][2]int32, len(r.graph.nodes)-len(r.by))...)
 	marks := r.waiting
 	r.waiting = nil
+	var stack []*Node
 	for _, m := range marks {
-		Walk(m.node, func(n *Node) bool {
-			by := &r.by[n.index]
-			switch {
+		for stack = append(stack, m.node); len(stack) > 0; {
+			n := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			switch by := &r.by[n.index]; {
 			case !n.loaded:
 				r.waiting = append(r.waiting, mark{n, m.tip})
-				return false
-			case by[0] == m.tip || by[1] != 0:
-				return false
 			case by[0] == 0:
-				by[0] = m.tip
-			default:
-				by[1] = m.tip
+				by[0], stack = m.tip, append(stack, n.Parents...)
+			case by[0] != m.tip && by[1] == 0:
+				by[1], stack = m.tip, append(stack, n.Parents...)
 			}
-			return true
-		})
+		}
 	}
 }

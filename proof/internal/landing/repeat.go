@@ -121,15 +121,15 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		return nil, err
 	}
 	for i, other := range theirs {
-		texts, areText, err := t.trees.Texts(ctx, other.old.File, other.new.File)
+		changed, err := t.changedLines(ctx, other)
 		if err != nil {
 			return nil, err
 		}
-		if !areText || !referenceIsText {
+		if !changed.areText || !referenceIsText {
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}
-		for _, line := range lines.Distinctive(texts[0], texts[1]) {
+		for _, line := range changed.distinctive {
 			changedBy[line] = append(changedBy[line], i)
 		}
 	}
@@ -158,6 +158,27 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		}
 	}
 	return found, nil
+}
+
+// changedLines is what a revision does to a file's lines, if both versions are text.
+type changedLines struct {
+	areText     bool
+	distinctive []lines.Change
+}
+
+// changedLines remembers its answers, since every branch that was open at the time asks about a revision of the target.
+func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, error) {
+	files := [...]object.File{r.old.File, r.new.File}
+	if changed, known := t.changed.Load(files); known {
+		return changed, nil
+	}
+	texts, areText, err := t.trees.Texts(ctx, files[:]...)
+	if !areText {
+		return changedLines{}, err
+	}
+	changed := changedLines{true, lines.Distinctive(texts[0], texts[1])}
+	t.changed.Store(files, changed, len(texts[0])+len(texts[1])) // The lines hold on to both texts.
+	return changed, nil
 }
 
 // sharingALine returns the positions of the target's revisions that have a line in common with the work. It notes them

@@ -2,8 +2,8 @@ package landing
 
 import (
 	"context"
+	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"guard.example/guard/proof/internal/graph"
@@ -39,6 +39,8 @@ type Target struct {
 	// merged holds the results of mergeAll, and chunks those of changedChunks.
 	merged memo.Map[string, tree.Tree]
 	chunks memo.Map[*graph.Node, []lines.Chunk]
+	// changed holds the latest results of changedLines.
+	changed memo.Cache[[2]object.File, changedLines]
 }
 
 // Change is what a commit of the target does to one path, against its first parent.
@@ -85,7 +87,11 @@ func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
 }
 
 func newTarget(g *graph.Graph, trees *tree.Store, tip *graph.Node, has *graph.Reach) *Target {
-	return &Target{graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}, fileNames: map[string]bool{}}
+	const mostChangedBytes = 8 << 20
+	return &Target{
+		graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}, fileNames: map[string]bool{},
+		changed: memo.Cache[[2]object.File, changedLines]{Most: mostChangedBytes},
+	}
 }
 
 func (t *Target) hold(commits []*graph.Node) {
@@ -141,7 +147,7 @@ func (t *Target) Read(ctx context.Context, paths []object.Path) error {
 	for file, changes := range found {
 		slices.SortFunc(changes, func(a, b Change) int { return graph.OldestFirst(a.Commit, b.Commit) })
 		t.changes[file] = changes
-		t.fileNames[fileName(file)] = true
+		t.fileNames[path.Base(string(file))] = true
 	}
 	t.whole, t.passes = whole, t.passes+1
 	return nil
@@ -175,11 +181,7 @@ func (t *Target) IsRead() bool {
 func (t *Target) NeverChanges(file object.Path) bool {
 	t.reading.RLock()
 	defer t.reading.RUnlock()
-	return t.whole && !t.fileNames[fileName(file)]
-}
-
-func fileName(file object.Path) string {
-	return string(file[strings.LastIndexByte(string(file), '/')+1:])
+	return t.whole && !t.fileNames[path.Base(string(file))]
 }
 
 // Names returns the paths, and after them every name that the target gives to those files later on. All are read.

@@ -34,11 +34,12 @@ func AppendChunks(chunks []Chunk, content []byte) []Chunk {
 	return chunks
 }
 
-// Sum adds up the squares of a text's chunks. An edit changes it by the same amount wherever the edit is made,
+// Sum adds up a number for each chunk of a text. An edit changes it by the same amount wherever the edit is made,
 // and whatever else the text holds, so Sum(new) - Sum(old) finds the same edit again. It proves nothing.
 func Sum(chunks []Chunk) (sum uint64) {
 	for _, chunk := range chunks {
-		sum += uint64(chunk) * uint64(chunk)
+		n := uint64(chunk) + 1 // An empty line is chunk 0, and must count too.
+		sum += n * n
 	}
 	return sum
 }

@@ -105,6 +105,17 @@ func TestAReplacedLineHidesNoDeletion(t *testing.T) {
 
 func chunks(text string) []lines.Chunk { return lines.AppendChunks(nil, []byte(text)) }
 
+func TestSumTellsEditsApart(t *testing.T) {
+	seen := map[uint64]string{}
+	for _, text := range []string{"", "\n", "\n\n", "a", "a\n", " a\n", "a\n\n", "a\na\n", "b\n"} {
+		sum := lines.Sum(chunks(text))
+		if other, taken := seen[sum]; taken {
+			t.Errorf("%q and %q have one sum", text, other)
+		}
+		seen[sum] = text
+	}
+}
+
 func TestRulesOut(t *testing.T) {
 	const base, ours, theirs = "a\nb\nc\nd\n", "x\na\nb\nc\nd\n", "a\nb\ny\n"
 	for want, rulesOut := range map[string]bool{

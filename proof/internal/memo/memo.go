@@ -47,26 +47,20 @@ func (m *Map[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 // Cache holds results for a while. It starts afresh when they weigh more than Most.
 type Cache[K comparable, V any] struct {
 	Most   int
-	mutex  sync.RWMutex
-	values map[K]V
+	held   Map[K, V]
 	weight int
 }
 
 // Load returns the result for a key, if it is known.
-func (c *Cache[K, V]) Load(key K) (value V, known bool) {
-	c.mutex.RLock()
-	defer c.mutex.RUnlock()
-	value, known = c.values[key]
-	return value, known
-}
+func (c *Cache[K, V]) Load(key K) (value V, known bool) { return c.held.Load(key) }
 
 // Store remembers a result.
 func (c *Cache[K, V]) Store(key K, value V, weight int) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.values == nil || c.weight > c.Most {
-		c.values, c.weight = map[K]V{}, 0
+	c.held.mutex.Lock()
+	defer c.held.mutex.Unlock()
+	if c.held.values == nil || c.weight > c.Most {
+		c.held.values, c.weight = map[K]V{}, 0
 	}
-	c.values[key] = value
+	c.held.values[key] = value
 	c.weight += weight
 }

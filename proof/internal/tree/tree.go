@@ -64,6 +64,7 @@ type Store struct {
 	diffs       memo.Map[ends, []object.Change]
 	otherDiffs  memo.Cache[ends, []object.Change]
 	lineage     lineage
+	files       memo.Cache[place, object.File]
 	merges      memo.Map[[3]Tree, Tree]
 	renames     memo.Map[Pair, *renames]
 	directories memo.Map[directory, string]
@@ -76,8 +77,8 @@ type Store struct {
 	gives memo.Map[[4]object.ID, bool]
 }
 
-// What the caches hold. A change takes 64 bytes, and a chunk of a profile 4.
-const mostChanges, mostChunks = 1 << 16, 1 << 20
+// What the caches hold. A change takes 64 bytes, a file about 128, and a chunk of a profile 4.
+const mostChanges, mostFiles, mostChunks = 1 << 16, 1 << 14, 1 << 20
 
 // NewStore returns a store that has read nothing yet.
 func NewStore(source Source) *Store {
@@ -86,8 +87,15 @@ func NewStore(source Source) *Store {
 		lineage:    lineage{seed: maphash.MakeSeed(), links: map[*graph.Node]*link{}},
 		blobs:      newBlobCache(),
 		otherDiffs: memo.Cache[ends, []object.Change]{Most: mostChanges},
+		files:      memo.Cache[place, object.File]{Most: mostFiles},
 		profiles:   memo.Cache[object.File, lines.Profile]{Most: mostChunks},
 	}
+}
+
+// place is a path in a commit.
+type place struct {
+	commit *graph.Node
+	path   object.Path
 }
 
 // At returns what a tree holds at a path.
@@ -99,7 +107,15 @@ func (s *Store) At(ctx context.Context, t Tree, path object.Path) (object.File, 
 	if sameIn == nil {
 		return file, nil
 	}
-	return s.source.File(ctx, sameIn.ID, path)
+	at := place{sameIn, path}
+	if file, known := s.files.Load(at); known {
+		return file, nil
+	}
+	file, err := s.source.File(ctx, sameIn.ID, path)
+	if err == nil {
+		s.files.Store(at, file, 1)
+	}
+	return file, err
 }
 
 // Across returns what both trees hold at a path. It reads no tree if their diff is known and has the path.
