@@ -7,6 +7,7 @@ import (
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
+	"guard.example/guard/proof/internal/search"
 )
 
 // mostCarriers is in how many other branches a deleted one is looked for.
@@ -27,6 +28,7 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 	}
 	byCarrier := map[int][]*pending{}
 	for _, p := range updates {
+		// The search leaves out an update's own ref too, but a proof must not rest on the search.
 		carriers := slices.DeleteFunc(likely[p], func(i int) bool { return e.carriers.refs[i].Name == p.Update.Ref })
 		for _, i := range carriers[:min(len(carriers), mostCarriers)] {
 			byCarrier[i] = append(byCarrier[i], p)
@@ -39,9 +41,9 @@ func (e *evaluation) carriedElsewhere(ctx context.Context) error {
 	}
 	e.graph.Include(tips...)
 	// A few carriers are tried one by one, since the first usually does. Many are searched side by side.
-	const few, mostAtOnce = 16, 32
+	const mostAtOnce = 32
 	atOnce := 1
-	if len(carriers) > few {
+	if len(carriers) > search.Few {
 		atOnce = mostAtOnce
 	}
 	for some := range slices.Chunk(carriers, atOnce) {

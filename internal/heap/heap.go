@@ -21,7 +21,7 @@ func Pace() {
 		if debug.SetMemoryLimit(-1) != math.MaxInt64 {
 			return // Whoever runs guard has set GOMEMLIMIT.
 		}
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(400)
 		follow(struct{}{})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -81,7 +82,11 @@ func findEntry(tree []byte, name string, idSize int) (proof.File, error) {
 // parseMode reads a mode as git does, to which the group-writable files of early repositories are plain files.
 func parseMode(octal []byte) (proof.Mode, error) {
 	const typeBits, regularType, ownerRuns = 0o170000, 0o100000, 0o100
-	mode, err := filemode.New(string(octal))
+	number, err := strconv.ParseUint(string(octal), 8, 32)
+	if err != nil {
+		return 0, err
+	}
+	mode := filemode.FileMode(number)
 	switch {
 	case mode&typeBits != regularType:
 		mode &= typeBits
@@ -90,5 +95,5 @@ func parseMode(octal []byte) (proof.Mode, error) {
 	default:
 		mode = filemode.Regular
 	}
-	return proof.Mode(mode), err
+	return proof.Mode(mode), nil
 }

@@ -18,11 +18,7 @@ func (b *Branch) Paths(ctx context.Context) ([]object.Path, error) {
 		return nil, err
 	}
 	changes, err := b.trees.Diff(ctx, tree.Pair{From: base, To: tree.Of(b.steps[len(b.steps)-1].commit)})
-	paths := make([]object.Path, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths, err
+	return tree.PathsOf(changes), err
 }
 
 // Differences returns the paths on which a commit does not hold the replay of the whole branch.

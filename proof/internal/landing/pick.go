@@ -64,17 +64,14 @@ func (b *Branch) readContents(ctx context.Context) error {
 		return nil
 	}
 	made := &contents{names: map[object.Path]bool{}}
-	var paths []object.Path
 	for _, commit := range commitsOf(b.steps) {
 		_, changes, err := b.ownChanges(ctx, commit)
 		if err != nil {
 			return err
 		}
-		for _, change := range changes {
-			made.changes, paths = append(made.changes, change), append(paths, change.Path)
-		}
+		made.changes = append(made.changes, changes...)
 	}
-	names, err := b.Names(ctx, paths...)
+	names, err := b.Names(ctx, tree.PathsOf(made.changes)...)
 	if err != nil {
 		return err
 	}

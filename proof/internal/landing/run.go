@@ -37,9 +37,7 @@ func (b *Branch) newRun(ctx context.Context, start, end int) (run, error) {
 		if err != nil {
 			return run{}, err
 		}
-		for _, change := range changes {
-			r.touched = append(r.touched, change.Path)
-		}
+		r.touched = append(r.touched, tree.PathsOf(changes)...)
 	}
 	r.touched = list.Distinct(r.touched)
 	if mergeTarget(steps) {

@@ -50,11 +50,14 @@ func RulesOut(base, ours, theirs, want []Chunk) bool {
 	const inBase, inSide, inWant = 1, 2, 4
 	const slotsPerChunk = 8
 	slots := make([]uint8, slotsPerChunk*(len(theirs)+len(want)+1))
-	slot := func(c Chunk) *uint8 { return &slots[uint64(c)*uint64(len(slots))>>32] }
-	for i, chunks := range [...][]Chunk{base, ours, theirs, want} {
+	mark := func(chunks []Chunk, in uint8) {
 		for _, chunk := range chunks {
-			*slot(chunk) |= [...]uint8{inBase, inSide, inSide, inWant}[i]
+			slots[uint64(chunk)*uint64(len(slots))>>32] |= in
 		}
 	}
+	mark(base, inBase)
+	mark(ours, inSide)
+	mark(theirs, inSide)
+	mark(want, inWant)
 	return slices.ContainsFunc([]uint8{inSide, inWant, inWant | inBase}, func(in uint8) bool { return bytes.IndexByte(slots, in) >= 0 })
 }

@@ -24,7 +24,7 @@ func matches(old, new []string) iter.Seq2[int, int] {
 		for _, piece := range differ.DiffMainRunes(a.names, b.names, false) {
 			count := utf8.RuneCountInString(piece.Text)
 			for k := 0; piece.Type == diffmatchpatch.DiffEqual && k < count; k++ {
-				if !yield(a.positions[i+k], b.positions[j+k]) {
+				if !yield(int(a.positions[i+k]), int(b.positions[j+k])) {
 					return
 				}
 			}
@@ -42,41 +42,44 @@ func matches(old, new []string) iter.Seq2[int, int] {
 // named is some lines of a text, each as a rune. The diff library's own way of naming them costs more than the diff.
 type named struct {
 	names     []rune
-	positions []int
+	positions []int32
 }
 
 // sharedLines names the lines that both texts have. As in git, the others are left out of the diff, whose time grows
 // with the square of the lines that differ.
 func sharedLines(old, new []string) (inOld, inNew named) {
-	const firstSurrogate, surrogates = 0xd800, 0x800
-	names := make(map[string]rune, len(old))
-	for _, line := range old {
-		names[line] = 0
-	}
-	next := rune(1)
-	for i, line := range new {
-		name, shared := names[line]
-		if shared && name == 0 {
-			name, names[line] = next, next
-			next++
-			if next == firstSurrogate {
-				next += surrogates
-			}
-		}
-		inNew.add(name, i, len(new))
-	}
+	// A line goes by the first position that it has in old.
+	first, oldFirsts := make(map[string]int32, len(old)), make([]int32, len(old))
 	for i, line := range old {
-		inOld.add(names[line], i, len(old))
+		position, repeated := first[line]
+		if !repeated {
+			position, first[line] = int32(i), int32(i)
+		}
+		oldFirsts[i] = position
+	}
+	inOld, inNew = newNamed(len(old)), newNamed(len(new))
+	shared := make([]bool, len(old))
+	for i, line := range new {
+		if position, found := first[line]; found {
+			shared[position] = true
+			inNew.add(position, i)
+		}
+	}
+	for i, position := range oldFirsts {
+		if shared[position] {
+			inOld.add(position, i)
+		}
 	}
 	return inOld, inNew
 }
 
-// add passes over a line without a name. The text has so many lines in all.
-func (n *named) add(name rune, position, lines int) {
-	if n.names == nil {
-		n.names, n.positions = make([]rune, 0, lines), make([]int, 0, lines)
+func newNamed(most int) named { return named{make([]rune, 0, most), make([]int32, 0, most)} }
+
+// add names a line by its number, passing over the runes that no string can hold.
+func (n *named) add(number int32, position int) {
+	const firstSurrogate, surrogates = 0xd800, 0x800
+	if number >= firstSurrogate {
+		number += surrogates
 	}
-	if name != 0 {
-		n.names, n.positions = append(n.names, name), append(n.positions, position)
-	}
+	n.names, n.positions = append(n.names, number), append(n.positions, int32(position))
 }

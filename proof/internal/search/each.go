@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// fewJobs are done one after the other.
-	fewJobs = 16
-	// mostWorkers is how many jobs are done at once. More would only wait for git.
+	// Few is how many searches are done one after the other.
+	Few = 16
+	// mostWorkers is how many are done at once. More would only wait for git.
 	mostWorkers = 4
 )
 
@@ -20,17 +20,18 @@ const (
 // meanwhile, so a job that needs more history starts again when the others are done.
 func (s *Search) each(n int, do func(job int) error) []error {
 	failures := make([]error, n)
-	if n > fewJobs {
+	if n > Few {
 		s.graph.Share(func() { inParallel(n, func(job int) { failures[job] = do(job) }) })
 	}
 	for job := range n {
-		if n <= fewJobs || errors.Is(failures[job], graph.ErrShared) {
+		if n <= Few || errors.Is(failures[job], graph.ErrShared) {
 			failures[job] = do(job)
 		}
 	}
 	return failures
 }
 
+// inParallel keeps its goroutines. A new one for each job would have to grow its stack again, and most jobs are short.
 func inParallel(n int, do func(job int)) {
 	var workers sync.WaitGroup
 	var taken atomic.Int64

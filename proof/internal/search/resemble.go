@@ -33,6 +33,9 @@ func (s *Search) Resembling(ctx context.Context, branches []*landing.Branch, mos
 	return alike
 }
 
+// mostCompared is how many files of a large branch stand for all.
+const mostCompared = 16
+
 func (b *branch) resembling(ctx context.Context, most int) ([]Resemblance, error) {
 	r, err := b.whole(ctx)
 	if err != nil {
@@ -43,11 +46,16 @@ func (b *branch) resembling(ctx context.Context, most int) ([]Resemblance, error
 		return nil, err
 	}
 	found = found[:min(len(found), most)]
-	own, err := b.find.trees.NetDelta(ctx, r.all())
+	compared := r.latest(mostCompared)
+	own, err := b.find.trees.NetDelta(ctx, compared)
 	if err != nil {
 		return nil, err
 	}
-	names, err := b.Names(ctx, r.order...)
+	paths := r.order
+	if len(compared) < len(r.all()) {
+		paths = tree.PathsOf(compared)
+	}
+	names, err := b.Names(ctx, paths...)
 	if err != nil {
 		return nil, err
 	}

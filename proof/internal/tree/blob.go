@@ -94,6 +94,15 @@ func FilesOf(changes []object.Change) []object.File {
 	return files
 }
 
+// PathsOf returns the path of each change.
+func PathsOf(changes []object.Change) []object.Path {
+	paths := make([]object.Path, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths
+}
+
 // blobID returns the id that git would give a text. like is any id of the repository.
 func blobID(text string, like object.ID) object.ID {
 	digest := sha1.New()

@@ -86,13 +86,14 @@ func (s *shelf) newPassage(text []byte) passage {
 	return passage{text: s.page.String()[textStart:], sum: lines.Sum(chunks), chunksEnd: int32(len(s.chunks))}
 }
 
-// firstPassage ends with an empty line, or with about one in 16 of the others. The line alone decides, so an edit
-// leaves the passages around it as they are.
+// firstPassage ends with an empty line, or with about one in 16 of the others. So an edit leaves the passages that are
+// not beside it as they are. A very short passage would be in many files, and tell nothing of what comes next.
 func firstPassage(content []byte) []byte {
+	const shortest = 128
 	end := 0
 	for line := range bytes.Lines(content) {
 		end += len(line)
-		if len(line)%16 == 1 {
+		if len(line)%16 == 1 && end >= shortest {
 			break
 		}
 	}
