@@ -30,6 +30,8 @@ type Node struct {
 	// generation is greater than that of every parent. It changes as more is read.
 	generation int
 	loaded     bool
+	// arrival numbers the nodes in the order in which they were loaded.
+	arrival int
 	// settled says that the node reaches the whole edge of what is loaded of the subjects' history. No unloaded commit
 	// can then reach it, since history has no cycles, so what is loaded tells exactly which subjects do.
 	settled bool
@@ -56,6 +58,9 @@ func (n *Node) ComesSoonAfter(other *Node) bool {
 func OldestFirst(a, b *Node) int {
 	return cmp.Or(cmp.Compare(a.generation, b.generation), cmp.Compare(a.index, b.index))
 }
+
+// ReadOrder orders commits as they were read, which is the newest first as far as their dates are right.
+func ReadOrder(a, b *Node) int { return cmp.Compare(a.arrival, b.arrival) }
 
 // onEdge reports whether the node or one of its parents is still to be loaded.
 func (n *Node) onEdge() bool {
@@ -158,7 +163,7 @@ func (g *Graph) Grow() (bool, error) {
 
 func (g *Graph) add(commit object.Commit) {
 	n := g.Node(commit.ID)
-	n.Shallow, n.loaded = commit.Shallow, true
+	n.Shallow, n.loaded, n.arrival = commit.Shallow, true, g.loaded
 	for _, parent := range commit.Parents {
 		n.Parents = append(n.Parents, g.Node(parent))
 	}

@@ -13,6 +13,7 @@ import (
 // Branch is what a target lacks of one tip, as steps along first parents, and how many of them are known to have landed.
 type Branch struct {
 	*Target
+	last *graph.Node
 	// Leased is set for a lease. It holds the commits that need not land, although those before them may have to.
 	Leased map[*graph.Node]bool
 	// steps are the oldest first. A branch that cannot be cut into runs has none, and never lands.
@@ -40,7 +41,7 @@ type step struct {
 func (s step) commits() []*graph.Node { return append(slices.Clip(s.side), s.commit) }
 
 func (t *Target) newBranch(tip *graph.Node) (*Branch, error) {
-	b := &Branch{Target: t, lastLanding: map[object.Path]*graph.Node{}}
+	b := &Branch{Target: t, last: tip, lastLanding: map[object.Path]*graph.Node{}}
 	line, fork, err := t.line(tip)
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (t *Target) newBranch(tip *graph.Node) (*Branch, error) {
 		}
 		// In a shallow clone, what an edge commit changed is unknown, and so may be the base of two merge bases.
 		if slices.ContainsFunc(last.commits(), func(n *graph.Node) bool { return n.Shallow }) || len(last.mergeBases) > 1 && t.graph.Shallow() {
-			return &Branch{Target: t}, nil
+			return &Branch{Target: t, last: tip}, nil
 		}
 		b.steps = append(b.steps, last)
 	}
@@ -122,6 +123,9 @@ func (b *Branch) buildsOn(commit *graph.Node, bases []*graph.Node) bool {
 
 // Rest frees what comparisons have left behind. It is large, and thousands of branches may be open.
 func (b *Branch) Rest() { b.made, b.ancestor, b.descendants = nil, nil, nil }
+
+// NewestFirst orders branches by the dates of their last commits.
+func NewestFirst(a, b *Branch) int { return graph.ReadOrder(a.last, b.last) }
 
 // Len returns the number of steps.
 func (b *Branch) Len() int { return len(b.steps) }

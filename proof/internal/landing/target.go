@@ -104,6 +104,15 @@ func (t *Target) hold(commits []*graph.Node) {
 // Tip returns the target's newest commit.
 func (t *Target) Tip() *graph.Node { return t.tip }
 
+// AllDiffs yields the diff of each commit.
+func (t *Target) AllDiffs(yield func(tree.Pair) bool) {
+	for _, commit := range t.commits {
+		if !yield(tree.Own(commit)) {
+			return
+		}
+	}
+}
+
 // A diff that is limited to some paths is cheaper, up to a point: git matches each entry against every path.
 const (
 	fewPaths    = 48

@@ -11,6 +11,9 @@ import (
 	"guard.example/guard/proof/internal/tree"
 )
 
+// manyBranches change so many paths that all diffs of the target are needed too. In one batch, git unpacks each tree once.
+const manyBranches = 256
+
 // readAhead reads in batches what the branches that have not landed yet are going to need. It only saves time: it
 // leaves half of the time to the branches, and what fails here fails again in the one branch that needs it.
 func (ix *index) readAhead(ctx context.Context, branches []*landing.Branch, read func(context.Context, [][]object.Change) error) {
@@ -32,8 +35,12 @@ func (ix *index) readAhead(ctx context.Context, branches []*landing.Branch, read
 			}
 		}
 	}
+	own := len(pairs)
+	if len(branches) > manyBranches && !ix.target.IsRead() {
+		pairs = slices.AppendSeq(pairs, ix.target.AllDiffs)
+	}
 	if diffs, err := ix.trees.Diffs(ctx, pairs, nil); err == nil {
-		_ = read(ctx, diffs)
+		_ = read(ctx, diffs[:own])
 	}
 }
 

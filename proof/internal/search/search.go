@@ -5,6 +5,8 @@ package search
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"guard.example/guard/proof/internal/graph"
@@ -56,31 +58,34 @@ func (s *Search) Land(ctx context.Context, branches ...*landing.Branch) map[*lan
 		byIndex[ix] = append(byIndex[ix], b)
 	}
 	indexes = list.Distinct(indexes)
-	failures := make([][]error, len(indexes))
+	failures := make([]map[*landing.Branch]error, len(indexes))
 	s.each(len(indexes), func(i int) error {
 		failures[i] = indexes[i].land(ctx, byIndex[indexes[i]])
-		return errors.Join(failures[i]...)
+		return errors.Join(slices.Collect(maps.Values(failures[i]))...)
 	})
 	unfinished := map[*landing.Branch]error{}
-	for i, ix := range indexes {
-		for j, b := range byIndex[ix] {
-			unfinished[b] = failures[i][j]
-		}
+	for _, some := range failures {
+		maps.Copy(unfinished, some)
 	}
 	return unfinished
 }
 
-func (ix *index) land(ctx context.Context, branches []*landing.Branch) []error {
+func (ix *index) land(ctx context.Context, branches []*landing.Branch) map[*landing.Branch]error {
+	// Branches of about the same age ask about the same commits and files, which are then still at hand.
+	slices.SortStableFunc(branches, landing.NewestFirst)
 	ix.readAhead(ctx, branches, ix.readTarget)
 	if len(branches) <= fewBranches {
 		// Most squashes leave some file exactly as the branch has it, and are found without the target's blobs.
 		_ = ix.inTurns(ctx, branches, (*branch).landExactly) // What fails here fails again below.
 	}
 	ix.readAhead(ctx, branches, ix.readVersions)
-	failures := ix.inTurns(ctx, branches, (*branch).land)
-	for i, b := range branches {
-		if errors.Is(failures[i], errTurnIsOver) {
-			failures[i] = ix.try(ctx, b, (*branch).land)
+	failures := map[*landing.Branch]error{}
+	for i, err := range ix.inTurns(ctx, branches, (*branch).land) {
+		if errors.Is(err, errTurnIsOver) {
+			err = ix.try(ctx, branches[i], (*branch).land)
+		}
+		if err != nil {
+			failures[branches[i]] = err
 		}
 	}
 	return failures

@@ -22,7 +22,6 @@ func find(diff []object.Change, path object.Path) (int, bool) {
 func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([][]object.Change, error) {
 	diffs, unread := make([][]object.Change, len(pairs)), map[ends][]int{}
 	var asked []ends
-	var ids []object.Pair
 	for i, pair := range pairs {
 		key := pair.commits().ends()
 		if diff, known := s.knownDiff(pair.commits()); known || key.from == key.to {
@@ -31,11 +30,17 @@ func (s *Store) Diffs(ctx context.Context, pairs []Pair, paths []object.Path) ([
 		}
 		unread[key] = append(unread[key], i)
 		if len(unread[key]) == 1 {
-			asked, ids = append(asked, key), append(ids, object.Pair{From: key.from.id(), To: key.to.id()})
+			asked = append(asked, key)
 		}
 	}
-	if len(ids) == 0 {
+	if len(asked) == 0 {
 		return diffs, nil
+	}
+	// Trees of about the same age are stored as deltas of each other.
+	slices.SortFunc(asked, func(a, b ends) int { return graph.ReadOrder(a.to.commit, b.to.commit) })
+	ids := make([]object.Pair, len(asked))
+	for i, key := range asked {
+		ids[i] = object.Pair{From: key.from.id(), To: key.to.id()}
 	}
 	read, err := s.source.Changes(ctx, ids, paths)
 	if err != nil {
