@@ -43,7 +43,7 @@ func TestBlobCacheForgetsOnlyWhatItCannotShare(t *testing.T) {
 	const cost = size + size/64*numberSize // With its chunks.
 	const firstRecent, count = firstShelfSize/cost + 1, 2 * (firstShelfSize + recentShelfSize) / size
 	text := strings.Repeat("x", size) + "\n\n"
-	for format, shares := range map[string]bool{"%d\n\n%s": true, "%d%s": false} {
+	for format, shares := range map[string]bool{"%200d\n\n%s": true, "%d%s": false} {
 		cache := newBlobCache()
 		for i := range count {
 			cache.add(object.ID(fmt.Sprint(i)), fmt.Appendf(nil, format, i, text))
