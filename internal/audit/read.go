@@ -30,8 +30,10 @@ var ErrDamaged = errors.New("damaged line")
 
 // Newest yields the records from the end of the log, and reads no further than it is asked to.
 func Newest(dir state.Dir) iter.Seq2[Record, error] {
-	return parseLines(dir, backward.Lines(Path(dir)), func([]byte) bool { return true })
+	return parseLines(dir, backward.Lines(Path(dir)), anyLine)
 }
+
+func anyLine([]byte) bool { return true }
 
 // parseLines yields the records of the lines that are worth parsing, which takes a hundred times as long as reading.
 func parseLines(dir state.Dir, lines iter.Seq2[[]byte, error], worth func(line []byte) bool) iter.Seq2[Record, error] {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"guard.example/guard/internal/backward"
 	"guard.example/guard/proof"
 )
 
@@ -36,10 +37,14 @@ func TestTheRecordsOfSomeWrappers(t *testing.T) {
 		"the clock was set back":  filler(6) + wanted(5) + filler(4),
 		"the clock was set ahead": filler(4) + wanted(9) + filler(6),
 		"a long operation":        logLine("a/fix", older, 5) + logLine("b/fix", newer, 5) + strings.Repeat(logLine("x", newer, 5), 2*window/len(version1)) + logLine("c/fix", newer, 5) + filler(6),
+		"the newest comes first":  filler(5) + logLine("a/fix", newer, 5) + logLine("b/fix", older, 5) + logLine("c/fix", older, 5) + filler(5),
+		"with another last field": filler(5) + strings.ReplaceAll(logLine("a/fix", older, 5)+logLine("b/fix", older, 5)+logLine("c/fix", newer, 5), "}\n", `,"z":1}`+"\n") + filler(5),
 		"with spaces":             strings.ReplaceAll(filler(4)+wanted(5)+filler(6), `":`, `": `),
 	} {
 		var got []string
-		for r, err := range (Search{RefEnds: []string{"fix"}}).AmongWrappers(stored(t, log), []proof.ID{newer, older}, day(5), func() bool { return false }) {
+		dir, wrappers := stored(t, log), []proof.ID{newer, older}
+		end := EndOfWrappers(dir, wrappers, day(5))
+		for r, err := range (Search{RefEnds: []string{"fix"}}).AmongWrappers(dir, wrappers, end, func() bool { return false }) {
 			if err == nil {
 				got = append(got, r.Ref.Short())
 			} else if !errors.Is(err, ErrDamaged) {
@@ -57,7 +62,7 @@ func TestASearchEndsSoonAfterItHasFoundItsRecord(t *testing.T) {
 	filler := strings.Repeat(logLine("x", "cc", 5), lookBack-1)
 	dir := stored(t, logLine("far/fix", "cc", 5)+logLine("near/fix", "cc", 5)+filler+logLine("fix", "cc", 5)+filler+filler)
 	var got []string
-	for r, err := range (Search{RefEnds: []string{"fix"}}).AmongWrappers(dir, []proof.ID{"cc"}, day(5), func() bool { return len(got) > 0 }) {
+	for r, err := range (Search{RefEnds: []string{"fix"}}).AmongWrappers(dir, []proof.ID{"cc"}, backward.FromEnd, func() bool { return len(got) > 0 }) {
 		if err != nil {
 			t.Fatal(err)
 		}

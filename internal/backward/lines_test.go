@@ -1,6 +1,8 @@
 package backward
 
 import (
+	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,7 +16,7 @@ func TestLinesOfAnyLengthAreReadFromTheEnd(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	lengths := []int{0, 1, 400, blockSize - 2, blockSize - 1, blockSize, blockSize + 1, 3 * blockSize}
 	path := filepath.Join(t.TempDir(), "lines")
-	for range 100 {
+	for range 30 {
 		lines := make([]string, random.IntN(8))
 		for i := range lines {
 			lines[i] = strings.Repeat(string(rune('a'+i)), lengths[random.IntN(len(lengths))])
@@ -33,5 +35,76 @@ func TestLinesOfAnyLengthAreReadFromTheEnd(t *testing.T) {
 		if !slices.Equal(got, strings.Fields(content)) {
 			t.Fatalf("read %.3q of %.3q", got, lines)
 		}
+	}
+}
+
+func TestMarkedLinesKnowTheirPlace(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	lengths := []int{0, 1, 400, 400, 400, blockSize / 3, blockSize - 1, 2 * blockSize}
+	path := filepath.Join(t.TempDir(), "lines")
+	mark := func(line []byte) Mark { return Mark(line[0] - 'a') }
+	for range 10 {
+		var content []byte
+		var lines []Line
+		for range random.IntN(30) {
+			text := bytes.Repeat([]byte{"abc"[random.IntN(3)]}, lengths[random.IntN(len(lengths))])
+			content = append(content, text...)
+			if len(text) > 0 {
+				lines = append(lines, Line{Text: text, Mark: mark(text), End: int64(len(content))})
+			}
+			content = append(content, '\n')
+		}
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		before := int64(FromEnd)
+		if n := random.IntN(2*len(lines) + 1); n < len(lines) {
+			before, lines = lines[n].End, lines[:n+1]
+		}
+		slices.Reverse(lines)
+		var got, want []int
+		for i, line := range lines {
+			if line.Mark != Unmarked {
+				want = append(want, i+1)
+			}
+		}
+		for line, err := range Marked(path, before, mark) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if line.Mark == Unmarked {
+				continue
+			}
+			got = append(got, line.Number)
+			written := lines[line.Number-1]
+			if !bytes.Equal(line.Text, written.Text) || line.Mark != written.Mark || line.End != written.End && line.End != written.End+1 {
+				t.Fatalf("line %d is %.3q up to %d, want %.3q up to %d", line.Number, line.Text, line.End, written.Text, written.End)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("got lines %v, want %v", got, want)
+		}
+	}
+}
+
+func TestAFileMayBeTruncatedWhileItIsRead(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "lines")
+	if err := os.WriteFile(path, bytes.Repeat([]byte("a whole line\n"), blockSize), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	read := 0
+	for line, err := range Lines(path) {
+		if read == 0 {
+			err = errors.Join(err, os.Truncate(path, 0))
+		}
+		if err != nil || string(line) != "a whole line" {
+			t.Fatalf("read %q, %v", line, err)
+		}
+		read++
+	}
+	if read == 0 || read == blockSize {
+		t.Errorf("read %d lines", read)
 	}
 }

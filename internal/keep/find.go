@@ -24,18 +24,20 @@ type match struct {
 
 // find looks a ref or an id up.
 func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
-	f := filterFor(refOrID)
-	m, err := findAmong(ctx, repo, f)
+	f, log := filterFor(refOrID), &namelessLog{dir: state.In(repo.CommonDir)}
+	m, err := findAmong(ctx, repo, log, f)
 	if err != nil || m.choices[0].Ref == "" || f.passesName(m.choices[0].Ref) {
 		return m, err
 	}
-	// Only now is it known whose other tips are wanted.
+	// Only now is it known whose other tips are wanted. Given the whole id, the search for them ends sooner.
+	f.prefix = string(m.choices[0].ID)
 	f.bases = append(f.bases, path.Base(string(m.choices[0].Ref)))
-	return findAmong(ctx, repo, f)
+	again, err := findAmong(ctx, repo, log, f)
+	return match{choices: m.choices, related: again.related}, err
 }
 
 // findAmong returns at least one choice, or an error. The log may be long, so it is read only for what the wrappers cannot say.
-func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
+func findAmong(ctx context.Context, repo *git.Repo, log *namelessLog, f filter) (match, error) {
 	wrappers, err := listWrappers(ctx, repo, f)
 	if err != nil {
 		return match{}, err
@@ -45,11 +47,10 @@ func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
 		return match{}, err
 	}
 	// A log that cannot be read matters only if nothing is found without it.
-	dir := state.In(repo.CommonDir)
-	records, logErr := recordsOfNameless(dir, wrappers, f)
+	records, logErr := log.records(wrappers, f)
 	// An expired branch that is named after a ticket's number may well be the start of some other tip's id.
 	if f.prefix != "" && len(f.prefix) < printedAbbrev && resolveName(sources(wrappers, records), archives, f.typed) == "" {
-		if named, _ := recordsNaming(dir, filter{typed: f.typed, bases: f.bases}); len(named) > 0 {
+		if named, _ := recordsNaming(log.dir, filter{typed: f.typed}); len(named) > 0 {
 			records = named
 		}
 	}
@@ -57,7 +58,7 @@ func findAmong(ctx context.Context, repo *git.Repo, f filter) (match, error) {
 		return m, err
 	}
 	// The wrapper may have expired, and git not have discarded the tip yet.
-	records, err = recordsNaming(dir, f)
+	records, err = recordsNaming(log.dir, f)
 	logErr = cmp.Or(logErr, err)
 	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 {
 		return m, err

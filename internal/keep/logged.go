@@ -2,6 +2,7 @@ package keep
 
 import (
 	"errors"
+	"path"
 	"slices"
 
 	"guard.example/guard/internal/audit"
@@ -20,7 +21,8 @@ const maxExpired = 100
 // recordsNaming returns the newest records that kept a tip of the ref that was typed, or a tip whose id starts as typed.
 func recordsNaming(dir state.Dir, f filter) (records []audit.Record, _ error) {
 	names := git.Spellings(f.typed)
-	for r, err := range f.search().Newest(dir) {
+	search := audit.Search{RefEnds: []string{path.Base(f.typed)}, IDStart: f.prefix}
+	for r, err := range search.Newest(dir) {
 		switch {
 		case errors.Is(err, audit.ErrDamaged):
 		case err != nil || len(records) == maxExpired:

@@ -14,14 +14,24 @@ import (
 
 // The first release wrote no names into its wrappers. Only the log has those.
 
-// recordsOfNameless returns the records that name the tips of nameless wrappers, as far as the filter wants them.
-func recordsOfNameless(dir state.Dir, wrappers []wrapper, f filter) (records []audit.Record, _ error) {
+// namelessLog is the log as the record of nameless wrappers.
+type namelessLog struct {
+	dir state.Dir
+	// end is where their records end, once that is known. It holds for a further search, which wants no newer wrappers.
+	end *int64
+}
+
+// records returns those that name the tips of nameless wrappers, as far as the filter wants them.
+func (l *namelessLog) records(wrappers []wrapper, f filter) (records []audit.Record, _ error) {
 	newest := slices.IndexFunc(wrappers, func(w wrapper) bool { return w.nameless })
 	if newest < 0 {
 		return nil, nil
 	}
-	s := newSelection(f)
-	for r, err := range f.search().AmongWrappers(dir, namelessIDs(wrappers), wrappers[newest].time, func() bool { return s.settled }) {
+	ids, s := namelessIDs(wrappers), newSelection(f)
+	if l.end == nil {
+		l.end = new(audit.EndOfWrappers(l.dir, ids, wrappers[newest].time))
+	}
+	for r, err := range f.search().AmongWrappers(l.dir, ids, *l.end, func() bool { return s.settled }) {
 		if errors.Is(err, audit.ErrDamaged) {
 			continue
 		}

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
-// maxChanges is how many changes of a ref are looked at for tips that hold more.
-const maxChanges = 1000
+// maxChanges is how many changes of a ref are looked at for tips that hold more. The log must yield one more
+// than that of each kind, for a selection to be complete.
+const maxChanges = audit.MaxAlike - 1
 
 // selection takes the tips that pass a filter, the newest first. Past maxChanges, it takes only those that bear on the choice.
 type selection struct {

@@ -14,8 +14,9 @@ import (
 	"guard.example/guard/proof"
 )
 
-// batchSize is how many wrappers one git reads.
-const batchSize = 1000
+// One git reads a batch of wrappers. The batches grow with a search, since starting git costs as much as reading the
+// smallest, but not so far that git takes much memory.
+const minBatch, maxBatch = 1000, 16_000
 
 // wrapperBatches yields the wrappers in the journal and in the reflog, the newest first. Some may be missing.
 func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, error] {
@@ -29,6 +30,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 		batch, anchorID := parseIDs(journal), repo.Hash.ID(anchor(repo.Hash))
 		slices.Reverse(batch)
 		var last proof.ID
+		yielded := 0
 		for id, err := range reflogValues(ctx, repo) {
 			if err != nil {
 				yield(nil, err)
@@ -38,7 +40,8 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 				batch = append(batch, id)
 				last = id
 			}
-			if len(batch) >= batchSize {
+			if len(batch) >= min(max(minBatch, yielded/4), maxBatch) {
+				yielded += len(batch)
 				if !yield(batch, nil) {
 					return
 				}
