@@ -51,13 +51,7 @@ func (s Server) have(ctx context.Context) ([]proof.ID, error) {
 	if shallow, err := s.Repo.IsShallow(ctx); err != nil || shallow {
 		return nil, err
 	}
-	out, err := s.Repo.Run(ctx, "for-each-ref", "--sort=-committerdate", fmt.Sprint("--count=", maxHave), "--format=%(objectname)",
-		"--", string(proof.Tracking.Ref(s.Remote.Name+"/")))
-	var have []proof.ID
-	for id := range strings.FieldsSeq(out) {
-		have = append(have, proof.ID(id))
-	}
-	return have, err
+	return s.Repo.NewestTips(ctx, string(proof.Tracking.Ref(s.Remote.Name+"/")), maxHave)
 }
 
 // filtersTrees reports whether a setting makes a partial clone lack trees, and so not know which objects a commit has.

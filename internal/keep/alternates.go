@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -35,13 +33,12 @@ func (b *wrapperBuilder) addPack(ctx context.Context, repo *git.Repo, tips []Tip
 	if err != nil {
 		return err
 	}
-	out, err := repo.Common().Feed(ctx, append(git.Lines("", ids(tips)), git.Lines("^", base)...),
-		"pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--missing=allow-any")
+	pack, err := repo.Common().PackBetween(ctx, base, ids(tips))
 	if err != nil {
 		return err
 	}
 	// The random first line keeps the blob itself from being borrowed, from a lender that has kept the same tips.
-	blob := git.Object{Type: proof.BlobObject, Content: append([]byte(rand.Text()+"\n"), out.Stdout...)}
+	blob := git.Object{Type: proof.BlobObject, Content: append([]byte(rand.Text()+"\n"), pack...)}
 	b.entries[packEntry] = entry{fileMode, b.add(blob)}
 	// The anchor is the same everywhere, so it needs a pack that gc leaves alone.
 	return repo.WriteKeptPack(ctx, "guard", []git.Object{emptyTree, anchor(repo.Hash)})
@@ -75,8 +72,8 @@ func packBase(ctx context.Context, repo *git.Repo, tips []Tip) ([]proof.ID, erro
 			return !tip.Stays && (tip.Ref == ref.Name || tip.Ref == ref.Target)
 		})
 		if exists && !changed {
-			line, err := repo.Common().Run(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", rewindMargin+1), string(ref.ID))
-			return []proof.ID{proof.ID(line[strings.LastIndexByte(line, '\n')+1:])}, err
+			line, err := repo.Common().FirstParents(ctx, ref.ID, rewindMargin)
+			return line[max(0, len(line)-1):], err
 		}
 	}
 	if onlyInCase {
@@ -118,18 +115,11 @@ func lentBases(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	if len(repo.Config.Values("core.alternaterefscommand")) > 0 {
 		return nil, nil // git would run it, and the clone may be one that a command merely names.
 	}
-	// Without --stdin, a lender that has no refs would be a usage error.
-	out, err := repo.Common().Feed(ctx, nil, "rev-list", "--no-walk", "--alternate-refs", "--stdin")
+	lent, err := repo.Common().AlternateTips(ctx)
 	if err != nil {
 		return nil, err
 	}
-	lent := parseIDs(string(out.Stdout))
-	var below []byte
-	for _, id := range lent[:min(len(lent), maxLentBases)] {
-		below = fmt.Appendf(below, "%s~%d\n", id, rewindMargin)
-	}
-	bases, err := repo.Common().Feed(ctx, below, "rev-list", "--no-walk", "--ignore-missing", "--stdin")
-	return parseIDs(string(bases.Stdout)), err
+	return repo.Common().Below(ctx, lent[:min(len(lent), maxLentBases)], rewindMargin)
 }
 
 // unpack stores the packs that any of the wrappers hold, where g writes objects.

@@ -55,9 +55,7 @@ func Faults(repo *git.Repo) []Fault {
 
 // TryRef has git prepare an update of Ref and abort it, which fails as keeping would on a lock that is held.
 func TryRef(ctx context.Context, repo *git.Repo) error {
-	input := fmt.Appendf(nil, "start\nupdate %s %s\nprepare\nabort\n", Ref, repo.Hash.ID(emptyTree)) // git always has this object.
-	_, err := refWriter(repo).Feed(ctx, input, "update-ref", "--no-deref", "--stdin")
-	return err
+	return refWriter(repo).TryMove(ctx, Ref, repo.Hash.ID(emptyTree)) // git always has this object.
 }
 
 // health examines a repository on behalf of the owner of its objects.

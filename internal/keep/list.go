@@ -90,17 +90,19 @@ func listWrappers(ctx context.Context, repo *git.Repo, f filter) (wrappers []wra
 }
 
 // Wrappers returns the wrappers in the reflog, the newest first.
-func Wrappers(ctx context.Context, g git.Git) ([]proof.ID, error) {
-	g = g.WithoutLazyFetch()
-	// Once every entry has expired, the ref's own value is gone, and git would not walk its reflog.
-	value, err := g.RevParse(ctx, string(Ref)+"^{commit}")
-	if value == "" {
-		return nil, err
+func Wrappers(ctx context.Context, g git.Git) (wrappers []proof.ID, _ error) {
+	for id, err := range g.WithoutLazyFetch().LoggedCommits(ctx, Ref) {
+		if err != nil {
+			return nil, err
+		}
+		wrappers = append(wrappers, id)
 	}
-	reflog, err := g.Run(ctx, "rev-list", "--walk-reflogs", string(Ref), "--")
-	hash := git.HashOf(proof.ID(value))
+	if len(wrappers) == 0 {
+		return nil, nil
+	}
+	hash := git.HashOf(wrappers[0])
 	anchorID := hash.ID(anchor(hash))
-	return slices.DeleteFunc(parseIDs(reflog), func(id proof.ID) bool { return id == anchorID }), err
+	return slices.DeleteFunc(wrappers, func(id proof.ID) bool { return id == anchorID }), nil
 }
 
 // Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.

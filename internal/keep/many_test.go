@@ -90,6 +90,20 @@ func TestTipsThatHoldNothingMoreHideNoOther(t *testing.T) {
 	}
 }
 
+func TestATipThatTheRefStillReachesIsNotNamed(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev")
+	tip, reached := lone(r, "tip"), lone(r, "reached")
+	more := proof.ID(r.Git("commit-tree", "-m", "more", "-p", string(reached), "main:"))
+	r.Git("branch", "fix", r.Git("commit-tree", "-m", "live", "-p", string(reached), "main:"))
+	for _, id := range []proof.ID{reached, more, tip} {
+		keeps(t, r, keep.Tip{ID: id, Ref: "refs/heads/fix"})
+	}
+	if others := restores(r, "refs/heads/back", tip, "fix", "--as", "back").Others; len(others) != 1 || others[0].Tip != more {
+		t.Errorf("the others are %+v", others)
+	}
+}
+
 func TestNoStateOfASummaryHidesATip(t *testing.T) {
 	t.Parallel()
 	r := testrepos.New(t).Init("dev")

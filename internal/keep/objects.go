@@ -30,7 +30,11 @@ func findObjects(ctx context.Context, g git.Git, source Source) (tipObjects, err
 		}
 		if types[0] != "" {
 			found.isCommit = types[0] == proof.CommitObject && len(found.tags) == 0
-			return found, checkComplete(ctx, g, found.target)
+			whole, err := g.IsWhole(ctx, found.target) // gc removes what has expired piece by piece.
+			if err == nil && !whole {
+				err = errExpired
+			}
+			return found, err
 		}
 		if source.Wrapper == "" {
 			return found, errExpired
@@ -45,16 +49,4 @@ func findObjects(ctx context.Context, g git.Git, source Source) (tipObjects, err
 		}
 		found.tags, found.target = append(found.tags, tag), git.ParseTag(tag.Content).Object
 	}
-}
-
-// checkComplete checks a tip's history, because gc removes what has expired piece by piece.
-func checkComplete(ctx context.Context, g git.Git, tip proof.ID) error {
-	// Without --ignore-missing, any other ref whose object is missing would make git fail.
-	// --missing=allow-promisor would not do for a partial clone: git 2.34 then reads freed memory, and fails at random.
-	_, err := g.Run(ctx, "rev-list", "--objects", "--quiet", "--exclude-promisor-objects", "--ignore-missing", string(tip),
-		"--not", "--branches", "--tags", "--remotes", "--")
-	if git.ExitedWith(err, 128) {
-		return errExpired
-	}
-	return err
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -61,11 +59,11 @@ func tipsHoldingMore(ctx context.Context, g git.Git, restored proof.ID, live []p
 		if err != nil {
 			return nil, err
 		}
-		out, err := g.Run(ctx, "rev-list", "--count", string(r.target), "^"+string(restored), "--")
+		commits, err := g.CountBeyond(ctx, r.target, restored)
 		if err != nil {
 			return nil, err
 		}
-		if commits, _ := strconv.Atoi(out); commits > 0 {
+		if commits > 0 {
 			others = append(others, Other{source, commits})
 		}
 		if len(others) == maxOthers {
@@ -100,22 +98,21 @@ func withoutCovered(ctx context.Context, g git.Git, bases []proof.ID, related []
 	for i, kind := range types {
 		isCommit[tips[i]] = kind == proof.CommitObject
 	}
-	out, err := g.Feed(ctx, append(git.Lines("", tips), git.Lines("^", bases)...), "rev-list", "--parents", "--ignore-missing", "--stdin")
-	if git.ExitedWith(err, 128) {
-		return related, nil // Part of some history is gone, and findObjects will tell whose.
+	commits, whole, err := g.Beyond(ctx, tips, bases)
+	if !whole {
+		return related, err // findObjects will tell whose history is gone.
 	}
-	// A commit is printed once for itself, and again for each child.
-	printed := countIDs(string(out.Stdout))
+	isBeyond, isParent := map[proof.ID]bool{}, map[proof.ID]bool{}
+	for _, commit := range commits {
+		isBeyond[commit.ID] = true
+		for _, parent := range commit.Parents {
+			isParent[parent] = true
+		}
+	}
 	return slices.DeleteFunc(related, func(s Source) bool {
-		return isCommit[s.ID] && printed[s.ID] == 0 || s.Earlier && printed[s.ID] != 1
-	}), err
-}
-
-// countIDs counts how often git has printed each id.
-func countIDs(out string) map[proof.ID]int {
-	counts := map[proof.ID]int{}
-	for id := range strings.FieldsSeq(out) {
-		counts[proof.ID(id)]++
-	}
-	return counts
+		if s.Earlier {
+			return !isBeyond[s.ID] || isParent[s.ID]
+		}
+		return isCommit[s.ID] && !isBeyond[s.ID]
+	}), nil
 }

@@ -20,7 +20,7 @@ func (r *Restoration) Pack(ctx context.Context, bases []proof.ID, limit int) ([]
 		return nil, err
 	}
 	for _, tag := range r.tags {
-		if _, err := g.Feed(ctx, tag.Content, "hash-object", "-w", "-t", string(tag.Type), "--literally", "--stdin"); err != nil {
+		if err := g.WriteObject(ctx, tag); err != nil {
 			return nil, err
 		}
 	}

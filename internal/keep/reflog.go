@@ -2,7 +2,7 @@ package keep
 
 import (
 	"context"
-	"fmt"
+	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
@@ -63,19 +63,12 @@ func writeReflog(ctx context.Context, repo *git.Repo, wrappers []proof.ID) error
 	if len(wrappers) == 0 {
 		return nil
 	}
-	var input []byte
-	for _, id := range append(wrappers, repo.Hash.ID(anchor(repo.Hash))) {
-		input = fmt.Appendf(input, "start\nupdate %s %s\ncommit\n", Ref, id)
-	}
-	g := refWriter(repo).With("GIT_COMMITTER_NAME="+authorName, "GIT_COMMITTER_EMAIL="+authorEmail)
-	g.Env = g.Env.Without("GIT_COMMITTER_DATE") // A backdated entry would expire at once.
-	_, err := g.Feed(ctx, input, "update-ref", "--create-reflog", "--no-deref", "-m", "guard: keep", "--stdin")
-	return err
+	g := refWriter(repo).CommittingNowAs(authorName, authorEmail) // A backdated entry would expire at once.
+	return g.MoveThrough(ctx, Ref, "guard: keep", append(wrappers, repo.Hash.ID(anchor(repo.Hash))))
 }
 
 // refWriter returns a Git that waits a little for a lock on Ref, and runs no reference-transaction hook. guard's own
 // would find the journal not yet emptied, and wait for the lock that its caller holds.
 func refWriter(repo *git.Repo) git.Git {
-	return repo.Common().WithoutHooks(repo.Config, "reference-transaction", "").
-		Configured("core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000")
+	return repo.Common().WithoutHooks(repo.Config, "reference-transaction", "").WaitingForRefs(2 * time.Second)
 }

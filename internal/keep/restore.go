@@ -110,15 +110,17 @@ func (r *Restoration) name(ctx context.Context, as string) (proof.RefName, error
 	case r.From.Ref.Kind() == proof.Tag || !r.isCommit:
 		name = proof.Tag.Ref(as)
 	}
-	_, err := r.repo.Run(ctx, "check-ref-format", string(name))
-	if git.ExitedWith(err, 1) && as == "" {
-		return "", fmt.Errorf("%w %q: git no longer takes that name; give it another with --as", ErrUnknown, name)
-	}
+	valid, err := r.repo.IsValidName(ctx, name)
 	forbidden := name.Kind() == proof.Reserved || name.Short() == string(git.Head) || strings.HasPrefix(as, "-")
-	if git.ExitedWith(err, 1) || as != "" && forbidden {
+	switch {
+	case err != nil:
+		return "", err
+	case as == "" && !valid:
+		return "", fmt.Errorf("%w %q: git no longer takes that name; give it another with --as", ErrUnknown, name)
+	case as != "" && (!valid || forbidden):
 		return "", fmt.Errorf("%w as %q: that is not a valid name", ErrUnknown, as)
 	}
-	return name, err
+	return name, nil
 }
 
 func (r *Restoration) checkFree(ctx context.Context) error {

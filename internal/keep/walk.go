@@ -1,7 +1,6 @@
 package keep
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"iter"
@@ -58,7 +57,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 // own file were lost.
 func reflogValues(ctx context.Context, repo *git.Repo) iter.Seq2[proof.ID, error] {
 	if repo.Reftable() {
-		return walkedValues(ctx, repo.Common().WithoutLazyFetch())
+		return repo.Common().WithoutLazyFetch().LoggedCommits(ctx, Ref)
 	}
 	return func(yield func(proof.ID, error) bool) {
 		for line, err := range backward.Lines(reflogPath(repo)) {
@@ -72,24 +71,3 @@ func reflogValues(ctx context.Context, repo *git.Repo) iter.Seq2[proof.ID, error
 }
 
 func reflogPath(repo *git.Repo) string { return filepath.Join(repo.RefsDir(), "logs", string(Ref)) }
-
-func walkedValues(ctx context.Context, g git.Git) iter.Seq2[proof.ID, error] {
-	return func(yield func(proof.ID, error) bool) {
-		// Once every entry has expired, the ref's own value is gone.
-		walk, err := g.Start(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", "--stdin")
-		if err != nil {
-			yield("", err)
-			return
-		}
-		defer walk.Close()
-		walk.SendLast([]byte(Ref + "\n"))
-		for lines := bufio.NewScanner(walk.Stdout); lines.Scan(); {
-			if !yield(proof.ID(lines.Text()), nil) {
-				return
-			}
-		}
-		if err := walk.Wait(); err != nil {
-			yield("", err)
-		}
-	}
-}

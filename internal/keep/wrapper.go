@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"guard.example/guard/internal/git"
@@ -43,7 +42,9 @@ func wrap(ctx context.Context, repo *git.Repo, tips []Tip) (proof.ID, []git.Obje
 	now := time.Now().Unix()
 	parents := slices.Compact(slices.Sorted(slices.Values(b.commits)))
 	if len(parents) > maxParents {
-		if err := sortByDate(ctx, repo.Common(), parents); err != nil {
+		// git queues each parent in a list that it searches from the newest, so in any other order every gc would take
+		// quadratic time for as long as the tips are kept.
+		if err := repo.Common().SortByDate(ctx, parents); err != nil {
 			return "", nil, err
 		}
 	}
@@ -56,18 +57,6 @@ func wrap(ctx context.Context, repo *git.Repo, tips []Tip) (proof.ID, []git.Obje
 	}
 	wrapper := b.add(commit(b.add(b.tree()), parents, now, message(tips)))
 	return wrapper, b.objects, nil
-}
-
-// sortByDate puts the oldest commit first. git queues each parent in a list that it searches from the newest, so in any
-// other order every gc would take quadratic time for as long as the tips are kept.
-func sortByDate(ctx context.Context, g git.Git, commits []proof.ID) error {
-	out, err := g.Feed(ctx, git.Lines("", commits), "rev-list", "--no-walk=sorted", "--reverse", "--stdin")
-	rank := make(map[proof.ID]int, len(commits))
-	for id := range strings.FieldsSeq(string(out.Stdout)) {
-		rank[proof.ID(id)] = len(rank)
-	}
-	slices.SortFunc(commits, func(a, b proof.ID) int { return rank[a] - rank[b] })
-	return err
 }
 
 func (b *wrapperBuilder) addTips(ctx context.Context, repo *git.Repo, tips []Tip) error {
