@@ -29,12 +29,17 @@ func BenchmarkRecords(b *testing.B) {
 			b.Run(writer.name+"/"+log.name, func(b *testing.B) {
 				build := func(records int) *testrepos.Repo {
 					r := testrepos.New(b).Init("repo")
-					r.Sh(writer.guard + " install; git branch wanted; git branch -d wanted")
+					r.Sh(writer.guard + " install; git rev-parse --short main >.git/wanted; git branch wanted; add later 1; git branch -d wanted")
 					log.fill(r, records)
 					return r
 				}
 				usual, large := build(3000), build(300_000)
-				for _, c := range []struct{ name, script string }{{"restore", "guard restore wanted --as back$$"}, {"log", "guard log --limit 20"}} {
+				for _, c := range []struct{ name, script string }{
+					{"restore", "guard restore wanted --as back$$"},
+					{"by-id", "guard restore $(cat .git/wanted) --as back$$"},
+					{"unknown", "guard restore never-kept || test $? = 2"},
+					{"log", "guard log --limit 20"},
+				} {
 					b.Run(c.name, func(b *testing.B) {
 						figures := ratios("large/usual", runs(large, "", c.script), runs(usual, "", c.script))
 						figures["MB"] = measured(large, c.script).megabytes
@@ -68,6 +73,7 @@ func withNewerRecords(r *testrepos.Repo, records int) {
 // recordsWithoutTips returns records like the last one, of other branches whose tips are not kept.
 func recordsWithoutTips(r *testrepos.Repo, records int) string {
 	last, wrapper := r.Sh("tail -1 "+logPath)+"\n", string(r.Tip("GUARD_KEPT_HEAD@{1}"))
+	last = strings.ReplaceAll(last, string(r.Tip("main~")), string(r.Tip("main")))
 	var log strings.Builder
 	for i := range records {
 		line := strings.Replace(last, "wanted", fmt.Sprint("topic-", i), 1)
