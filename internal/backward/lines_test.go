@@ -38,23 +38,28 @@ func TestLinesOfAnyLengthAreReadFromTheEnd(t *testing.T) {
 	}
 }
 
+func markByLetter(line []byte) Mark { return Mark(line[0] - 'a') }
+
+// randomLines returns the content of a file, and its lines that are not blank.
+func randomLines(random *rand.Rand) (content []byte, lines []Line) {
+	lengths := []int{0, 1, 400, 400, 400, blockSize / 3, blockSize - 1, 2 * blockSize}
+	for range random.IntN(30) {
+		text := bytes.Repeat([]byte{"abc"[random.IntN(3)]}, lengths[random.IntN(len(lengths))])
+		content = append(content, text...)
+		if len(text) > 0 {
+			lines = append(lines, Line{Text: text, Mark: markByLetter(text), End: int64(len(content))})
+		}
+		content = append(content, '\n')
+	}
+	return content, lines
+}
+
 func TestMarkedLinesKnowTheirPlace(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(3, 4))
-	lengths := []int{0, 1, 400, 400, 400, blockSize / 3, blockSize - 1, 2 * blockSize}
 	path := filepath.Join(t.TempDir(), "lines")
-	mark := func(line []byte) Mark { return Mark(line[0] - 'a') }
 	for range 10 {
-		var content []byte
-		var lines []Line
-		for range random.IntN(30) {
-			text := bytes.Repeat([]byte{"abc"[random.IntN(3)]}, lengths[random.IntN(len(lengths))])
-			content = append(content, text...)
-			if len(text) > 0 {
-				lines = append(lines, Line{Text: text, Mark: mark(text), End: int64(len(content))})
-			}
-			content = append(content, '\n')
-		}
+		content, lines := randomLines(random)
 		if err := os.WriteFile(path, content, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +74,7 @@ func TestMarkedLinesKnowTheirPlace(t *testing.T) {
 				want = append(want, i+1)
 			}
 		}
-		for line, err := range Marked(path, before, mark) {
+		for line, err := range Marked(path, before, markByLetter) {
 			if err != nil {
 				t.Fatal(err)
 			}

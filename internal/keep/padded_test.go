@@ -32,11 +32,9 @@ func TestCopiesOfARecordHideNoOtherKind(t *testing.T) {
 		keepsNameless(r, named, proof.Branch.Ref(common.Short()), "")
 	twin := string(pushed[:8]) + strings.Repeat("0", len(pushed)-8)
 	log += strings.ReplaceAll(keepsNameless(r, r.Tip("main"), "refs/heads/twin", ""), string(r.Tip("main")), twin)
-	for _, record := range []string{
-		keepsNameless(r, pushed, "refs/heads/fix", "origin"), keepsNameless(r, tag, "refs/tags/v1", ""), keepsNameless(r, common, "refs/heads/x", ""),
-	} {
-		log += strings.Repeat(record, 3*audit.MaxAlike)
-	}
+	copies := func(record string) string { return strings.Repeat(record, 3*audit.MaxAlike) }
+	log += copies(keepsNameless(r, pushed, "refs/heads/fix", "origin")) + copies(keepsNameless(r, tag, "refs/tags/v1", "")) +
+		copies(keepsNameless(r, common, "refs/heads/x", ""))
 	r.Write(".git/guard/log.jsonl", log)
 
 	restores(r, "refs/heads/fix", own, "fix")
