@@ -40,7 +40,6 @@ func TestALargeRemoteIsAskedForFewRefs(t *testing.T) {
 		"a usual default branch": {},
 		"another default branch": {onRemote: "git symbolic-ref HEAD refs/heads/line"},
 		"an unborn HEAD":         {onRemote: "git symbolic-ref HEAD refs/heads/none"},
-		"the older protocol":     {inClone: `git config remote.origin.uploadpack 'GIT_PROTOCOL= git-upload-pack'`},
 		"a fetch that does more": {inClone: `git config fetch.prune true; git config fetch.pruneTags true; git config remote.origin.tagOpt --tags`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,6 +54,19 @@ func TestALargeRemoteIsAskedForFewRefs(t *testing.T) {
 			s.Logged("refs/heads/t", proof.Leased, proof.Leased, proof.Leased)
 			s.Sh(`test -z "$(git tag)"; test ! -e .git/FETCH_HEAD; ! git symbolic-ref -q refs/remotes/origin/HEAD`)
 		})
+	}
+}
+
+func TestARemoteThatCannotListFewRefsIsAskedOnceADay(t *testing.T) {
+	s := newLargeScene(t, "")
+	s.Git("config", "remote.origin.uploadpack", "GIT_PROTOCOL= git-upload-pack")
+	for _, c := range []struct {
+		before string
+		few    int
+	}{{"amend t.txt 2", 1}, {"amend t.txt 3", 0}, {"amend t.txt 4; touch -t 202001010000 .git/guard/large/*", 1}} {
+		if few, all := s.asked(c.before + "; git push -f"); few != c.few || all != 1 {
+			t.Errorf("after %q, asked %d times for few refs and %d times for all", c.before, few, all)
+		}
 	}
 }
 
@@ -74,6 +86,7 @@ func TestFewRefsOfARemoteShowWhatHasChangedThere(t *testing.T) {
 		s.Refuses(s.remote, lastListed+guardPush).Has("archive")
 		s.remote.Sh("git symbolic-ref HEAD refs/heads/main;" + c.undo)
 	}
+	s.Sh("! ls .git/guard/large/*.all") // Each push has asked for few refs first.
 }
 
 func TestAFormerDefaultBranchOfALargeRemoteIsNoContainer(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"time"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
@@ -18,6 +19,12 @@ const manyRemoteRefs = 10_000
 
 // largeRemoteFile holds the ref that a large remote's HEAD led to when it was last listed.
 func (g Gate) largeRemoteFile() string { return "large/" + state.Name(git.Redact(g.Remote.URL)) }
+
+// listsAllFile stands for a large remote that has failed to list a few refs, as one does over the older protocol.
+// It is not asked for few again within listsAllFor.
+func (g Gate) listsAllFile() string { return g.largeRemoteFile() + ".all" }
+
+const listsAllFor = 24 * time.Hour
 
 // RemoteSideForPush is [Gate.RemoteSide], and notes whether the next push should ask for less.
 func (g Gate) RemoteSideForPush(ctx context.Context) (proof.Side, error) {
@@ -37,7 +44,7 @@ func (g Gate) RemoteSideForPush(ctx context.Context) (proof.Side, error) {
 // its default. The side is a part of the whole, and holds the target of each symbolic ref in it.
 func (g Gate) FewRemoteRefs(ctx context.Context, names ...proof.RefName) (_ proof.Side, known bool) {
 	lastDefault, err := os.ReadFile(g.state().Path(g.largeRemoteFile()))
-	if err != nil || len(names) > fewUpdates {
+	if err != nil || len(names) > fewUpdates || g.state().Fresh(g.listsAllFile(), listsAllFor) {
 		return proof.Side{}, false
 	}
 	names = slices.Concat(names, usualDefaults(g.initBranch()), []proof.RefName{git.Head})
@@ -47,6 +54,9 @@ func (g Gate) FewRemoteRefs(ctx context.Context, names ...proof.RefName) (_ proo
 	asking, cancel := WithRemoteTimeout(ctx)
 	defer cancel()
 	refs, known := g.Repo.NamedRemoteRefs(asking, g.Remote, names)
+	if !known && !g.DryRun {
+		_ = g.state().Write(g.listsAllFile(), nil) // Without it the remote is only asked in vain again.
+	}
 	listed := git.ByName(refs)
 	if !known || slices.ContainsFunc(refs, func(ref proof.Ref) bool { return ref.Target != "" && listed[ref.Target].ID == "" }) {
 		return proof.Side{}, false

@@ -54,14 +54,14 @@ func TestATraceCountsOnlyWithItsLastListWhole(t *testing.T) {
 	id := proof.ID(strings.Repeat("a", 40))
 	const read, flush = "packet: fetch< ", "packet: fetch< 0000\n"
 	head, branch := read+string(id)+" HEAD symref-target:refs/heads/a\n", read+string(id)+" refs/heads/a\n"
-	for _, cut := range []string{"", read + "version 2\n" + flush, flush + head, head + flush + branch, head + read + "00"} {
+	older := read + string(id) + ` HEAD\0symref=HEAD:refs/heads/a` + "\n" + branch + flush
+	for _, cut := range []string{"", older, read + "version 2\n" + flush, flush + head, head + flush + branch, head + read + "00"} {
 		if refs, whole := parseTracedRefs(cut); whole {
 			t.Errorf("%q passes for %v", cut, refs)
 		}
 	}
 	want := []proof.Ref{{Name: Head, ID: id, Target: "refs/heads/a"}}
-	older := read + string(id) + ` HEAD\0symref=HEAD:refs/heads/a symref=other:refs/heads/b` + "\n"
-	for _, trace := range []string{head + flush, older + flush, branch + flush + head + flush} {
+	for _, trace := range []string{head + flush, branch + flush + head + flush} {
 		if refs, whole := parseTracedRefs(trace); !whole || !slices.Equal(refs, want) {
 			t.Errorf("%q reads as %v, and whole is %t", trace, refs, whole)
 		}

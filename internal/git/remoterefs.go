@@ -33,39 +33,37 @@ func (r *Repo) NamedRemoteRefs(ctx context.Context, m Remote, names []proof.RefN
 		return nil, false
 	}
 	refs, known = parseTracedRefs(string(packets))
-	// The remote takes each name for a prefix, and one that speaks the older protocol sends everything.
+	// The remote takes each name for a prefix, and may send more still.
 	return slices.DeleteFunc(refs, func(ref proof.Ref) bool { return !slices.Contains(names, ref.Name) }), known
 }
 
 // parseTracedRefs returns the last list of refs that a fetch has read, and whether the trace has all of it.
 func parseTracedRefs(trace string) (refs []proof.Ref, whole bool) {
 	for line := range strings.Lines(trace) {
-		_, packet, isRead := strings.Cut(line, " fetch< ")
-		if !isRead {
-			continue
-		}
-		if packet == "0000\n" {
-			whole = len(refs) > 0
-			continue
-		}
-		// The older protocol has its capabilities after a NUL, and among them the target of HEAD.
-		words := strings.Split(strings.Replace(strings.TrimSuffix(packet, "\n"), `\0`, " ", 1), " ")
+		_, packet, _ := strings.Cut(line, " fetch< ")
+		words := strings.Split(strings.TrimSuffix(packet, "\n"), " ")
 		id, _ := proof.ParseID(words[0])
-		if id == "" || len(words) < 2 {
-			continue // A capability, an unborn HEAD or a broken ref.
+		switch {
+		case packet == "0000\n":
+			whole = len(refs) > 0
+		case id == "" || len(words) < 2: // A capability, an unborn HEAD, a broken ref or another program's line.
+		case strings.Contains(words[1], `\0`):
+			return nil, false // Only the older protocol has a NUL, and it sends every ref whatever is asked.
+		case whole:
+			refs, whole = []proof.Ref{tracedRef(id, words[1], words[2:])}, false
+		default:
+			refs = append(refs, tracedRef(id, words[1], words[2:]))
 		}
-		if whole {
-			refs, whole = nil, false
-		}
-		ref := proof.Ref{Name: proof.RefName(words[1]), ID: id}
-		for _, word := range words[2:] {
-			for _, prefix := range [...]string{"symref-target:", "symref=" + words[1] + ":"} {
-				if target, found := strings.CutPrefix(word, prefix); found {
-					ref.Target = proof.RefName(target)
-				}
-			}
-		}
-		refs = append(refs, ref)
 	}
 	return refs, whole
+}
+
+func tracedRef(id proof.ID, name string, attributes []string) proof.Ref {
+	ref := proof.Ref{Name: proof.RefName(name), ID: id}
+	for _, attribute := range attributes {
+		if target, isSymbolic := strings.CutPrefix(attribute, "symref-target:"); isSymbolic {
+			ref.Target = proof.RefName(target)
+		}
+	}
+	return ref
 }
