@@ -35,10 +35,10 @@ func BenchmarkRecords(b *testing.B) {
 				}
 				usual, large := build(3000), build(300_000)
 				for _, c := range []struct{ name, script string }{
+					{"log", "guard log --limit 20"}, // It comes first, since each restore adds a record.
 					{"restore", "guard restore wanted --as back$$"},
 					{"by-id", "guard restore $(cat .git/wanted) --as back$$"},
 					{"unknown", "guard restore never-kept || test $? = 2"},
-					{"log", "guard log --limit 20"},
 				} {
 					b.Run(c.name, func(b *testing.B) {
 						figures := ratios("large/usual", runs(large, "", c.script), runs(usual, "", c.script))
