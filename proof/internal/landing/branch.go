@@ -110,15 +110,17 @@ func (t *Target) nextStep(last step, commit *graph.Node, seen map[*graph.Node]bo
 
 // buildsOn reports whether the commit is known to reach all the bases. nil is the parent of a root.
 func (b *Branch) buildsOn(commit *graph.Node, bases []*graph.Node) bool {
-	return !slices.ContainsFunc(bases, func(base *graph.Node) bool {
-		if commit == nil || commit.ComesSoonAfter(base) {
-			return commit == nil
-		}
-		if b.ancestor != base { // The runs of a rebased branch all ask about the same one.
-			b.ancestor, b.descendants = base, b.graph.Descendants(base)
-		}
-		return !b.descendants.Has(commit)
-	})
+	return !slices.ContainsFunc(bases, func(base *graph.Node) bool { return commit == nil || !b.descendsFrom(commit, base) })
+}
+
+func (b *Branch) descendsFrom(commit, base *graph.Node) bool {
+	if commit.ComesSoonAfter(base) {
+		return true
+	}
+	if b.ancestor != base { // The runs of a rebased branch all ask about the same one.
+		b.ancestor, b.descendants = base, b.graph.Descendants(base)
+	}
+	return b.descendants.Has(commit)
 }
 
 // Rest frees what comparisons have left behind. It is large, and thousands of branches may be open.

@@ -23,17 +23,13 @@ func (b *Branch) Paths(ctx context.Context) ([]object.Path, error) {
 
 // Differences returns the paths on which a commit does not hold the replay of the whole branch.
 func (b *Branch) Differences(ctx context.Context, commit *graph.Node) ([]object.Path, error) {
-	r, err := b.newRun(ctx, 0, len(b.steps))
-	if err != nil {
-		return nil, err
-	}
-	files, err := b.replay(ctx, r.net, r.touched, tree.Own(commit))
-	if err != nil {
+	c, err := b.compare(ctx, 0, len(b.steps), commit)
+	if c == nil {
 		return nil, err
 	}
 	var paths []object.Path
-	for i, f := range files {
-		if same, err := b.matches(ctx, files[i:i+1]); err != nil {
+	for i, f := range c.files {
+		if same, err := b.matches(ctx, c.files[i:i+1]); err != nil {
 			return nil, err
 		} else if !same {
 			paths = append(paths, f.Path)

@@ -30,7 +30,7 @@ func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 	}
 	var rest []revision
 	for _, work := range f.work {
-		var texts []string
+		var texts []lines.Text
 		areText := false
 		if final.Exists() && finalIsText && work.new.Exists() {
 			if texts, areText, err = t.trees.Texts(ctx, work.old.File, work.new.File); err != nil {
@@ -177,7 +177,7 @@ func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, er
 		return changedLines{}, err
 	}
 	changed := changedLines{true, lines.Distinctive(texts[0], texts[1])}
-	t.changed.Store(files, changed, len(texts[0])+len(texts[1])) // The lines hold on to both texts.
+	t.changed.Store(files, changed, len(texts[0])+len(texts[1])) // Its lines may hold on to both texts.
 	return changed, nil
 }
 

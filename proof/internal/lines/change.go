@@ -1,9 +1,6 @@
 package lines
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Change is a line that an edit adds or removes. Only edits that have one in common can repeat each other.
 type Change struct {
@@ -26,11 +23,10 @@ func changes(removed, added []string, amongWords bool) []Change {
 }
 
 // Distinctive returns the lines by which the edits from old to new can be known again among those of Superseded.
-func Distinctive(old, new string) []Change {
+func Distinctive(old, new Text) []Change {
 	var all []Change
-	before, after := split(old), split(new)
-	for _, h := range hunks(before, after) {
-		removed, added := before[h.start:h.end], after[h.from:h.to]
+	for _, h := range hunks(old, new) {
+		removed, added := old[h.start:h.end], new[h.from:h.to]
 		if words := changes(worded(removed), worded(added), false); len(words) > 0 {
 			all = append(append(all, words...), changes(subtract(removed, worded(removed)), subtract(added, worded(added)), true)...)
 		} else {
@@ -42,17 +38,16 @@ func Distinctive(old, new string) []Change {
 
 // Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
 // the same lines around them, which new has nowhere else and old has nowhere.
-func Superseded(old, new, final string) []Change {
+func Superseded(old, new, final Text) []Change {
 	const around = 2
 	var all []Change
 	framedOld, framedNew, framedFinal := framed(old), framed(new), framed(final)
-	before, after := framedOld[1:len(framedOld)-1], framedNew[1:len(framedNew)-1]
-	for _, h := range hunks(before, after) {
+	for _, h := range hunks(old, new) {
 		passage := framedNew[max(0, h.from+1-around):min(len(framedNew), h.to+1+around)]
 		if occurrences(framedFinal, passage) > 0 && occurrences(framedNew, passage) == 1 && occurrences(framedOld, passage) == 0 {
 			continue
 		}
-		removed, added := before[h.start:h.end], after[h.from:h.to]
+		removed, added := old[h.start:h.end], new[h.from:h.to]
 		all = append(all, changes(removed, added, false)...)
 		if !slices.ContainsFunc(removed, hasWords) && !slices.ContainsFunc(added, hasWords) {
 			all = append(all, changes(removed, added, true)...)
@@ -62,9 +57,7 @@ func Superseded(old, new, final string) []Change {
 }
 
 // framed returns the lines of a text between two empty strings, which no line equals.
-func framed(text string) []string {
-	return append(slices.AppendSeq(make([]string, 1, strings.Count(text, "\n")+3), strings.Lines(text)), "")
-}
+func framed(text Text) Text { return slices.Concat(Text{""}, text, Text{""}) }
 
 // occurrences counts the places at which the lines have the passage, up to two.
 func occurrences(lines, passage []string) int {

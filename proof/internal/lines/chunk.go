@@ -1,4 +1,3 @@
-// Package lines merges and fingerprints text by lines. It reads no setting and no attribute.
 package lines
 
 import (

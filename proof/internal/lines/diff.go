@@ -1,18 +1,11 @@
 package lines
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A hunk replaces base[start:end] with side[from:to].
 type hunk struct {
 	start, end int
 	from, to   int
-}
-
-func split(text string) []string {
-	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
 // hunks returns the edits that turn base into side, in order and with at least one line between them.
@@ -90,7 +83,8 @@ func slide(base []string, hunks []hunk, side []string) []hunk {
 
 // earliest returns the start that a hunk would have if it were moved as far up as equal lines allow.
 func (h hunk) earliest(base, side []string) int {
-	for h.start > 0 && h.from > 0 && (h.start == h.end && side[h.from-1] == side[h.to-1] || h.from == h.to && base[h.start-1] == base[h.end-1]) {
+	for h.start > 0 && h.from > 0 &&
+		(h.start == h.end && side[h.from-1] == side[h.to-1] || h.from == h.to && base[h.start-1] == base[h.end-1]) {
 		h = hunk{h.start - 1, h.end - 1, h.from - 1, h.to - 1}
 	}
 	return h.start

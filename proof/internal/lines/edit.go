@@ -22,10 +22,9 @@ type Edit struct {
 	alsoOut, alsoIn []string
 }
 
-// Edits returns where the text differs from the reference.
-func Edits(reference, text string) []Edit {
+// Edits returns where a version differs from the reference, base.
+func Edits(base, side Text) []Edit {
 	var edits []Edit
-	base, side := split(reference), split(text)
 	for _, h := range hunks(base, side) {
 		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base, added: side[h.from:h.to]}
 		for line := h.start; line < h.end; line++ {

@@ -1,24 +1,12 @@
 package lines
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
-// sniffed is how far git looks for the NUL that marks a binary file.
-const sniffed = 8000
-
-// IsText reports whether git would merge the content by lines.
-func IsText(content string) bool {
-	return strings.IndexByte(content[:min(len(content), sniffed)], 0) < 0
-}
-
-// Merge merges two edits of base. As in git, edits that overlap or adjoin conflict unless they give the same lines,
+// Merge merges two edits of old. As in git, edits that overlap or adjoin conflict unless they give the same lines,
 // and the result then holds both between markers.
-func Merge(base, ours, theirs string) (merged string, clean bool) {
-	old := split(base)
-	a, b := newSide(old, ours), newSide(old, theirs)
-	var out []string
+func Merge(old, ours, theirs Text) (merged Text, clean bool) {
+	a, b := &side{lines: ours, hunks: hunks(old, ours)}, &side{lines: theirs, hunks: hunks(old, theirs)}
+	out := make(Text, 0, max(len(ours), len(theirs)))
 	end, clean := 0, true
 	for len(a.hunks)+len(b.hunks) > 0 {
 		start := min(a.next(len(old)), b.next(len(old)))
@@ -34,10 +22,10 @@ func Merge(base, ours, theirs string) (merged string, clean bool) {
 		case len(b.hunks) == hunksB || slices.Equal(linesA, linesB):
 			out = append(out, linesA...)
 		default:
-			out, clean = append(out, Conflict(strings.Join(linesA, ""), strings.Join(linesB, ""))), false
+			out, clean = append(out, Split(Conflict(linesA.String(), linesB.String()))...), false
 		}
 	}
-	return strings.Join(append(out, old[end:]...), ""), clean
+	return append(out, old[end:]...), clean
 }
 
 // Conflict returns both texts between markers.
@@ -47,15 +35,10 @@ func Conflict(ours, theirs string) string {
 
 // side is one of the two edits, read from the top.
 type side struct {
-	lines []string
+	lines Text
 	hunks []hunk
 	// shift is what the hunks taken so far add to a line number of the base.
 	shift int
-}
-
-func newSide(base []string, text string) *side {
-	lines := split(text)
-	return &side{lines: lines, hunks: hunks(base, lines)}
 }
 
 func (s *side) next(otherwise int) int {

@@ -12,6 +12,22 @@ import (
 	"guard.example/guard/testrepos"
 )
 
+func merge(base, ours, theirs string) (merged string, clean bool) {
+	text, clean := lines.Merge(lines.Split(base), lines.Split(ours), lines.Split(theirs))
+	return text.String(), clean
+}
+
+func TestOnlyAnEarlyNULMakesABinary(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"x", "\n", "123456789\n"} {
+		for before, binary := range map[int]bool{0: true, 7999: true, 8000: false} {
+			if got := lines.Split(strings.Repeat(line, 8000)[:before] + "\x00\n").IsBinary(); got != binary {
+				t.Errorf("after %d bytes of %q: %t", before, line, got)
+			}
+		}
+	}
+}
+
 func TestMerge(t *testing.T) {
 	t.Parallel()
 	const conflict = "conflict"
@@ -34,7 +50,7 @@ func TestMerge(t *testing.T) {
 			}
 			return text
 		}
-		got, clean := lines.Merge(text(c.base), text(c.ours), text(c.theirs))
+		got, clean := merge(text(c.base), text(c.ours), text(c.theirs))
 		if clean != (c.want != conflict) || clean && got != text(c.want) {
 			t.Errorf("%v: got %q, %t", c, got, clean)
 		}
@@ -72,7 +88,7 @@ func TestMergeAgreesWithGit(t *testing.T) {
 		}
 		base, ours, theirs := version(length, 1), version(length, edits), version(length, edits)
 		git := dir.Try("sh", "-c", `printf %s "$1" >o; printf %s "$2" >b; printf %s "$3" >t; exec git merge-file -p o b t`, "sh", ours, base, theirs)
-		got, clean := lines.Merge(base, ours, theirs)
+		got, clean := merge(base, ours, theirs)
 		if outcomes[clean]++; clean != (git.Status == 0) || clean && got != git.Stdout {
 			t.Fatalf("ours %q\ntheirs %q\ngot %q, %t\ngit gives %q", ours, theirs, got, clean, git.Stdout)
 		}
@@ -94,7 +110,7 @@ func TestAReplacedLineHidesNoDeletion(t *testing.T) {
 				}
 				after := rows - replaced - 1
 				base, theirs := table("old\n", rows, "", 0), table("old\n", rows-1, "", 0)
-				got, clean := lines.Merge(base, table("new\n", replaced, "x\n", after), theirs)
+				got, clean := merge(base, table("new\n", replaced, "x\n", after), theirs)
 				if want := table("new\n", replaced, "x\n", after-1); !clean || got != want {
 					t.Errorf("row %d of %d: got %q, %t, want %q", replaced, rows, got, clean, want)
 				}
@@ -158,12 +174,12 @@ func FuzzMerge(f *testing.F) {
 	f.Add("0", "1", "2")
 	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
 		for _, other := range []string{base, ours} {
-			if got, clean := lines.Merge(base, ours, other); !clean || got != ours {
+			if got, clean := merge(base, ours, other); !clean || got != ours {
 				t.Fatalf("merging with %q gives %q, %t", other, got, clean)
 			}
 		}
-		got, clean := lines.Merge(base, ours, theirs)
-		if swapped, swappedClean := lines.Merge(base, theirs, ours); clean != swappedClean || clean && got != swapped {
+		got, clean := merge(base, ours, theirs)
+		if swapped, swappedClean := merge(base, theirs, ours); clean != swappedClean || clean && got != swapped {
 			t.Fatalf("the order of the sides matters: %q and %q", got, swapped)
 		}
 		if clean && lines.RulesOut(chunks(base), chunks(ours), chunks(theirs), chunks(got)) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/object"
 )
 
@@ -68,7 +69,7 @@ func (a alignment) followRenames(ctx context.Context, m FileMerge) error {
 	if err != nil {
 		return err
 	}
-	names := slices.Compact(slices.DeleteFunc([]object.Path{ours.Path, theirs.Path}, func(p object.Path) bool { return p == "" || p == m.Path }))
+	names := slices.DeleteFunc(list.Distinct([]object.Path{ours.Path, theirs.Path}), func(p object.Path) bool { return p == m.Path })
 	if len(names) == 0 {
 		return nil
 	}

@@ -28,20 +28,6 @@ func (s *Store) readBlobs(ctx context.Context, ids []object.ID, visit func(id ob
 	})
 }
 
-// contents returns the content of those of the files that are regular and not too large to read.
-func (s *Store) contents(ctx context.Context, files []object.File) (map[object.ID]string, error) {
-	contents := make(map[object.ID]string, len(files))
-	var unread []object.ID
-	for _, id := range list.Distinct(regularIDs(files)) {
-		if content, cached := s.blobs.content(id); cached {
-			contents[id] = content
-		} else {
-			unread = append(unread, id)
-		}
-	}
-	return contents, s.readBlobs(ctx, unread, func(id object.ID, content []byte) { contents[id] = string(content) })
-}
-
 func regularIDs(files []object.File) []object.ID {
 	ids := make([]object.ID, 0, len(files))
 	for _, file := range files {
@@ -54,14 +40,22 @@ func regularIDs(files []object.File) []object.ID {
 
 // Texts returns the content of each file, and reports whether all are text that can be merged by lines.
 // An absent file is empty.
-func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []string, areText bool, err error) {
-	contents, err := s.contents(ctx, files)
-	if err != nil {
+func (s *Store) Texts(ctx context.Context, files ...object.File) (texts []lines.Text, areText bool, err error) {
+	known := make(map[object.ID]lines.Text, len(files))
+	var unread []object.ID
+	for _, id := range list.Distinct(regularIDs(files)) {
+		if text, cached := s.blobs.text(id); cached {
+			known[id] = text
+		} else {
+			unread = append(unread, id)
+		}
+	}
+	if err := s.readBlobs(ctx, unread, func(id object.ID, content []byte) { known[id] = lines.Split(string(content)) }); err != nil {
 		return nil, false, err
 	}
 	for _, file := range files {
-		text, isRead := contents[file.ID]
-		if object.Exists(file) && (!isRead || !object.Regular(file) || !lines.IsText(text)) {
+		text, isRead := known[file.ID]
+		if object.Exists(file) && (!isRead || !object.Regular(file) || text.IsBinary()) {
 			return nil, false, nil
 		}
 		texts = append(texts, text)

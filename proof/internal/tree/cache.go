@@ -46,15 +46,15 @@ func (c *blobCache) keep(id object.ID, content []byte) (sum uint64) {
 	return c.first.add(id, content)
 }
 
-func (c *blobCache) content(id object.ID) (content string, cached bool) {
+func (c *blobCache) text(id object.ID) (_ lines.Text, cached bool) {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
 	for _, s := range [...]*shelf{c.first, c.recent} {
 		if positions, cached := s.blobs[id]; cached {
-			return s.join(positions), true
+			return s.text(positions), true
 		}
 	}
-	return "", false
+	return nil, false
 }
 
 func (c *blobCache) chunks(id object.ID) (_ []lines.Chunk, cached bool) {
@@ -62,7 +62,7 @@ func (c *blobCache) chunks(id object.ID) (_ []lines.Chunk, cached bool) {
 	defer c.mutex.RUnlock()
 	for _, s := range [...]*shelf{c.first, c.recent} {
 		if positions, cached := s.blobs[id]; cached {
-			return s.appendChunks(nil, positions), true
+			return s.chunksOf(positions), true
 		}
 	}
 	return nil, false
@@ -76,7 +76,7 @@ func (c *blobCache) unshared(old, new object.ID) (oldOnly, newOnly []lines.Chunk
 		before, hasOld := s.blobs[old]
 		if after, hasNew := s.blobs[new]; hasOld && hasNew {
 			before, after = lines.Unshared(before, after)
-			return s.appendChunks(nil, before), s.appendChunks(nil, after), true
+			return s.chunksOf(before), s.chunksOf(after), true
 		}
 	}
 	return nil, nil, false

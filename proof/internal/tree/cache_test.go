@@ -15,6 +15,8 @@ func chunks(text string) []lines.Chunk { return lines.AppendChunks(nil, []byte(t
 func FuzzBlobCache(f *testing.F) {
 	f.Add("a\n\nb\n\nc", "a\n\nx\n\nc\n")
 	f.Add("a\n\nb", "a\n\nbc\n\na\n\n")
+	long := strings.Repeat("a", 200) + "\n\n"
+	f.Add(long+"b"+long+"c", long+"x"+long+"b"+long+"c\n")
 	f.Add("", "\n\n\x00\r\n")
 	f.Fuzz(func(t *testing.T, old, new string) {
 		cache := newBlobCache()
@@ -23,7 +25,7 @@ func FuzzBlobCache(f *testing.F) {
 			if got, want := cache.add(id, []byte(text)), lines.Sum(chunks(text)); got != want {
 				t.Fatalf("%q: the sum is %d, want %d", text, got, want)
 			}
-			if got, cached := cache.content(id); !cached || got != text {
+			if got, cached := cache.text(id); !cached || !slices.Equal(got, lines.Split(text)) {
 				t.Fatalf("got %q, want %q", got, text)
 			}
 			if got, _ := cache.chunks(id); !slices.Equal(got, chunks(text)) {
@@ -52,11 +54,11 @@ func TestBlobCacheForgetsOnlyWhatItCannotShare(t *testing.T) {
 			}
 		}
 		for i, stays := range map[int]bool{0: true, firstRecent: shares, count - 1: true} {
-			if got, cached := cache.content(object.ID(fmt.Sprint(i))); cached != stays || cached && got != fmt.Sprintf(format, i, text) {
-				t.Errorf("%q: version %d is cached: %t, with %d bytes", format, i, cached, len(got))
+			if got, cached := cache.text(object.ID(fmt.Sprint(i))); cached != stays || cached && got.String() != fmt.Sprintf(format, i, text) {
+				t.Errorf("%q: version %d is cached: %t, with %d lines", format, i, cached, len(got))
 			}
 		}
-		if got, _ := cache.content("merged"); got != "a merge" {
+		if got, _ := cache.text("merged"); got.String() != "a merge" {
 			t.Errorf("%q: the kept blob is %q", format, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/object"
@@ -67,7 +68,7 @@ func (s *Store) Gives(ctx context.Context, m FileMerge, want object.File) (bool,
 			return false, err
 		}
 		merged, clean := lines.Merge(texts[0], texts[1], texts[2])
-		return clean && merged == texts[3], nil
+		return clean && slices.Equal(merged, texts[3]), nil
 	})
 }
 
@@ -106,9 +107,10 @@ func (s *Store) mergeFile(ctx context.Context, m FileMerge) (object.File, error)
 	case !areText:
 		text = lines.Conflict(string(m.Ours.ID), string(m.Theirs.ID))
 	case clean:
-		text, _ = lines.Merge(texts[0], texts[1], texts[2]) // Its markers stand for a conflict.
+		result, _ := lines.Merge(texts[0], texts[1], texts[2]) // Its markers stand for a conflict.
+		text = result.String()
 	default:
-		text = lines.Conflict(texts[1], texts[2])
+		text = lines.Conflict(texts[1].String(), texts[2].String())
 	}
 	if !clean {
 		merged.Mode = 0o100644

@@ -133,7 +133,8 @@ func (r *renames) pair(matches []match) {
 		return cmp.Or(b.similarity-a.similarity, shared(b)-shared(a), a.deleted-b.deleted, a.added-b.added)
 	})
 	for _, m := range matches {
-		if from, to := &r.deleted[m.deleted], &r.added[m.added]; from.Exists() && to.Exists() && object.Regular(from.File) == object.Regular(to.File) {
+		from, to := &r.deleted[m.deleted], &r.added[m.added]
+		if from.Exists() && to.Exists() && object.Regular(from.File) == object.Regular(to.File) {
 			r.found[from.Path] = *to
 			from.File, to.File = object.File{}, object.File{}
 		}

@@ -100,30 +100,25 @@ func firstPassage(content []byte) []byte {
 	return content[:end]
 }
 
-func (s *shelf) join(positions []int32) string {
-	size := 0
+func (s *shelf) text(positions []int32) lines.Text {
+	text := make(lines.Text, 0, s.countChunks(positions))
 	for _, position := range positions {
-		size += len(s.passages[position].text)
+		text = slices.AppendSeq(text, strings.Lines(s.passages[position].text))
 	}
-	var text strings.Builder
-	text.Grow(size)
-	for _, position := range positions {
-		text.WriteString(s.passages[position].text)
-	}
-	return text.String()
+	return text
 }
 
-func (s *shelf) appendChunks(chunks []lines.Chunk, positions []int32) []lines.Chunk {
-	of := func(position int32) []lines.Chunk {
-		return s.chunks[s.passages[position-1].chunksEnd:s.passages[position].chunksEnd]
-	}
-	count := 0
+func (s *shelf) chunksOf(positions []int32) []lines.Chunk {
+	chunks := make([]lines.Chunk, 0, s.countChunks(positions))
 	for _, position := range positions {
-		count += len(of(position))
-	}
-	chunks = slices.Grow(chunks, count)
-	for _, position := range positions {
-		chunks = append(chunks, of(position)...)
+		chunks = append(chunks, s.chunks[s.passages[position-1].chunksEnd:s.passages[position].chunksEnd]...)
 	}
 	return chunks
+}
+
+func (s *shelf) countChunks(positions []int32) (count int32) {
+	for _, position := range positions {
+		count += s.passages[position].chunksEnd - s.passages[position-1].chunksEnd
+	}
+	return count
 }
