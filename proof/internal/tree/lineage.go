@@ -21,11 +21,27 @@ type lineage struct {
 type link struct {
 	commit *graph.Node
 	parent *link
-	diff   []object.Change
-	// paths has the bit of each path in the diff.
-	paths uint64
+	edge
+	// onward holds the known diffs from the commit to its children.
+	onward []edge
 	// isStop holds for one commit in 64. A walk ends there, which keeps it short and leaves the source few trees to read.
 	isStop bool
+}
+
+// edge is the diff between a commit and one of its parents.
+type edge struct {
+	diff []object.Change
+	// paths has the bit of each path in the diff.
+	paths uint64
+}
+
+func (e edge) change(path object.Path, bit uint64) *object.Change {
+	if e.paths&bit != 0 {
+		if i, found := find(e.diff, path); found {
+			return &e.diff[i]
+		}
+	}
+	return nil
 }
 
 func (l *lineage) bit(path object.Path) uint64 {
@@ -40,11 +56,12 @@ func (l *lineage) add(parent, commit *graph.Node, diff []object.Change) {
 			l.links[n] = &link{commit: n, isStop: n.ID < "04"} // Those are 4 of the 256 bytes that an id may start with.
 		}
 	}
-	to := l.links[commit]
-	to.parent, to.diff, to.paths = l.links[parent], diff, 0
+	e := edge{diff: diff}
 	for _, change := range diff {
-		to.paths |= l.bit(change.Path)
+		e.paths |= l.bit(change.Path)
 	}
+	from, to := l.links[parent], l.links[commit]
+	from.onward, to.parent, to.edge = append(from.onward, e), from, e
 }
 
 // file returns what a commit holds at a path, if the known diffs tell. Otherwise it returns a commit that holds the same.
@@ -52,11 +69,18 @@ func (l *lineage) file(commit *graph.Node, path object.Path) (file object.File, 
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()
 	bit := l.bit(path)
-	for at := l.links[commit]; at != nil; at = at.parent {
-		if at.paths&bit != 0 {
-			if i, found := find(at.diff, path); found {
-				return at.diff[i].New, nil
-			}
+	at := l.links[commit]
+	if at == nil {
+		return object.File{}, commit
+	}
+	for _, e := range at.onward {
+		if change := e.change(path, bit); change != nil {
+			return change.Old, nil
+		}
+	}
+	for ; at != nil; at = at.parent {
+		if change := at.change(path, bit); change != nil {
+			return change.New, nil
 		}
 		commit = at.commit
 		if at.isStop {
