@@ -43,7 +43,10 @@ func TestGitsOwnRejectionsStayGitsOwn(t *testing.T) {
 	s := newScene(t, "git tag v1")
 	s.colleaguePushes()
 	s.Sh(`on t; add mine x; git tag -f v1; git tag v2`)
-	for script, advice := range map[string]string{"git push": "fetch first", "git push -vu -o ci.skip": "fetch first", "git push --tags": "already exists"} {
+	// With options and no ref left to send, git may die of a broken pipe before it gives its advice.
+	for script, advice := range map[string]string{
+		"git push": "fetch first", "git push -vu -o ci.skip origin t main:other": "fetch first", "git push --tags": "already exists",
+	} {
 		if said := s.Attempt(script).Output(); strings.Contains(said, "guard") || !strings.Contains(said, advice) {
 			t.Errorf("%s said:\n%s", script, said)
 		}
