@@ -302,6 +302,20 @@ func TestAPartialCloneFetchesBlobsInOneGo(t *testing.T) {
 	clone.Sh(`[ "$(ls .git/objects/pack/*.pack | wc -l)" -le 7 ]`)
 }
 
+func TestAPartialCloneProvesAPlainSquashOffline(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Sh(`git config uploadpack.allowFilter true`)
+	clone := w.At("clone")
+	clone.Sh(`git clone -q --filter=blob:none file://` + src.Dir + ` .; topic; edit 5 a; edit 20 b; git push -q origin t; on main`)
+	src.Sh(`squash; git branch -qD t; edit 30 m; edit 31 m; edit 32 m`)
+	clone.Sh(`git pull -q --prune; git remote set-url origin "$PWD/../gone"`)
+	if got := checked(clone, "t"); got != proof.Content {
+		t.Fatalf("the proof is %q, want content", got)
+	}
+}
+
 func TestDiffSettingsPlayNoPart(t *testing.T) {
 	t.Parallel()
 	src := testrepos.New(t).Init("src")

@@ -148,11 +148,12 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 	if f.landed == f.final && !slices.ContainsFunc(changes, func(change Change) bool { return change.Commit != c.commit }) {
 		return false, nil
 	}
-	theirs, err := c.possiblePicks(ctx, changes, names)
-	if err != nil || len(theirs) == 0 && f.landed == f.final {
+	// This comes first because it reads only the run's own blobs. A partial clone would have to fetch the target's.
+	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
 		return false, err
 	}
-	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
+	theirs, err := c.possiblePicks(ctx, changes, names)
+	if err != nil || len(theirs) == 0 && f.landed == f.final {
 		return false, err
 	}
 	// What the commit holds on top of the run is there at the landing, however it came.
