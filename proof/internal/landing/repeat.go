@@ -177,7 +177,7 @@ func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, er
 		return changedLines{}, err
 	}
 	changed := changedLines{true, lines.Distinctive(texts[0], texts[1])}
-	t.changed.Store(files, changed, len(texts[0])+len(texts[1])) // Its lines may hold on to both texts.
+	t.changed.Store(files, changed, texts[0].Size()+texts[1].Size()) // Its lines may hold on to both texts.
 	return changed, nil
 }
 
