@@ -91,6 +91,9 @@ func (s *Store) EachEdit(ctx context.Context, changes []object.Change, visit fun
 // NetDelta is the delta of some changes together, so that a line which only moves to another file is no change.
 func (s *Store) NetDelta(ctx context.Context, changes []object.Change) (lines.Delta, error) {
 	var before, after []lines.Chunk
-	err := s.EachEdit(ctx, changes, func(old, new []lines.Chunk) { before, after = append(before, old...), append(after, new...) })
+	err := s.EachEdit(ctx, changes, func(old, new []lines.Chunk) {
+		delta := lines.DeltaOf(old, new) // Large files come whole, and many of them would fill the memory.
+		before, after = append(before, delta.Removed...), append(after, delta.Added...)
+	})
 	return lines.DeltaOf(before, after), err
 }
