@@ -87,6 +87,7 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"a rebasing pull, undone":                  {`ana add hers x; add mine x; pull; undo`, "Ana"},
 		"a merging pull, undone":                   {`ana add hers x; add mine x; git pull -q --no-rebase --no-edit; undo`, "Ana"},
 		"her amend of mine, undone":                {`ana amend t.txt hers; pull; undo`, "Ana"},
+		"her blank line, undone and rebased":       {`ana 'echo >>t.txt; git commit -qa --amend --no-edit'; pull; undo; git rebase -q main`, "Ana"},
 		"her amend of mine, undone and amended":    {`ana amend t.txt hers; pull; undo; amend t.txt mine`, "Ana"},
 		"her amend of mine, undone and rebased":    {`ana amend t.txt hers; pull; undo; git rebase -q main`, "Ana"},
 		"her amend of mine, and mine picked again": {`old=$(git rev-parse t); ana amend t.txt hers; pull; git reset -q --hard main; pick $old; amend t.txt mine`, "Ana"},
