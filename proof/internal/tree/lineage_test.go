@@ -20,18 +20,7 @@ func TestLineageAgreesWithTheTrees(t *testing.T) {
 	answered := 0
 	for range 200 {
 		l := lineage{seed: maphash.MakeSeed(), links: map[*graph.Node]*link{}}
-		commits := []*graph.Node{{ID: "root"}}
-		trees := map[*graph.Node]map[object.Path]object.File{commits[0]: {}}
-		for i := range 20 {
-			commit := &graph.Node{ID: object.ID(fmt.Sprintf("%02x", random.IntN(32)))}
-			for range 1 + random.IntN(2) {
-				commit.Parents = append(commit.Parents, commits[random.IntN(len(commits))])
-			}
-			files := maps.Clone(trees[commit.Parents[0]])
-			files[paths[random.IntN(len(paths))]] = object.File{ID: object.ID(fmt.Sprint(i))}
-			delete(files, paths[random.IntN(len(paths))])
-			commits, trees[commit] = append(commits, commit), files
-		}
+		commits, trees := randomHistory(random, paths)
 		for range 25 {
 			commit := commits[1+random.IntN(len(commits)-1)]
 			parent := commit.Parents[random.IntN(len(commit.Parents))]
@@ -58,4 +47,20 @@ func TestLineageAgreesWithTheTrees(t *testing.T) {
 	if answered < 5000 {
 		t.Errorf("only %d files were known", answered)
 	}
+}
+
+func randomHistory(random *rand.Rand, paths []object.Path) ([]*graph.Node, map[*graph.Node]map[object.Path]object.File) {
+	commits := []*graph.Node{{ID: "root"}}
+	trees := map[*graph.Node]map[object.Path]object.File{commits[0]: {}}
+	for i := range 20 {
+		commit := &graph.Node{ID: object.ID(fmt.Sprintf("%02x", random.IntN(32)))}
+		for range 1 + random.IntN(2) {
+			commit.Parents = append(commit.Parents, commits[random.IntN(len(commits))])
+		}
+		files := maps.Clone(trees[commit.Parents[0]])
+		files[paths[random.IntN(len(paths))]] = object.File{ID: object.ID(fmt.Sprint(i))}
+		delete(files, paths[random.IntN(len(paths))])
+		commits, trees[commit] = append(commits, commit), files
+	}
+	return commits, trees
 }
