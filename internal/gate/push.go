@@ -31,7 +31,7 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 			return d, nil
 		}
 	}
-	side, err := g.RemoteSideForPush(ctx)
+	side, err := g.RemoteSide(ctx)
 	if err != nil {
 		return Decision{}, err
 	}

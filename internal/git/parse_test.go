@@ -3,7 +3,6 @@ package git
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -50,31 +49,13 @@ func TestATagsMessageLacksItsSignature(t *testing.T) {
 	}
 }
 
-func TestATraceCountsOnlyWithItsLastListWhole(t *testing.T) {
-	id := proof.ID(strings.Repeat("a", 40))
-	const read, flush = "packet: fetch< ", "packet: fetch< 0000\n"
-	head, branch := read+string(id)+" HEAD symref-target:refs/heads/a\n", read+string(id)+" refs/heads/a\n"
-	older := read + string(id) + ` HEAD\0symref=HEAD:refs/heads/a` + "\n" + branch + flush
-	for _, cut := range []string{"", older, read + "version 2\n" + flush, flush + head, head + flush + branch, head + read + "00"} {
-		if refs, whole := parseTracedRefs(cut); whole {
-			t.Errorf("%q passes for %v", cut, refs)
-		}
-	}
-	want := []proof.Ref{{Name: Head, ID: id, Target: "refs/heads/a"}}
-	for _, trace := range []string{head + flush, branch + flush + head + flush} {
-		if refs, whole := parseTracedRefs(trace); !whole || !slices.Equal(refs, want) {
-			t.Errorf("%q reads as %v, and whole is %t", trace, refs, whole)
-		}
-	}
-}
-
 // FuzzOutput gives the same text to every parser of git's output. None may panic, or return an id that is not one.
 func FuzzOutput(f *testing.F) {
 	id := strings.Repeat("a", 40)
 	for _, seed := range []string{
 		id + " refs/heads/a refs/heads/b\n", "ref: refs/heads/a\tHEAD\n" + id + "\tHEAD\n", id + " " + id + " Dev\tfetch o pull/1/head:a: storing ref\n",
 		id + " refs/heads/a@{0} <a@b> commit\n", "author A <a@b> 1 +0000\n\nm", id + "\x00Dev\x00now\x00subject\n", id + " blob 2\nab\n", "object " + id + "\n\nm",
-		"!\ta:refs/heads/b\t[rejected]\n", "local\x00a.b\nc\x00", "https://a:b@c/", " fetch< " + id + " HEAD symref-target:refs/heads/a\n fetch< 0000\n",
+		"!\ta:refs/heads/b\t[rejected]\n", "local\x00a.b\nc\x00", "https://a:b@c/",
 	} {
 		f.Add(seed)
 	}
@@ -82,8 +63,7 @@ func FuzzOutput(f *testing.F) {
 		ids := append(parseReflog(out).Values(), parseReflog(out).LastPullFetched("refs/heads/a", nil).ID, ParseTag([]byte(out)).Object)
 		local, _ := parseRefs(out)
 		remote, _ := parseRemoteRefs(out)
-		traced, _ := parseTracedRefs(out)
-		for _, ref := range slices.Concat(local, remote, traced) {
+		for _, ref := range append(local, remote...) {
 			ids = append(ids, ref.ID)
 		}
 		logs, _, _ := parseReflogWalk(out)

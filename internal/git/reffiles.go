@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strings"
 	"syscall"
@@ -24,8 +25,35 @@ func (r *Repo) RefsInFiles(names ...proof.RefName) (refs []proof.Ref, known bool
 	if r.Reftable() || r.IgnoresCase() {
 		return nil, false
 	}
+	return refFiles(r.RefsDir()).resolveAll(names)
+}
+
+// RemoteRefsInFiles is RefsInFiles for a push's destination, if that is on this machine and has more than so many refs.
+// It adds HEAD, and the target of each symbolic ref. ls-remote would list all refs, whatever its patterns.
+func (r *Repo) RemoteRefsInFiles(m Remote, than int, names ...proof.RefName) (refs []proof.Ref, known bool) {
+	dir := refFiles(r.LocalGitDir(m))
+	if dir == "" || r.Env.Namespace() != "" || r.Env.Value(backendVariable) != "" || foldsCase(string(dir)) {
+		return nil, false
+	}
+	// Where the refs are stored in any other way, git leaves a HEAD that names no valid ref.
+	if _, branch, _ := dir.loose(Head); !isPlainName(branch) || !dir.hasMore(than) {
+		return nil, false
+	}
+	refs, known = dir.resolveAll(slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(names), Head)))))
+	for _, ref := range refs {
+		if ref.Target != "" && ByName(refs)[ref.Target].ID == "" {
+			refs = append(refs, proof.Ref{Name: ref.Target, ID: ref.ID})
+		}
+	}
+	return refs, known
+}
+
+// refFiles is the directory that holds refs/ and packed-refs.
+type refFiles string
+
+func (d refFiles) resolveAll(names []proof.RefName) (refs []proof.Ref, known bool) {
 	for _, name := range names {
-		ref, known := refFiles(r.RefsDir()).resolve(name)
+		ref, known := d.resolve(name)
 		if !known {
 			return nil, false
 		}
@@ -35,9 +63,6 @@ func (r *Repo) RefsInFiles(names ...proof.RefName) (refs []proof.Ref, known bool
 	}
 	return refs, true
 }
-
-// refFiles is the directory that holds refs/ and packed-refs.
-type refFiles string
 
 // maxRefFiles is how many files git reads to resolve one ref.
 const maxRefFiles = 5

@@ -151,13 +151,9 @@ func parseRemoteRefs(out string) ([]proof.Ref, error) {
 // own --force-with-lease.
 func (r *Repo) FetchObjects(ctx context.Context, m Remote, names []proof.RefName) error {
 	g, source := r.fetchSource(ctx, m)
-	_, err := g.fetchObjects(ctx, source, names)
-	return err
-}
-
-func (g Git) fetchObjects(ctx context.Context, source string, names []proof.RefName) (Output, error) {
 	// Each flag overrules a setting by which a fetch does more. fetch.pruneTags adds a refspec for all tags.
-	return g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
+	_, err := g.Configured("fetch.bundleURI=").Feed(ctx, Lines("", names), "fetch", "--quiet", "--stdin", "--refmap=", "--no-tags",
 		"--no-write-fetch-head", "--no-prune", "--no-prune-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",
 		"--", source)
+	return err
 }

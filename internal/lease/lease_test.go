@@ -192,6 +192,7 @@ func TestALeaseOnThisMachineIsForItsNamespace(t *testing.T) {
 func TestGuardPushListsALargeRemoteOnceAndStillKnowsItsDefaultBranch(t *testing.T) {
 	clone, server := amended(t)
 	server.Guarded().Sh(`seq -f "create refs/tags/many/%g $(git rev-parse main)" 1001 | git update-ref --stdin; git symbolic-ref HEAD refs/heads/t`)
+	clone.Git("config", "remote.origin.receivepack", "git-receive-pack") // So that guard cannot tell that it is on this machine.
 	const push = "guard push --confirm-destructive"
 	if said := clone.Attempt(push + " --dry-run"); said.Status != 1 || !strings.Contains(said.Stderr, "default branch") {
 		t.Errorf("%+v", said)
@@ -201,24 +202,6 @@ func TestGuardPushListsALargeRemoteOnceAndStillKnowsItsDefaultBranch(t *testing.
 	trace := clone.Read(".git/trace")
 	if lists, pushes := strings.Count(trace, "git ls-remote"), strings.Count(trace, "git push"); lists != 1 || pushes != 1 {
 		t.Errorf("%d listings and %d pushes, want one of each:\n%s", lists, pushes, trace)
-	}
-}
-
-func TestGuardPushAsksALargeRemoteForFewRefsOverHTTP(t *testing.T) {
-	clone, server := amended(t)
-	if server.Open().Reftable() {
-		t.Skip("the refs are written as a file")
-	}
-	server.Guarded().Sh(`git config http.receivepack true; git config receive.autoGC false
-		git pack-refs --all; seq -f "$(git rev-parse main) refs/tags/z%05g" 10001 >>packed-refs`)
-	clone.Git("remote", "set-url", "origin", serve(t, server))
-	clone.Git("config", "credential.helper", "!echo username=word; echo password=word #")
-	const push = "guard push --confirm-destructive"
-	clone.Sh(push + " --dry-run; test ! -e .git/guard/large")
-	clone.Allows(server, push)
-	clone.With("GIT_TRACE="+clone.Path(".git/trace")).Allows(server, "amend t.txt best;"+push+"; topic u;"+push)
-	if trace := clone.Read(".git/trace"); strings.Contains(trace, "ls-remote") || server.Tip("t") != clone.Tip("t") || server.Tip("u") == "" {
-		t.Errorf("want no listing, and both branches pushed:\n%s", trace)
 	}
 }
 

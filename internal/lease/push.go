@@ -33,7 +33,7 @@ func (p *Push) Prove(ctx context.Context) (gate.Decision, error) {
 			return d, nil
 		}
 	}
-	side, err := p.Gate.RemoteSideForPush(ctx)
+	side, err := p.Gate.RemoteSide(ctx)
 	if err != nil {
 		return gate.Decision{}, err
 	}
