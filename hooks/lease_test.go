@@ -117,6 +117,36 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 	}
 }
 
+// Each of her amends adds and removes the same lines as my commit did.
+func TestALeaseTellsHerAmendFromACopy(t *testing.T) {
+	const mine = `seq 5 >t.txt; seq 6 9 >u.txt; git add .; sed -i '5a mine' app.txt; git commit -qa --amend --no-edit; git push -qf;`
+	for name, c := range map[string]struct {
+		hers   string
+		isWork bool
+	}{
+		"a new name":             {`git mv t.txt v.txt`, true},
+		"another order":          {`seq 5 | tac >t.txt`, true},
+		"other line ends":        {`sed -i "s/$/\r/" t.txt`, true},
+		"a line in another file": {`seq 6 >t.txt; seq 7 9 >u.txt`, true},
+		"a line further down":    {`sed -i "/^mine/d; 20a mine" app.txt`, true},
+		"nothing":                {`:`, false},
+		"another base":           {`git rebase -q main`, false},
+	} {
+		for then, isBack := range map[string]bool{"undo; git rebase -qf main": true, "undo; amend w.txt x": true, "git rebase -qf main; amend w.txt x": false} {
+			t.Run(name+"/"+then, func(t *testing.T) {
+				s := newScene(t, "edit 35 main")
+				s.Sh(others + mine + `ana '` + c.hers + `; git commit -qa --amend -m hers'; pull; git reset -q --hard origin/t` + "\n" +
+					strings.Replace(then, "undo", `git reset -q --hard "$(git rev-parse 'origin/t@{1}')"`, 1))
+				if c.isWork && isBack {
+					s.Refuses(s.remote, "git push -f origin t").Has("Ana")
+				} else {
+					s.Allows(s.remote, "git push -f origin t")
+				}
+			})
+		}
+	}
+}
+
 func TestAnAbortedRebaseShowsNothing(t *testing.T) {
 	for _, backend := range []string{"merge", "apply"} {
 		t.Run(backend, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -22,8 +23,10 @@ type versions struct {
 	// next maps a replaced commit to the added one that stands for it.
 	next    map[*graph.Node]*graph.Node
 	changes map[*graph.Node][]object.Change
-	// edits holds a number that is the same for commits which add and remove the same lines.
+	// edits holds a number that is the same for commits which add and remove the same lines, wherever and in whichever order.
 	edits map[*graph.Node]uint64
+	// current says which versions make the same change as a replaced commit.
+	current memo.Map[*graph.Node, bool]
 }
 
 // leaseVersions leases the dropped commits whose next version is in the new tip, and the copies of commits that would
@@ -45,7 +48,7 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 			if v.edits[original] != v.edits[n] {
 				return false, nil
 			}
-			if has, err := v.hasLease(original, v.next[n]); !has || original == n {
+			if has, err := v.hasLease(ctx, original, v.next[n]); !has || original == n {
 				return has, err
 			}
 			return landing.AreCopies(ctx, r.graph, r.trees, n, original)
@@ -166,12 +169,15 @@ func (v *versions) shareAFile(a, b *graph.Node) bool {
 }
 
 // hasLease reports whether a commit was once on the branch, and is yours or is followed by the version next, if any.
-func (v *versions) hasLease(n, next *graph.Node) (bool, error) {
+func (v *versions) hasLease(ctx context.Context, n, next *graph.Node) (bool, error) {
 	if _, seen := v.first[n]; !seen || v.isYours(n) || next == nil {
 		return seen && v.isYours(n), nil
 	}
-	if !v.cameAfter(n, next) || v.wentBack(n) {
+	if !v.cameAfter(n, next) {
 		return false, nil
+	}
+	if back, err := v.wentBack(ctx, n); back || err != nil {
+		return false, err
 	}
 	if v.isYou(v.authorships[next].Committer) || v.sameSubject(n, next) {
 		return true, nil
@@ -193,19 +199,49 @@ func (v *versions) cameAfter(n, next *graph.Node) bool {
 
 // wentBack reports whether the branch has, since it last had n, had a version that somebody else had already changed.
 // That is what undoing a pull leaves, and whatever is made of it lacks their change.
-func (v *versions) wentBack(n *graph.Node) bool {
+func (v *versions) wentBack(ctx context.Context, n *graph.Node) (bool, error) {
 	theirs := -1
 	for _, version := range append([]*graph.Node{n}, v.held...) {
 		if v.first[version] <= v.first[n] && !v.isYou(v.authorships[version].Committer) {
 			theirs = max(theirs, v.first[version])
 		}
 	}
-	outdated := map[uint64]bool{}
+	outdated := map[uint64][]*graph.Node{}
 	for _, version := range v.held {
-		outdated[v.edits[version]] = outdated[v.edits[version]] || v.first[version] < theirs
+		if v.first[version] < theirs {
+			outdated[v.edits[version]] = append(outdated[v.edits[version]], version)
+		}
 	}
-	for _, version := range append([]*graph.Node{n}, v.replaced...) {
-		delete(outdated, v.edits[version])
+	isCurrent := func(version *graph.Node) (bool, error) { return v.isCurrent(ctx, version, n) }
+	return list.Any(v.held, func(later *graph.Node) (bool, error) {
+		if v.last[later] <= v.last[n] {
+			return false, nil
+		}
+		// Nothing is lacking if they only rebased or reworded it.
+		if current, err := list.All(outdated[v.edits[later]], isCurrent); current || err != nil {
+			return false, err
+		}
+		current, err := isCurrent(later)
+		return !current, err
+	})
+}
+
+// isCurrent reports whether a version makes the same change as n, or as any commit that the push replaces.
+func (v *versions) isCurrent(ctx context.Context, version, n *graph.Node) (bool, error) {
+	current, err := v.current.Get(version, func() (bool, error) {
+		return list.Any(v.replaced, func(replaced *graph.Node) (bool, error) { return v.sameChange(ctx, version, replaced) })
+	})
+	if current || err != nil {
+		return current, err
 	}
-	return slices.ContainsFunc(v.held, func(version *graph.Node) bool { return v.last[version] > v.last[n] && outdated[v.edits[version]] })
+	return v.sameChange(ctx, version, n)
+}
+
+// sameChange is stricter than sameEdit, which does not show that somebody has renamed a file, sorted its lines or
+// converted their ends.
+func (v *versions) sameChange(ctx context.Context, a, b *graph.Node) (bool, error) {
+	if identical := slices.Equal(v.changes[a], v.changes[b]); identical || !v.sameEdit(a, b) {
+		return identical, nil
+	}
+	return landing.AreCopies(ctx, v.graph, v.trees, a, b)
 }

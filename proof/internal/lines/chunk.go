@@ -34,7 +34,7 @@ func AppendChunks(chunks []Chunk, content []byte) []Chunk {
 }
 
 // Sum adds up a number for each chunk of a text. An edit changes it by the same amount wherever the edit is made,
-// and whatever else the text holds, so Sum(new) - Sum(old) finds the same edit again. It proves nothing.
+// and whatever else the text holds, so Sum(new) - Sum(old) finds the same edit again. Other edits may have it too.
 func Sum(chunks []Chunk) (sum uint64) {
 	for _, chunk := range chunks {
 		n := uint64(chunk) + 1 // An empty line is chunk 0, and must count too.
