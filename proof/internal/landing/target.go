@@ -104,6 +104,9 @@ func (t *Target) hold(commits []*graph.Node) {
 // Tip returns the target's newest commit.
 func (t *Target) Tip() *graph.Node { return t.tip }
 
+// Size returns the number of commits.
+func (t *Target) Size() int { return len(t.commits) }
+
 // AllDiffs yields the diff of each commit.
 func (t *Target) AllDiffs(yield func(tree.Pair) bool) {
 	for _, commit := range t.commits {

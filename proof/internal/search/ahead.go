@@ -11,8 +11,8 @@ import (
 	"guard.example/guard/proof/internal/tree"
 )
 
-// manyBranches change so many paths that all diffs of the target are needed too. In one batch, git unpacks each tree once.
-const manyBranches = 256
+// manyDiffs of the branches mostly change so many paths that all diffs of the target are needed too.
+const manyDiffs = 1024
 
 // readAhead reads in batches what the branches that have not landed yet are going to need. It only saves time: it
 // leaves half of the time to the branches, and what fails here fails again in the one branch that needs it.
@@ -36,7 +36,8 @@ func (ix *index) readAhead(ctx context.Context, branches []*landing.Branch, read
 		}
 	}
 	own := len(pairs)
-	if len(branches) > manyBranches && !ix.target.IsRead() {
+	// In one batch git unpacks each tree once. A much longer history is not worth the guess.
+	if own > manyDiffs && ix.target.Size() < 2*own && !ix.target.IsRead() {
 		pairs = slices.AppendSeq(pairs, ix.target.AllDiffs)
 	}
 	if diffs, err := ix.trees.Diffs(ctx, pairs, nil); err == nil {
