@@ -113,7 +113,7 @@ func (s Search) AmongWrappers(dir state.Dir, wrappers []proof.ID, end int64, fou
 const (
 	worthParsing backward.Mark = 1 << iota
 	ofOldest
-	kindShift = iota
+	kindShift = 2
 )
 
 func (s Search) markAmong(wrappers []proof.ID) func(line []byte) backward.Mark {

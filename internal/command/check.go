@@ -54,7 +54,7 @@ func (r *checkRequest) Report(ctx context.Context) (action.Report, error) {
 			return nil, err
 		}
 	}
-	side.FetchedFrom = g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(git.ByName(refs))))
+	side.FetchedFrom = g.FetchedFrom(ctx, side, maps.Keys(git.ByName(refs)))
 	stop := r.during("Checking " + text.Count(len(refs), "ref", "refs"))
 	d, err := g.Check(ctx, side, refs)
 	stop()

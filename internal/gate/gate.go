@@ -100,7 +100,7 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 	}
 	side.Leases, side.Owners = r.Leases, r.Owners
 	if side.Place == proof.Clone {
-		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, slices.Collect(maps.Keys(namesOf(r.Updates))))
+		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, maps.Keys(namesOf(r.Updates)))
 	}
 	return g.judge(ctx, side, r.Updates)
 }
