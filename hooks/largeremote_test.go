@@ -36,6 +36,7 @@ func TestALargeRemoteOnThisMachineIsNotListed(t *testing.T) {
 		"a usual default branch":   {},
 		"another default branch":   {onRemote: "git symbolic-ref HEAD refs/heads/line"},
 		"an unborn HEAD":           {onRemote: "git symbolic-ref HEAD refs/heads/none"},
+		"a hidden default branch":  {onRemote: "git config transfer.hideRefs refs/heads/main"},
 		"a detached HEAD":          {onRemote: "git update-ref --no-deref HEAD main", listed: true},
 		"a command in between":     {inClone: "git config remote.origin.receivepack git-receive-pack", listed: true},
 		"a spelling that may vary": {onRemote: "git branch café main; git symbolic-ref HEAD refs/heads/café", listed: true},
@@ -92,5 +93,22 @@ func TestALargeRemoteIsListedForAProofThatNeedsAnotherRef(t *testing.T) {
 	s.remote.Git("branch", "copy", "t")
 	if n := s.listings("git push -f"); n != 1 {
 		t.Errorf("all refs were listed %d times", n)
+	}
+}
+
+// Her commit on the protected branch has the author, the date and the file of the one that the push drops.
+func TestACommitOfAProtectedBranchIsNoNextVersion(t *testing.T) {
+	for name, then := range map[string]string{
+		"if few refs are read":   ``,
+		"if all refs are listed": `git config remote.origin.receivepack git-receive-pack`,
+		"if it has moved on":     `(cd ../src; on release; add later x; git push -q ../remote.git release)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newLargeScene(t, "")
+			s.Sh(others + `ana 'edit 5 a; git switch -qc release main; edit 30 b; git push -q ../remote.git release'
+				pull; git reset -q --hard t~; git rebase -q origin/release
+				echo 'protected = ["refs/heads/release"]' >.guard.toml;` + then)
+			s.Refuses(s.remote, "git push -f origin t").Has("Ana")
+		})
 	}
 }

@@ -56,6 +56,7 @@ ana() { there Ana "$@"; }
 forge() { there Forge "$@"; }
 pull() { git pull -q --rebase; }
 undo() { git reset -q --hard ORIG_HEAD; }
+fixup() { echo "$2" >"$1"; git add .; git commit -q --amend --no-edit; }
 export GIT_AUTHOR_DATE='2024-01-01 00:00Z' # As a script would, everyone makes all their commits in one second.
 `
 
@@ -81,6 +82,10 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"my rework of hers, done again":            {`ana add hers x; pull; amend hers y; git push -qf; git reset -q --hard 't@{1}'; amend hers z`, ""},
 		"her two, rebased by her and one reworked": {`ana 'add a a; add b b'; pull; ana git rebase -q main; pull; git rebase -qf main; amend b c`, ""},
 		"a stack on her amended branch":            {`ana 'add hers x; git push -q ../remote.git t:low'; pull; add top x; git push -q; (cd ../src; on t; as Ana amend hers y; git push -qf ../remote.git t:low); git fetch -q; git rebase -q --onto origin/low t~`, ""},
+		"her amend, pulled again and reworked":     {`ana fixup hers x; pull; undo; fixup mine x; git reset -q --hard origin/t; fixup hers y`, ""},
+		"my rework, compared with hers":            {`ana fixup hers x; pull; fixup hers y; git reset -q --hard origin/t; undo`, ""},
+		"my rework undone, between two updates":    {`old=$(git rev-parse t); forge git rebase -q main; pull; fixup mine x; git push -qf; forge git rebase -qf main; git reset -q --hard $old`, ""},
+		"her new name, changed again":              {`ana 'git mv t.txt u.txt; fixup u.txt draft'; pull; git mv u.txt v.txt; fixup v.txt draft`, ""},
 		"an address in other letters":              {`git config user.email DEV@example.com; amend t.txt b`, ""},
 		"an address from the environment":          {`export GIT_COMMITTER_EMAIL=bot@example.com GIT_AUTHOR_EMAIL=bot@example.com; add a a; git push -q; amend a b`, ""},
 
@@ -92,6 +97,11 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"her amend of mine, undone and rebased":    {`ana amend t.txt hers; pull; undo; git rebase -q main`, "Ana"},
 		"her amend of mine, and mine picked again": {`old=$(git rev-parse t); ana amend t.txt hers; pull; git reset -q --hard main; pick $old; amend t.txt mine`, "Ana"},
 		"her amend of hers, rebased and undone":    {`ana add hers x; pull; old=$(git rev-parse t); ana amend hers y; pull; git rebase -q main; git push -qf; git reset -q --hard $old; amend hers z`, "Ana"},
+		"her amend of mine, undone twice":          {`ana fixup hers x; pull; undo; fixup mine x; pull; undo`, "Ana"},
+		"her amend, undone twice and amended":      {`ana fixup hers x; pull; undo; fixup mine x; pull; undo; fixup mine y`, "Ana"},
+		"her amend of mine, rebased and undone":    {`old=$(git rev-parse t); ana fixup hers x; pull; git rebase -q main; git reset -q --hard $old`, "Ana"},
+		"the same, under an update by rebase":      {`old=$(git rev-parse t); ana fixup hers x; pull; git rebase -q main; git reset -q --hard $old; forge git rebase -q main`, "Forge"},
+		"her amend, undone on a branch made anew":  {`old=$(git rev-parse t); ana 'export GIT_COMMITTER_DATE=2099-01-01T00:00Z; fixup hers x'; pull; git reflog expire --expire=now refs/heads/t; git reset -q --hard origin/t; git reset -q --hard $old; fixup mine x`, "Ana"},
 		"her amend that takes something out":       {`echo key >secret; git add .; amend t.txt b; git push -qf; ana 'git rm -q secret; git commit -q --amend --no-edit'; amend t.txt c`, "Ana"},
 		"hers rebased by me, and then dropped":     {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other kept":       {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
@@ -145,6 +155,17 @@ func TestALeaseTellsHerAmendFromACopy(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A list to which everyone appends conflicts in each rebase, so no version is a copy of another.
+func TestALeaseCoversARebaseAfterHersWhenBothHadConflicts(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh(others + `append() { echo $1 >>app.txt; save $1; }
+		resolve() { git rebase -q $1 >/dev/null 2>&1 || { git checkout -q $1 app.txt; echo mine >>app.txt; git add .; GIT_EDITOR=: git rebase --continue; }; }
+		append mine; git push -q
+		ana 'on main; append one; on t; resolve main'; pull
+		ana 'on main; append two'; git fetch -q; resolve origin/main`)
+	s.Allows(s.remote, "git push -f origin t")
 }
 
 func TestAnAbortedRebaseShowsNothing(t *testing.T) {

@@ -30,6 +30,8 @@ type evaluation struct {
 	containers, archives, lasting *witnesses
 	// carriers are the other lasting branches, and pulls the pull refs that may vouch.
 	carriers, pulls *witnesses
+	// knowsContainers says that there are containers, and that none is left out or yet to be fetched.
+	knowsContainers bool
 }
 
 // pending is an update that needs a look at history.

@@ -27,6 +27,8 @@ type versions struct {
 	edits map[*graph.Node]uint64
 	// current says which versions make the same change as a replaced commit.
 	current memo.Map[*graph.Node, bool]
+	// undone holds the results of lastUndone.
+	undone memo.Map[int, int]
 }
 
 // leaseVersions leases the dropped commits whose next version is in the new tip, and the copies of commits that would
@@ -170,21 +172,19 @@ func (v *versions) shareAFile(a, b *graph.Node) bool {
 
 // hasLease reports whether a commit was once on the branch, and is yours or is followed by the version next, if any.
 func (v *versions) hasLease(ctx context.Context, n, next *graph.Node) (bool, error) {
-	if _, seen := v.first[n]; !seen || v.isYours(n) || next == nil {
-		return seen && v.isYours(n), nil
-	}
-	if !v.cameAfter(n, next) {
+	if _, seen := v.first[n]; !seen || !v.isYours(n) && (next == nil || !v.cameAfter(n, next)) {
 		return false, nil
 	}
+	// A commit of yours may be somebody else's amend, which you have only rebased.
 	if back, err := v.wentBack(ctx, n); back || err != nil {
 		return false, err
 	}
-	if v.isYou(v.authorships[next].Committer) || v.sameSubject(n, next) {
+	if v.isYours(n) || v.isYou(v.authorships[next].Committer) || v.sameSubject(n, next) {
 		return true, nil
 	}
 	// A commit that only came with a rebase on the default branch is no version of anything here.
 	_, inDefault, err := v.containers.holding(next, v.Update.Ref)
-	return !inDefault && len(v.containers.tips) > 0 && err == nil, err
+	return !inDefault && v.knowsContainers && err == nil, err
 }
 
 // cameAfter reports whether next first came to the branch after n. If the branch was only reset to it, as to a backup,
@@ -195,53 +195,4 @@ func (v *versions) cameAfter(n, next *graph.Node) bool {
 	}
 	made := slices.Contains(v.lease.Made, v.heldTips()[v.first[next]].ID)
 	return made || v.authorships[next].Committer.Time >= v.authorships[n].Committer.Time
-}
-
-// wentBack reports whether the branch has, since it last had n, had a version that somebody else had already changed.
-// That is what undoing a pull leaves, and whatever is made of it lacks their change.
-func (v *versions) wentBack(ctx context.Context, n *graph.Node) (bool, error) {
-	theirs := -1
-	for _, version := range append([]*graph.Node{n}, v.held...) {
-		if v.first[version] <= v.first[n] && !v.isYou(v.authorships[version].Committer) {
-			theirs = max(theirs, v.first[version])
-		}
-	}
-	outdated := map[uint64][]*graph.Node{}
-	for _, version := range v.held {
-		if v.first[version] < theirs {
-			outdated[v.edits[version]] = append(outdated[v.edits[version]], version)
-		}
-	}
-	isCurrent := func(version *graph.Node) (bool, error) { return v.isCurrent(ctx, version, n) }
-	return list.Any(v.held, func(later *graph.Node) (bool, error) {
-		if v.last[later] <= v.last[n] {
-			return false, nil
-		}
-		// Nothing is lacking if they only rebased or reworded it.
-		if current, err := list.All(outdated[v.edits[later]], isCurrent); current || err != nil {
-			return false, err
-		}
-		current, err := isCurrent(later)
-		return !current, err
-	})
-}
-
-// isCurrent reports whether a version makes the same change as n, or as any commit that the push replaces.
-func (v *versions) isCurrent(ctx context.Context, version, n *graph.Node) (bool, error) {
-	current, err := v.current.Get(version, func() (bool, error) {
-		return list.Any(v.replaced, func(replaced *graph.Node) (bool, error) { return v.sameChange(ctx, version, replaced) })
-	})
-	if current || err != nil {
-		return current, err
-	}
-	return v.sameChange(ctx, version, n)
-}
-
-// sameChange is stricter than sameEdit, which does not show that somebody has renamed a file, sorted its lines or
-// converted their ends.
-func (v *versions) sameChange(ctx context.Context, a, b *graph.Node) (bool, error) {
-	if identical := slices.Equal(v.changes[a], v.changes[b]); identical || !v.sameEdit(a, b) {
-		return identical, nil
-	}
-	return landing.AreCopies(ctx, v.graph, v.trees, a, b)
 }

@@ -28,6 +28,8 @@ type Side struct {
 	Place Place
 	// Refs holds every ref. A HEAD among them names the default branch, so that of a clone with a work tree is left out.
 	Refs []Ref
+	// Partial says that Refs lacks some after all. No proof then rests on what the refs do not reach.
+	Partial bool
 	// Unconfirmed holds the tracking refs that may be stale. They vouch for nothing, and still tell which branch is the default.
 	Unconfirmed map[RefName]bool
 	// Remotes names the remotes of a clone.

@@ -54,6 +54,7 @@ func (e *evaluation) findWitnesses(context.Context) error {
 	e.carriers = e.newWitnesses(slices.DeleteFunc(slices.Clone(rest), func(ref Ref) bool { return ref.Name.Kind() == Tag }))
 	e.pulls = e.newWitnesses(e.usablePulls())
 	e.containers = e.newWitnesses(slices.Concat(first, protected))
+	e.knowsContainers = !e.side.Partial && len(e.containers.tips) == max(1, len(first)+len(protected))
 	e.archives = e.newWitnesses(archives)
 	e.lasting = e.newWitnesses(slices.Concat(first, protected, archives, rest))
 	return nil

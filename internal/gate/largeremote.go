@@ -8,7 +8,7 @@ import (
 )
 
 // FewRemoteRefs reads a large remote on this machine: the given refs, and those that decide which branch is its default.
-// The side is a part of what [Gate.RemoteSide] would list.
+// The side is a part of what [Gate.RemoteSide] would list if the remote hid no refs. A hidden one holds work like any other.
 func (g Gate) FewRemoteRefs(ctx context.Context, names ...proof.RefName) (_ proof.Side, known bool) {
 	if len(names) > fewUpdates {
 		return proof.Side{}, false
@@ -21,8 +21,8 @@ func (g Gate) FewRemoteRefs(ctx context.Context, names ...proof.RefName) (_ proo
 	return proof.Side{Place: proof.Remote, Refs: refs, Upstream: upstream}, err == nil
 }
 
-// DecideByFewRefs is [Gate.DecideRemote] for the side that FewRemoteRefs has returned. A ref that is left out could
-// only have vouched, so what this allows the whole list allows too.
+// DecideByFewRefs is [Gate.DecideRemote] for the side that FewRemoteRefs has returned. No proof rests on the absence
+// of a ref from a partial side, so what this allows the whole list allows too.
 func (g Gate) DecideByFewRefs(ctx context.Context, side proof.Side, named []proof.Update, r Request) (_ Decision, proven bool) {
 	updates := followSymbolic(side.Refs, named)
 	side, err := g.WithSettings(side)
@@ -32,7 +32,7 @@ func (g Gate) DecideByFewRefs(ctx context.Context, side proof.Side, named []proo
 	if err != nil {
 		return Decision{}, false
 	}
-	d := g.judge(ctx, withoutRetained(side), updates)
+	d := g.judge(ctx, partial(side), updates)
 	return d, d.Allowed()
 }
 

@@ -30,7 +30,7 @@ func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, prov
 		return Decision{}, false
 	}
 	r.Owners = nil // Their record is checked against every ref.
-	d := g.judgeOwn(ctx, withoutRetained(side), r)
+	d := g.judgeOwn(ctx, partial(side), r)
 	return d, d.Allowed()
 }
 
@@ -54,7 +54,7 @@ func (g Gate) decideRemoteByDefaults(ctx context.Context, side proof.Side, updat
 		wanted[name], wanted[target] = true, true
 	}
 	side.Refs = slices.DeleteFunc(slices.Clone(side.Refs), func(ref proof.Ref) bool { return !wanted[ref.Name] })
-	d := g.judge(ctx, withoutRetained(side), updates)
+	d := g.judge(ctx, partial(side), updates)
 	return d, d.Allowed()
 }
 
@@ -125,8 +125,8 @@ func (g Gate) namedRefs(ctx context.Context, place proof.Place, names []proof.Re
 	return g.listRefs(ctx, place, patterns)
 }
 
-// withoutRetained is for a side that lacks the refs by which that proof holds. It would read thousands of commits in vain.
-func withoutRetained(side proof.Side) proof.Side {
-	side.Withheld = append(side.Withheld, proof.Retained)
+// partial marks a side that lacks refs. Those are the ones by which retained holds, so it would read thousands of commits in vain.
+func partial(side proof.Side) proof.Side {
+	side.Partial, side.Withheld = true, append(side.Withheld, proof.Retained)
 	return side
 }

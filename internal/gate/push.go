@@ -88,7 +88,7 @@ func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proo
 	if side.Leases, err = g.leases(ctx, r, updates, updates); err != nil {
 		return Decision{}, false
 	}
-	d := g.judge(ctx, withoutRetained(side), updates)
+	d := g.judge(ctx, partial(side), updates)
 	return d, d.Allowed()
 }
 
