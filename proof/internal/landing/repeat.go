@@ -115,8 +115,8 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 	}
 	var found []repeat
 	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
-	changedBy := map[lines.Change][]int{}
-	_, referenceIsText, err := t.trees.Texts(ctx, f.reference().File)
+	changedBy := map[lines.Mark][]int{}
+	reference, referenceIsText, err := t.trees.Texts(ctx, f.reference().File)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,10 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 			changedBy[line] = append(changedBy[line], i)
 		}
 	}
-	v := versions{t.trees, f.reference().File, map[object.ID][]lines.Edit{}}
+	if len(changedBy) == 0 {
+		return found, nil
+	}
+	v := versions{t.trees, reference[0], map[object.ID][]lines.Edit{f.reference().ID: nil}}
 	slices.SortStableFunc(f.work, oldestFirst)
 	var soFar []lines.Edit
 	for _, work := range f.work {
@@ -163,7 +166,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 // changedLines is what a revision does to a file's lines, if both versions are text.
 type changedLines struct {
 	areText     bool
-	distinctive []lines.Change
+	distinctive []lines.Mark
 }
 
 // changedLines remembers its answers, since every branch that was open at the time asks about a revision of the target.
@@ -177,21 +180,21 @@ func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, er
 		return changedLines{}, err
 	}
 	changed := changedLines{true, lines.Distinctive(texts[0], texts[1])}
-	t.changed.Store(files, changed, texts[0].Size()+texts[1].Size()) // Its lines may hold on to both texts.
+	t.changed.Store(files, changed, 1+len(changed.distinctive))
 	return changed, nil
 }
 
 // sharingALine returns the positions of the target's revisions that have a line in common with the work. It notes them
 // under the lines that the work adds, so that they are compared with later work on those lines too.
-func sharingALine(work revision, changedBy map[lines.Change][]int) []int {
+func sharingALine(work revision, changedBy map[lines.Mark][]int) []int {
 	var alike []int
 	for _, line := range list.Distinct(work.superseded) {
-		alike = append(alike, changedBy[line]...)
+		alike = append(alike, changedBy[line.Mark()]...)
 	}
 	slices.Sort(alike)
 	alike = slices.Compact(alike)
 	for _, line := range list.Distinct(work.superseded) {
-		if removal := (lines.Change{Line: line.Line}); line.Added && line.HasWords() {
+		if removal := (lines.Change{Line: line.Line}).Mark(); line.Added && line.HasWords() {
 			changedBy[removal] = append(changedBy[removal], alike...)
 		}
 	}
@@ -201,23 +204,24 @@ func sharingALine(work revision, changedBy map[lines.Change][]int) []int {
 // versions holds the edits by which versions of a file depart from one reference.
 type versions struct {
 	trees     *tree.Store
-	reference object.File
+	reference lines.Text
 	known     map[object.ID][]lines.Edit
 }
 
 // edits takes a version that is no text for an empty one, which differs everywhere.
 func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error) {
-	if edits, known := v.known[e.ID]; known || e.ID == v.reference.ID {
+	if edits, known := v.known[e.ID]; known {
 		return edits, nil
 	}
-	texts, areText, err := v.trees.Texts(ctx, v.reference, e.File)
-	if !areText && err == nil {
-		texts, _, err = v.trees.Texts(ctx, v.reference, object.File{})
-	}
+	texts, isText, err := v.trees.Texts(ctx, e.File)
 	if err != nil {
 		return nil, err
 	}
-	v.known[e.ID] = lines.Edits(texts[0], texts[1])
+	var text lines.Text
+	if isText {
+		text = texts[0]
+	}
+	v.known[e.ID] = lines.Edits(v.reference, text)
 	return v.known[e.ID], nil
 }
 

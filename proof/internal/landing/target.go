@@ -87,10 +87,10 @@ func Among(g *graph.Graph, trees *tree.Store, commits []*graph.Node) *Target {
 }
 
 func newTarget(g *graph.Graph, trees *tree.Store, tip *graph.Node, has *graph.Reach) *Target {
-	const mostBytes = 16 << 20
+	const mostLines = 1 << 18
 	return &Target{
 		graph: g, trees: trees, tip: tip, has: has, changes: map[object.Path][]Change{}, fileNames: map[string]bool{},
-		changed: memo.Cache[[2]object.File, changedLines]{Most: mostBytes},
+		changed: memo.Cache[[2]object.File, changedLines]{Most: mostLines},
 	}
 }
 

@@ -1,6 +1,9 @@
 package lines
 
-import "slices"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // Change is a line that an edit adds or removes. Only edits that have one in common can repeat each other.
 type Change struct {
@@ -10,6 +13,14 @@ type Change struct {
 	// matched only with an edit that has nothing else.
 	amongWords bool
 }
+
+// Mark stands for a Change, whose line would keep its whole text in memory. Different changes may have the same.
+type Mark uint64
+
+var markSeed = maphash.MakeSeed()
+
+// Mark returns the change's mark.
+func (c Change) Mark() Mark { return Mark(maphash.Comparable(markSeed, c)) }
 
 // HasWords reports whether the line holds a letter or a digit.
 func (c Change) HasWords() bool { return hasWords(c.Line) }
@@ -22,8 +33,8 @@ func changes(removed, added []string, amongWords bool) []Change {
 	return all
 }
 
-// Distinctive returns the lines by which the edits from old to new can be known again among those of Superseded.
-func Distinctive(old, new Text) []Change {
+// Distinctive marks the lines by which the edits from old to new can be known again among those of Superseded.
+func Distinctive(old, new Text) []Mark {
 	var all []Change
 	for _, h := range hunks(old, new) {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
@@ -33,7 +44,11 @@ func Distinctive(old, new Text) []Change {
 			all = append(all, changes(removed, added, false)...)
 		}
 	}
-	return all
+	marks := make([]Mark, len(all))
+	for i, change := range all {
+		marks[i] = change.Mark()
+	}
+	return marks
 }
 
 // Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with

@@ -26,7 +26,10 @@ type Edit struct {
 func Edits(base, side Text) []Edit {
 	var edits []Edit
 	for _, h := range hunks(base, side) {
-		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base, added: side[h.from:h.to]}
+		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base}
+		for _, line := range side[h.from:h.to] {
+			e.added = append(e.added, strings.Clone(line)) // So the rest of the version need not stay in memory.
+		}
 		for line := h.start; line < h.end; line++ {
 			e.removed = append(e.removed, line)
 		}

@@ -16,15 +16,6 @@ func Split(content string) Text {
 
 func (t Text) String() string { return strings.Join(t, "") }
 
-// Size is about the memory that the text takes, in bytes.
-func (t Text) Size() (size int) {
-	const perLine = 16
-	for _, line := range t {
-		size += perLine + len(line)
-	}
-	return size
-}
-
 // IsBinary reports whether git would not merge the content by lines.
 func (t Text) IsBinary() bool {
 	unsniffed := 8000 // So far git looks for a NUL.
