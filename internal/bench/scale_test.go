@@ -23,6 +23,8 @@ func BenchmarkTenfold(b *testing.B) {
 		{"commits", 3000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
 			return generate(w, "repo", size, 200), "guard check"
 		}},
+		{"large-files", 2, squashOfLargeFiles},
+		{"long-lines", 12, revisionsOfLongLines},
 		{"records", 20_000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
 			r := w.Init("repo").Guarded()
 			r.Sh("git branch t; git branch -d t")
@@ -53,4 +55,25 @@ func pushOf(w *testrepos.World, size int) (*testrepos.Repo, string) {
 	}
 	server.Write("../input", input.String())
 	return server, "guard-receive <../input"
+}
+
+// squashOfLargeFiles has a branch edit so many files that are too large for the cache. Its squash was edited, so guard
+// also looks for the commit that is most like it.
+func squashOfLargeFiles(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	r := w.Init("repo")
+	r.Sh(fmt.Sprintf(`for i in $(seq %d); do seq -f "$i %%g" 150000 >large$i; done; git add .; git commit -qm large
+		topic; sed -i '1s/$/ t/' large*; git commit -qam first; sed -i '2s/$/ t/' large*; git commit -qam second
+		git checkout -q main; sed -i '$s/$/ main/' large*; git commit -qam meanwhile
+		git merge -q --squash t; sed -i '2s/$/ edited/' large1; git commit -qam squash`, size))
+	return r, "! guard check t"
+}
+
+// revisionsOfLongLines has main revise a minified file so many times, while a branch takes back an edit of that file.
+func revisionsOfLongLines(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	r := w.Init("repo")
+	r.Sh(fmt.Sprintf(`{ seq 20; seq -s , 250000; } >minified; git add .; git commit -qm minified
+		topic; sed -i '1s/.*/a false start/' minified; git commit -qam first; sed -i '1s/.*/the fix/' minified; git commit -qam second
+		git checkout -q main; for i in $(seq %d); do sed -i "\$s/^/$i;/" minified; git commit -qam "revision $i"; done
+		git merge -q --squash t; git commit -qm squash`, size))
+	return r, "guard check t"
 }
