@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"sort"
 	"time"
 
@@ -18,18 +19,17 @@ import (
 
 // EndOfWrappers returns an offset in the log that is after the records of some wrappers. The newest was made at the given time.
 func EndOfWrappers(dir state.Dir, wrappers []proof.ID, made time.Time) int64 {
-	if end, found := endByTime(dir, wrappers[0], made); found {
+	wanted := setOf(wrappers)
+	mayBeWanted := func(line []byte) bool {
+		if wrapper, isLast := lastField(line, len(wrappers[0])); isLast {
+			return wanted[proof.ID(wrapper)]
+		}
+		return bytes.Contains(line, []byte(`"wrapper"`))
+	}
+	if end, found := endByTime(dir, wrappers[0], made, mayBeWanted); found {
 		return end
 	}
-	wanted := setOf(wrappers)
-	mark := func(line []byte) backward.Mark {
-		wrapper, isLast := lastField(line, len(wrappers[0]))
-		if isLast && wanted[proof.ID(wrapper)] || !isLast && bytes.Contains(line, []byte(`"wrapper"`)) {
-			return worthParsing
-		}
-		return backward.Unmarked
-	}
-	for line, err := range backward.Marked(Path(dir), backward.FromEnd, mark) {
+	for line, err := range backward.Marked(Path(dir), backward.FromEnd, backward.MarkIf(mayBeWanted)) {
 		if err != nil {
 			return backward.FromEnd // The failure is met again when the lines are read.
 		}
@@ -44,8 +44,8 @@ func EndOfWrappers(dir state.Dir, wrappers []proof.ID, made time.Time) int64 {
 const window = 1 << 20
 
 // endByTime returns an offset well after the last record of a wrapper, or the end of a short log. Times are only a guess
-// at where that is, since clocks are set back, so the guess counts only if the records are there.
-func endByTime(dir state.Dir, wrapper proof.ID, made time.Time) (end int64, found bool) {
+// at where that is, since clocks are set back, so the guess counts only if the records are there, and unwanted ones follow.
+func endByTime(dir state.Dir, wrapper proof.ID, made time.Time, mayBeWanted func(line []byte) bool) (end int64, found bool) {
 	file, err := os.Open(Path(dir))
 	if err != nil {
 		return 0, false
@@ -64,9 +64,14 @@ func endByTime(dir state.Dir, wrapper proof.ID, made time.Time) (end int64, foun
 		return err != nil || !at.Before(made)
 	})
 	start := int64(max(0, after-1)) * step
-	n, _ := file.ReadAt(buffer, start)
-	found = n == window && bytes.Contains(buffer[:n/2], []byte(wrapper)) && !bytes.Contains(buffer[n/2:], []byte(wrapper))
-	return start + int64(bytes.LastIndexByte(buffer, '\n')) + 1, found
+	if n, _ := file.ReadAt(buffer, start); n < window || !bytes.Contains(buffer[:window/2], []byte(wrapper)) {
+		return 0, false
+	}
+	// One record may be longer than the window, and a slower operation may write after a newer one.
+	pieces := bytes.Split(buffer[window/2:], []byte("\n"))
+	lines, cutOff := pieces[:len(pieces)-1], pieces[len(pieces)-1]
+	isWanted := func(line []byte) bool { return mayBeWanted(bytes.TrimSpace(line)) }
+	return start + window - int64(len(cutOff)), len(lines) > 1 && !slices.ContainsFunc(lines, isWanted)
 }
 
 // lookBack is how many lines are read past the one that a search was for.

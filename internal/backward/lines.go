@@ -20,14 +20,8 @@ func Lines(path string) iter.Seq2[[]byte, error] {
 
 // Matching is Lines for those that match, which is asked on several cores at once.
 func Matching(path string, matches func(line []byte) bool) iter.Seq2[[]byte, error] {
-	mark := func(line []byte) Mark {
-		if matches(line) {
-			return 1
-		}
-		return Unmarked
-	}
 	return func(yield func([]byte, error) bool) {
-		for line, err := range Marked(path, FromEnd, mark) {
+		for line, err := range Marked(path, FromEnd, MarkIf(matches)) {
 			if (line.Mark != Unmarked || err != nil) && !yield(line.Text, err) {
 				return
 			}
@@ -40,6 +34,16 @@ type Mark uint64
 
 // Unmarked is for a line that is of no use.
 const Unmarked Mark = 0
+
+// MarkIf gives the same mark to all the lines that match.
+func MarkIf(matches func(line []byte) bool) func(line []byte) Mark {
+	return func(line []byte) Mark {
+		if matches(line) {
+			return 1
+		}
+		return Unmarked
+	}
+}
 
 // Line is a line that has been marked.
 type Line struct {

@@ -71,3 +71,23 @@ func TestARecordIsFoundWhereverItIsInALongLog(t *testing.T) {
 		r.Exits(2, "guard", "restore", "never")
 	}
 }
+
+func TestNoRecordIsCutOffAfterTheFirstOfTheNewestWrapper(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev")
+	older, slow, tip := lone(r, "older"), lone(r, "slow"), lone(r, "tip")
+	before := keepsNameless(r, older, "refs/heads/fix", "")
+	slower, newest := keepsNameless(r, slow, "refs/heads/fix", ""), keepsNameless(r, tip, "refs/heads/fix", "")
+	ofOtherRef := strings.NewReplacer("heads/fix", "heads/other").Replace
+	earlierTips := strings.Repeat(fmt.Sprintf(",%q", r.Tip("main")), 30_000)
+	for name, c := range map[string]struct {
+		after string
+		want  proof.ID
+	}{
+		"long-record":      {strings.Replace(newest, "]", earlierTips+"]", 1), tip},
+		"slower-operation": {strings.Repeat(ofOtherRef(slower), 8000) + slower, slow},
+	} {
+		r.Write(".git/guard/log.jsonl", before+ofOtherRef(newest)+c.after)
+		restores(r, proof.Branch.Ref(name), c.want, "fix", "--as", name)
+	}
+}
