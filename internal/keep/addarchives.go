@@ -34,16 +34,11 @@ func AddArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref, when
 }
 
 func noteArchives(ctx context.Context, repo *git.Repo, archives []proof.Ref) error {
-	file, err := state.In(repo.CommonDir).Lock(ctx, waitingArchives)
-	if err != nil {
-		return err
-	}
-	lines := []byte("\n") // That ends whatever a crash has left.
+	var lines []byte
 	for _, archive := range archives {
 		lines = fmt.Appendf(lines, "%s %s\n", archive.ID, archive.Name)
 	}
-	_, err = file.Write(lines)
-	return errors.Join(err, file.Sync(), file.Close())
+	return appendSynced(ctx, repo, waitingArchives, lines)
 }
 
 func archivesWait(dir state.Dir) bool {

@@ -122,13 +122,29 @@ func lentBases(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	return repo.Common().Below(ctx, lent[:min(len(lent), maxLentBases)], rewindMargin)
 }
 
-// unpack stores the packs that any of the wrappers hold, where g writes objects.
-func unpack(ctx context.Context, g git.Git, wrappers ...proof.ID) error {
-	names := make([]proof.ID, len(wrappers))
-	for i, wrapper := range wrappers {
-		names[i] = wrapper + ":" + packEntry
+// unpackApart returns a Git that sees the packs of the sources, and writes objects only to a scratch directory.
+// The caller removes that.
+func unpackApart(ctx context.Context, repo *git.Repo, sources ...Source) (g git.Git, scratch string, err error) {
+	if scratch, err = os.MkdirTemp("", "guard-restore"); err != nil {
+		return g, "", err
 	}
-	blobs, err := g.ReadObjects(ctx, names...)
+	g = repo.WritingObjectsTo(scratch).WithoutLazyFetch()
+	if err := unpack(ctx, g, sources...); err != nil {
+		return g, "", errors.Join(err, os.RemoveAll(scratch))
+	}
+	return g, scratch, nil
+}
+
+// unpack stores the packs that the wrappers of any of the sources hold, where g writes objects.
+func unpack(ctx context.Context, g git.Git, sources ...Source) error {
+	var names []proof.ID
+	for _, source := range sources {
+		if source.Wrapper != "" {
+			names = append(names, source.Wrapper+":"+packEntry)
+		}
+	}
+	slices.Sort(names)
+	blobs, err := g.ReadObjects(ctx, slices.Compact(names)...)
 	for _, blob := range blobs {
 		if _, pack, found := bytes.Cut(blob.Content, []byte("\n")); found && err == nil {
 			err = g.IndexPack(ctx, pack)

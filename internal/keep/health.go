@@ -116,7 +116,7 @@ func (h health) ref(reflog string) []Fault {
 			}
 		}
 		fresh := name + "." + rand.Text()
-		if err := root.WriteFile(fresh, []byte(h.repo.Hash.ID(anchor(h.repo.Hash))+"\n"), 0o666); err != nil {
+		if err := root.WriteFile(fresh, []byte(anchorID(h.repo.Hash)+"\n"), 0o666); err != nil {
 			return err
 		}
 		return errors.Join(h.chownIfRoot(root, fresh), root.Rename(fresh, name))

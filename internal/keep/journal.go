@@ -11,21 +11,20 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
-	"guard.example/guard/proof"
 )
 
 // The shim of reference-transaction knows the journal's name.
 const journalFile = "journal"
 
-// appendToJournal adds a wrapper to the journal.
-func appendToJournal(ctx context.Context, repo *git.Repo, wrapper proof.ID) error {
-	journal, err := state.In(repo.CommonDir).Lock(ctx, journalFile)
+// appendSynced adds lines to a file of what waits for a transaction to end.
+func appendSynced(ctx context.Context, repo *git.Repo, name string, lines []byte) error {
+	file, err := state.In(repo.CommonDir).Lock(ctx, name)
 	if err != nil {
 		return err
 	}
 	// The first newline ends whatever a crash has left.
-	_, err = fmt.Fprintf(journal, "\n%s\n", wrapper)
-	return errors.Join(err, journal.Sync(), journal.Close())
+	_, err = fmt.Fprintf(file, "\n%s", lines)
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // CallAfterCommit has the shim start guard after each transaction, for as long as the log waits for an outcome. The shims

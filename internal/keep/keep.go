@@ -34,7 +34,7 @@ func Save(ctx context.Context, repo *git.Repo, tips []Tip, when When) (proof.ID,
 	switch {
 	case err != nil:
 	case when == AfterTransaction:
-		err = appendToJournal(ctx, repo, wrapper)
+		err = appendSynced(ctx, repo, journalFile, []byte(wrapper+"\n"))
 	default:
 		err = addToReflog(ctx, repo, wrapper)
 	}

@@ -100,9 +100,8 @@ func Wrappers(ctx context.Context, g git.Git) (wrappers []proof.ID, _ error) {
 	if len(wrappers) == 0 {
 		return nil, nil
 	}
-	hash := git.HashOf(wrappers[0])
-	anchorID := hash.ID(anchor(hash))
-	return slices.DeleteFunc(wrappers, func(id proof.ID) bool { return id == anchorID }), nil
+	resting := anchorID(git.HashOf(wrappers[0]))
+	return slices.DeleteFunc(wrappers, func(id proof.ID) bool { return id == resting }), nil
 }
 
 // Roots returns objects that reach all the commits which some wrappers keep. Those in a wrapper's pack may be missing.

@@ -10,15 +10,11 @@ import (
 // Pack returns a pack of the tip and its history, down to the bases, or git.ErrPackTooLarge past limit bytes.
 // It writes nothing in the repository.
 func (r *Restoration) Pack(ctx context.Context, bases []proof.ID, limit int) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "guard-restore")
+	g, scratch, err := unpackApart(ctx, r.repo, r.From)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	g := r.repo.WritingObjectsTo(scratch).WithoutLazyFetch()
-	if err := unpack(ctx, g, wrappersOf([]Source{r.From})...); err != nil {
-		return nil, err
-	}
 	for _, tag := range r.tags {
 		if err := g.WriteObject(ctx, tag); err != nil {
 			return nil, err

@@ -64,7 +64,7 @@ func writeReflog(ctx context.Context, repo *git.Repo, wrappers []proof.ID) error
 		return nil
 	}
 	g := refWriter(repo).CommittingNowAs(authorName, authorEmail) // A backdated entry would expire at once.
-	return g.MoveThrough(ctx, Ref, "guard: keep", append(wrappers, repo.Hash.ID(anchor(repo.Hash))))
+	return g.MoveThrough(ctx, Ref, "guard: keep", append(wrappers, anchorID(repo.Hash)))
 }
 
 // refWriter returns a Git that waits a little for a lock on Ref, and runs no reference-transaction hook. guard's own

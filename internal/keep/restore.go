@@ -39,15 +39,11 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "guard-restore")
+	g, scratch, err := unpackApart(ctx, repo, slices.Concat(m.choices, m.related)...)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	g := repo.WritingObjectsTo(scratch).WithoutLazyFetch()
-	if err := unpack(ctx, g, wrappersOf(slices.Concat(m.choices, m.related))...); err != nil {
-		return nil, err
-	}
 	r := &Restoration{repo: repo}
 	if err := r.choose(ctx, g, m.choices); err != nil {
 		return nil, err
@@ -61,17 +57,6 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 	live, _ := liveTips(ctx, repo, r.From.Ref) // Without them more tips are named, which is no reason not to restore.
 	r.Others, err = tipsHoldingMore(ctx, g, r.target, live, m.related)
 	return r, err
-}
-
-func wrappersOf(sources []Source) []proof.ID {
-	var wrappers []proof.ID
-	for _, source := range sources {
-		if source.Wrapper != "" {
-			wrappers = append(wrappers, source.Wrapper)
-		}
-	}
-	slices.Sort(wrappers)
-	return slices.Compact(wrappers)
 }
 
 // choose takes the first tip that is still whole.
@@ -136,7 +121,7 @@ func (r *Restoration) checkFree(ctx context.Context) error {
 
 // Apply creates the ref.
 func (r *Restoration) Apply(ctx context.Context) error {
-	if err := unpack(ctx, r.repo.Common().WithoutLazyFetch(), wrappersOf([]Source{r.From})...); err != nil {
+	if err := unpack(ctx, r.repo.Common().WithoutLazyFetch(), r.From); err != nil {
 		return err
 	}
 	if len(r.tags) > 0 {

@@ -26,7 +26,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 			yield(nil, err)
 			return
 		}
-		batch, anchorID := parseIDs(journal), repo.Hash.ID(anchor(repo.Hash))
+		batch, resting := parseIDs(journal), anchorID(repo.Hash)
 		slices.Reverse(batch)
 		var last proof.ID
 		yielded := 0
@@ -35,7 +35,7 @@ func wrapperBatches(ctx context.Context, repo *git.Repo) iter.Seq2[[]proof.ID, e
 				yield(nil, err)
 				return
 			}
-			if id != anchorID && id != last {
+			if id != resting && id != last {
 				batch = append(batch, id)
 				last = id
 			}

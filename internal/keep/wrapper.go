@@ -142,3 +142,5 @@ func commit(tree proof.ID, parents []proof.ID, seconds int64, message []byte) gi
 func anchor(hash git.Hash) git.Object {
 	return commit(hash.ID(emptyTree), nil, 1, []byte(subject))
 }
+
+func anchorID(hash git.Hash) proof.ID { return hash.ID(anchor(hash)) }
