@@ -73,6 +73,23 @@ func TestRecipeDiscardsOneKeptTip(t *testing.T) {
 	}
 }
 
+func TestRecipeFindsATipWithoutAName(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("clone")
+	tip := r.Git("commit-tree", "-m", "work", "main:")
+	wrapper := r.Git("commit-tree", "-p", tip, "-m", "Kept by guard", "main:")
+	r.Sh(`git update-ref --create-reflog GUARD_KEPT_HEAD ` + wrapper + `; guard install; git branch later; git branch -d later`)
+	listed := r.Sh(recipe(t, "docs/recovery.md#tips-of-the-first-release", 1)[0])
+	entry := regexp.MustCompile(`(?m)^(\S+) ` + wrapper + " " + tip + "$").FindStringSubmatch(listed)
+	if entry == nil {
+		t.Fatalf("%s is not in:\n%s", tip, listed)
+	}
+	r.Git("reflog", "delete", "--rewrite", entry[1])
+	r.Git("gc", "-q", "--prune=now")
+	r.Exits(1, "git", "cat-file", "-e", tip)
+	r.Guard("restore", "later")
+}
+
 func TestRecipePurges(t *testing.T) {
 	t.Parallel()
 	// Each history leaves the tag "leak" on the commit with the secret, and the branch "clean" to replace main.
