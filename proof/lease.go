@@ -81,7 +81,7 @@ func (r *rewrite) leaseOwn(context.Context) error {
 	if err != nil {
 		return err
 	}
-	pushed := r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
+	pushed := r.pushed()
 	for _, n := range r.dropped {
 		_, seen := r.first[n]
 		seen = seen || r.lease.Named == r.Update.Old
@@ -95,6 +95,11 @@ func (r *rewrite) leaseOwn(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// pushed returns the commits that this clone left on the remote's branch with its last push.
+func (r *rewrite) pushed() *graph.Reach {
+	return r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
 }
 
 // deploys reports whether the push replaces what this clone has pushed with something that was not built on it.

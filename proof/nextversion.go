@@ -53,6 +53,9 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 			if has, err := v.hasLease(ctx, original, v.next[n]); !has || original == n {
 				return has, err
 			}
+			if back, err := v.takesBack(ctx, n); back || err != nil {
+				return false, err
+			}
 			return landing.AreCopies(ctx, r.graph, r.trees, n, original)
 		})
 		if err != nil {

@@ -9,7 +9,28 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// This file finds out whether somebody else's amend was undone. Whatever is made of the earlier version lacks their change.
+// This file finds out whether an amend was undone, here or on the remote. Whatever is made of the version from before
+// that lacks somebody else's change.
+
+// takesBack reports whether the remote has had a version that came to the branch after every copy of n had left it.
+// Whoever made n then took that version's change out again, and n is no mere rebase.
+func (v *versions) takesBack(ctx context.Context, n *graph.Node) (bool, error) {
+	pushed, latest := v.pushed(), -1
+	for _, version := range v.held {
+		if v.first[version] <= latest || !v.sameSubject(n, version) && !v.shareAFile(n, version) {
+			continue
+		}
+		wasPushed, err := pushed.Has(version)
+		if err != nil {
+			return false, err
+		}
+		if wasPushed || !v.isYou(v.authorships[version].Committer) {
+			latest = v.first[version]
+		}
+	}
+	found, err := v.findCopy(ctx, n, slices.DeleteFunc(slices.Clone(v.held), func(version *graph.Node) bool { return v.last[version] < latest }))
+	return latest >= 0 && found == nil, err
+}
 
 // wentBack reports whether the branch has, after n, had a version that somebody else had already changed, and has not
 // taken up n again.
