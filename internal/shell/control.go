@@ -1,6 +1,10 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // This file follows branches and loops.
 
@@ -66,15 +70,26 @@ func (r *reader) forClause(s *scope, c *syntax.ForClause) {
 		return
 	}
 	values := s.params[1:]
-	if loop.InPos.IsValid() {
+	if loop.InPos.IsValid() || loop.Lparen.IsValid() {
 		values = r.fields(s, loop.Items...)
 	}
-	r.each(s, loop.Name.Value, values, c.Do)
+	r.each(s, namesOf(loop.Name, loop.Names), values, c.Do)
+}
+
+// namesOf returns the one name of a loop's variable or of a function. zsh allows several, and a function without any.
+func namesOf(one *syntax.Lit, several []*syntax.Lit) (names []string) {
+	if one != nil {
+		return []string{one.Value}
+	}
+	for _, name := range several {
+		names = append(names, name.Value)
+	}
+	return names
 }
 
 func (r *reader) whileClause(s *scope, c *syntax.WhileClause) {
 	if name := variableRead(c.Cond); name != "" && !c.Until {
-		r.each(s, name, s.stdin.lines(), c.Do)
+		r.each(s, []string{name}, s.stdin.lines(), c.Do)
 		return
 	}
 	r.perhaps(s, c.Cond...)
@@ -102,15 +117,19 @@ func variableRead(condition []*syntax.Stmt) string {
 	return names[0]
 }
 
-func (r *reader) each(s *scope, name string, values []string, body []*syntax.Stmt) {
+// each reads a loop's body for as long as there are values, of which each round takes one for each name.
+func (r *reader) each(s *scope, names, values []string, body []*syntax.Stmt) {
 	// A loop over files often skips some by a test, so that its body says little about any one of them.
 	defer func(was bool) { s.doubtful = was }(s.doubtful)
-	s.doubtful = s.doubtful || len(values) > 1 && selects(body)
-	for _, value := range values {
+	s.doubtful = s.doubtful || len(values) > len(names) && selects(body)
+	for round := range slices.Chunk(values, len(names)) {
 		if r.spent() {
 			return
 		}
-		s.set(name, value)
+		round = append(round, make([]string, len(names)-len(round))...)
+		for i, name := range names {
+			s.set(name, round[i])
+		}
 		r.list(s, body)
 	}
 }

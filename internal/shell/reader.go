@@ -172,10 +172,7 @@ func (r *reader) command(s *scope, command syntax.Command) result {
 			r.perhaps(s, item.Stmts...)
 		}
 	case *syntax.FuncDecl:
-		if c.Name != nil {
-			s.functions[c.Name.Value] = c.Body
-		}
-		return silent(succeeded)
+		return r.function(s, c)
 	case *syntax.DeclClause:
 		r.declare(s, c)
 		return silent(succeeded)
@@ -211,9 +208,25 @@ func (r *reader) simple(s *scope, c *syntax.CallExpr) result {
 		return silent(unsure)
 	}
 	if body := s.functions[args[0]]; body != nil {
-		defer func(params []string) { s.params = params }(s.params)
-		s.params = append([]string{s.params[0]}, args[1:]...)
-		return r.statement(s, body)
+		return r.callFunction(s, body, args[1:])
 	}
 	return r.run(s, args)
+}
+
+// function declares a function. One without a name runs at once.
+func (r *reader) function(s *scope, f *syntax.FuncDecl) result {
+	names := namesOf(f.Name, f.Names)
+	if len(names) == 0 {
+		return r.callFunction(s, f.Body, r.fields(s, f.Args...))
+	}
+	for _, name := range names {
+		s.functions[name] = f.Body
+	}
+	return silent(succeeded)
+}
+
+func (r *reader) callFunction(s *scope, body *syntax.Stmt, args []string) result {
+	defer func(params []string) { s.params = params }(s.params)
+	s.params = append([]string{s.params[0]}, args...)
+	return r.statement(s, body)
 }

@@ -68,6 +68,10 @@ func TestCalls(t *testing.T) {
 		"x -m \"$(cat <<'EOF'\nrm -r $(y)\nEOF\n)\"":             "src: cat; src: x -m rm -r $(y)",
 		`f() { x "$@"; }; g() { y; }; f 1 2`:                     "src: x 1 2",
 		`for d in lib ../other; do (cd $d; x); done`:             "src/lib: x; other: x",
+		`for f (1 2) x $f; foreach f (3) y $f; end`:              "src: x 1; src: x 2; src: y 3",
+		`for k v in 1 2 3; do x $k "-$v"; done`:                  "src: x 1 -2; src: x 3 -",
+		`() { x $1 } 1; function f g { y $1 }; g 2`:              "src: x 1; src: y 2",
+		`{ x } always { y }; repeat 2 z`:                         "src: x; src: y; src: z",
 		`for f in 1 2; do [ $f = 1 ] || x $f; done`:              "src: [ 1 = 1 ] (doubtful); src: x 1 (doubtful); src: [ 2 = 1 ] (doubtful); src: x 2 (doubtful)",
 		`printf '%s\n' 1 2 | while read f; do x $f; done`:        `src: printf %s\n 1 2; src: x 1; src: x 2`,
 		`echo 1 2 | xargs -n1 x; y | xargs -I% z %/a`:            "src: echo 1 2; src: x 1 2; src: y; src: z ?/a",
@@ -194,6 +198,7 @@ func FuzzRead(f *testing.F) {
 		`cd lib && A=1 env -u B git -C .. -c a=b push -f "$@" >out 2>&1`, "sh <<EOF\nrm -r $(pwd)/{a,b}* ${x:-y}\nEOF",
 		`find . ! \( -name a -o -type d \) -exec sh -c 'rm $1' _ {} \; | xargs -I{} mv {} x`, `make -C . fresh; npm run reset`,
 		`f() { local a=(1 2); for i; do printf %s $i | while read x; do eval $x; done; done; }; f 1`, `for f (a b) rm $f`,
+		`for k v in a b c; () { rm ${(f)k} $v[1] ${v:h} *(.) } $k; { a } always { b }; repeat 2 { c &| }; function f g { d }`,
 		`python3 -c "import os; os.system('git -c a=b --config-env c=D push')"`,
 	} {
 		f.Add(seed)
