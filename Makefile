@@ -43,7 +43,7 @@ vuln:
 FUZZTIME ?= 2m
 fuzz:
 	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func | |' | while read -r package target; do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit; \
 	done
 
 # MIRROR names a git clone --mirror of a real project.
