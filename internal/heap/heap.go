@@ -30,6 +30,6 @@ func Pace() {
 func follow(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(allowance, int64(live[0].Value.Uint64())*7/4))
+	debug.SetMemoryLimit(max(allowance, int64(live[0].Value.Uint64())*3/2))
 	runtime.AddCleanup(new(*int), follow, struct{}{})
 }
