@@ -17,6 +17,7 @@ type Process struct {
 	Stdout *bufio.Reader
 
 	stdin   io.WriteCloser
+	stdout  io.Reader
 	writing sync.WaitGroup
 	stop    func()
 	wait    func() error
@@ -45,6 +46,7 @@ func (g Git) Start(ctx context.Context, args ...string) (*Process, error) {
 	return &Process{
 		Stdout: bufio.NewReaderSize(stdout, readAhead),
 		stdin:  stdin,
+		stdout: stdout,
 		stop: func() {
 			_ = stdin.Close()
 			_ = cmd.Cancel()
@@ -79,6 +81,9 @@ func (p *Process) SendLast(request []byte) {
 		_ = p.stdin.Close()
 	})
 }
+
+// RunAhead lets git write far more before it has to wait for the reader. It is for long output that is read to the end.
+func (p *Process) RunAhead() { widen(p.stdout) }
 
 // Wait returns git's verdict after its output has been read to the end.
 func (p *Process) Wait() error { return p.wait() }
