@@ -20,7 +20,7 @@ func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
 	debug.SetMemoryLimit(math.MaxInt64)
 	Pace()
 	held := make([]byte, 2*allowance)
-	collectUntil("rises", func() bool { return limit() > 2*allowance })
+	collectUntil("rises", func() bool { return limit() > 3*allowance })
 	runtime.KeepAlive(held)
 	collectUntil("falls", func() bool { return limit() == allowance })
 }
