@@ -112,6 +112,8 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"her amend that takes mine back":           {`fixup t.txt key; git push -qf; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"her amend that takes her own back":        {`ana fixup t.txt key; pull; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"the same, of a commit of hers":            {`ana add hers x; pull; ana fixup hers key; pull; ana amend hers x; fixup mine x`, "Ana"},
+		"mine taken back, and then updated":        {`fixup t.txt key; git push -qf; ana fixup t.txt draft; forge git rebase -q main; fixup mine x`, "Forge"},
+		"mine taken back, under another commit":    {`fixup t.txt key; add top x; git push -qf; ana 'top=$(git rev-parse t); git reset -q --hard t~; fixup t.txt draft; pick $top'; fixup top y`, "Ana"},
 		"hers rebased by me, and then dropped":     {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other kept":       {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other reworked":   {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},

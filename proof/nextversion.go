@@ -53,10 +53,11 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 			if has, err := v.hasLease(ctx, original, v.next[n]); !has || original == n {
 				return has, err
 			}
-			if back, err := v.takesBack(ctx, n); back || err != nil {
+			if areCopies, err := landing.AreCopies(ctx, r.graph, r.trees, n, original); !areCopies || err != nil {
 				return false, err
 			}
-			return landing.AreCopies(ctx, r.graph, r.trees, n, original)
+			back, err := v.takesBack(ctx, n)
+			return !back && err == nil, err
 		})
 		if err != nil {
 			return err

@@ -28,8 +28,12 @@ func (v *versions) takesBack(ctx context.Context, n *graph.Node) (bool, error) {
 			latest = v.first[version]
 		}
 	}
-	found, err := v.findCopy(ctx, n, slices.DeleteFunc(slices.Clone(v.held), func(version *graph.Node) bool { return v.last[version] < latest }))
-	return latest >= 0 && found == nil, err
+	if latest < 0 {
+		return false, nil
+	}
+	since := slices.DeleteFunc(slices.Clone(v.held), func(version *graph.Node) bool { return v.last[version] < latest })
+	found, err := v.findCopy(ctx, n, since)
+	return found == nil, err
 }
 
 // wentBack reports whether the branch has, after n, had a version that somebody else had already changed, and has not
