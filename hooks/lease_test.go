@@ -53,6 +53,7 @@ const others = `on t
 as() { who=$1; shift; (export GIT_AUTHOR_NAME=$who GIT_AUTHOR_EMAIL=$who@example.com GIT_COMMITTER_NAME=$who GIT_COMMITTER_EMAIL=$who@example.com; eval "$@"); }
 there() { (cd ../src; git fetch -q ../remote.git +t:t; on t; as "$@"; git push -qf ../remote.git t main; on main); }
 ana() { there Ana "$@"; }
+laptop() { (cd ../src; git fetch -q ../remote.git +t:t; on t; eval "$@"; git push -qf ../remote.git t; on main); }
 forge() { there Forge "$@"; }
 pull() { git pull -q --rebase; }
 undo() { git reset -q --hard ORIG_HEAD; }
@@ -89,6 +90,8 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"my amend, taken back by me and updated":   {`fixup mine x; git push -qf; git reset -q --hard 't@{1}'; git push -qf; forge git rebase -q main; fixup mine y`, ""},
 		"two updates, and the first pulled":        {`edit 5 a; git push -q; forge git rebase -q main; pull; edit 30 b; git push -q; forge git rebase -qf main; git rebase -q --onto t~3 t~2`, ""},
 		"her amend that takes mine back, pulled":   {`fixup t.txt key; git push -qf; ana fixup t.txt draft; pull; fixup t.txt more`, ""},
+		"mine from another clone, and updated":     {`laptop fixup t.txt more; pull; forge git rebase -q main; git fetch -q; fixup mine x`, ""},
+		"mine from another branch, and updated":    {`forge git rebase -q main; git checkout -qb try; fixup mine x; git checkout -qB t`, ""},
 		"her new name, changed again":              {`ana 'git mv t.txt u.txt; fixup u.txt draft'; pull; git mv u.txt v.txt; fixup v.txt draft`, ""},
 		"an address in other letters":              {`git config user.email DEV@example.com; amend t.txt b`, ""},
 		"an address from the environment":          {`export GIT_COMMITTER_EMAIL=bot@example.com GIT_AUTHOR_EMAIL=bot@example.com; add a a; git push -q; amend a b`, ""},
@@ -114,6 +117,9 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"the same, of a commit of hers":            {`ana add hers x; pull; ana fixup hers key; pull; ana amend hers x; fixup mine x`, "Ana"},
 		"mine taken back, and then updated":        {`fixup t.txt key; git push -qf; ana fixup t.txt draft; forge git rebase -q main; fixup mine x`, "Forge"},
 		"mine taken back, under another commit":    {`fixup t.txt key; add top x; git push -qf; ana 'top=$(git rev-parse t); git reset -q --hard t~; fixup t.txt draft; pick $top'; fixup top y`, "Ana"},
+		"mine from another clone, taken back":      {`laptop fixup t.txt key; git fetch -q; git reset -q --hard origin/t; ana fixup t.txt draft; fixup mine x`, "Ana"},
+		"the same, pulled":                         {`laptop fixup t.txt key; pull; ana fixup t.txt draft; git fetch -q; fixup mine x`, "Ana"},
+		"mine, pushed by URL and taken back":       {`fixup t.txt key; git push -qf ../remote.git t; git fetch -q; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"hers rebased by me, and then dropped":     {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other kept":       {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other reworked":   {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},

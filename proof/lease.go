@@ -81,7 +81,7 @@ func (r *rewrite) leaseOwn(context.Context) error {
 	if err != nil {
 		return err
 	}
-	pushed := r.pushed()
+	pushed := r.graph.Reach(r.commits(r.lease.Pushed)...)
 	for _, n := range r.dropped {
 		_, seen := r.first[n]
 		seen = seen || r.lease.Named == r.Update.Old
@@ -95,11 +95,6 @@ func (r *rewrite) leaseOwn(context.Context) error {
 		}
 	}
 	return nil
-}
-
-// pushed returns the commits that this clone left on the remote's branch with its last push.
-func (r *rewrite) pushed() *graph.Reach {
-	return r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
 }
 
 // deploys reports whether the push replaces what this clone has pushed with something that was not built on it.
@@ -142,8 +137,11 @@ func firstToReach(tips iter.Seq2[int, *graph.Node]) map[*graph.Node]int {
 	return first
 }
 
-func (r *rewrite) heldTips() (tips []*graph.Node) {
-	for _, id := range r.lease.Held {
+func (r *rewrite) heldTips() []*graph.Node { return r.commits(r.lease.Held...) }
+
+// commits leaves out what is gone from the repository.
+func (r *rewrite) commits(ids ...ID) (tips []*graph.Node) {
+	for _, id := range ids {
 		if tip := r.commit(id); tip != nil {
 			tips = append(tips, tip)
 		}

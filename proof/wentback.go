@@ -15,12 +15,12 @@ import (
 // takesBack reports whether the remote has had a version that came to the branch after every copy of n had left it.
 // Whoever made n then took that version's change out again, and n is no mere rebase.
 func (v *versions) takesBack(ctx context.Context, n *graph.Node) (bool, error) {
-	pushed, latest := v.pushed(), -1
+	onRemote, latest := v.graph.Reach(v.commits(v.lease.Tracked...)...), -1
 	for _, version := range v.held {
 		if v.first[version] <= latest || !v.sameSubject(n, version) && !v.shareAFile(n, version) {
 			continue
 		}
-		wasPushed, err := pushed.Has(version)
+		wasPushed, err := onRemote.Has(version)
 		if err != nil {
 			return false, err
 		}

@@ -22,17 +22,18 @@ func (g Gate) leases(ctx context.Context, r Request, named, updates []proof.Upda
 		if err != nil {
 			return nil, err
 		}
-		held, pushed, err := g.reflogsOf(ctx, source, u.Ref)
+		held, tracked, err := g.reflogsOf(ctx, source, u.Ref)
 		if err != nil {
 			return nil, err
 		}
+		pushed := tracked.LastPush()
 		if used, err := g.hasUsedAddress(ctx, append(held, pushed), u.New); err != nil {
 			return nil, err
 		} else if !used {
 			continue
 		}
 		leases[updates[i].Ref] = proof.Lease{
-			Named: r.Leases[u.Ref].Named, Held: held.Values(), Made: held.Made(), Pushed: pushed.New,
+			Named: r.Leases[u.Ref].Named, Held: held.Values(), Made: held.Made(), Tracked: tracked.Values(), Pushed: pushed.New,
 			NoBranch: source != git.Head && source.Kind() != proof.Branch && source.Kind() != proof.Tracking,
 		}
 	}
@@ -53,8 +54,8 @@ func (g Gate) hasUsedAddress(ctx context.Context, log git.Reflog, tip proof.ID) 
 	return err == nil && git.ParseAuthorship(commits[0].Content).Committer.Address == address, err
 }
 
-// reflogsOf returns where the source of a push has been, and this clone's last push to the destination.
-func (g Gate) reflogsOf(ctx context.Context, source, destination proof.RefName) (held git.Reflog, pushed git.ReflogEntry, _ error) {
+// reflogsOf returns where the source of a push has been, and where this clone has seen its destination.
+func (g Gate) reflogsOf(ctx context.Context, source, destination proof.RefName) (held, tracked git.Reflog, _ error) {
 	var names []proof.RefName
 	// The reflog of a tracking ref holds whatever was fetched, seen or not. So it never counts as that of a source.
 	if source.Kind() == proof.Branch {
@@ -70,7 +71,7 @@ func (g Gate) reflogsOf(ctx context.Context, source, destination proof.RefName) 
 	} else if source == git.Head && err == nil {
 		held, err = g.Repo.SinceCheckout(ctx)
 	}
-	return held, logs[tracking].LastPush(), err
+	return held, logs[tracking], err
 }
 
 // pushedRef returns the ref that a source such as HEAD or topic~1 stands for. A detached HEAD is HEAD.
