@@ -98,6 +98,9 @@ func (c Config) Bool(key string) bool {
 	return !slices.Contains([]string{"", "false", "no", "off"}, value)
 }
 
+// Hash returns the repository's object format.
+func (c Config) Hash() Hash { return cmp.Or(Hash(c.Value("extensions.objectformat")), SHA1) }
+
 // Remotes returns the names of the remotes.
 func (c Config) Remotes() []string {
 	var names []string

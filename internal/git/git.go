@@ -108,11 +108,11 @@ func (g Git) Feed(ctx context.Context, input []byte, args ...string) (Output, er
 
 // together runs independent steps side by side, since most gits take longer to start than to answer. It waits for all,
 // and returns the error that running them in order would have.
-func together(steps ...func() error) error {
+func together(ctx context.Context, steps ...func(context.Context) error) error {
 	errs := make([]error, len(steps))
 	var running sync.WaitGroup
 	for i, step := range steps {
-		running.Go(func() { errs[i] = step() })
+		running.Go(func() { errs[i] = step(ctx) })
 	}
 	running.Wait()
 	return cmp.Or(errs...)

@@ -37,8 +37,12 @@ func LocateAt(top string) (Location, bool) {
 	if _, err := os.Lstat(filepath.Join(dir, string(Head))); err != nil {
 		return Location{}, false
 	}
-	common, err := filepath.EvalSymlinks(resolve(dir, readLine(filepath.Join(dir, "commondir"))))
+	common, err := commonDirOf(dir)
 	return Location{top, common}, err == nil
+}
+
+func commonDirOf(gitDir string) (string, error) {
+	return filepath.EvalSymlinks(resolve(gitDir, readLine(filepath.Join(gitDir, "commondir"))))
 }
 
 // LinkedTrees returns the tops of the repository's linked work trees.

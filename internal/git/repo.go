@@ -22,31 +22,69 @@ type Repo struct {
 }
 
 // Open finds the repository that g runs in and reads its config. It fails if git is too old.
-func Open(ctx context.Context, g Git) (*Repo, error) { return OpenWith(ctx, g, nil) }
+func Open(ctx context.Context, g Git) (*Repo, error) {
+	r := &Repo{Git: g}
+	if err := together(ctx, r.readRelease, r.findDirectories, r.readConfig); err != nil {
+		return nil, err
+	}
+	r.findWorkTreeAround()
+	return r, nil
+}
 
-// OpenWith is Open for a caller that may have read the config already.
-func OpenWith(ctx context.Context, g Git, config Config) (*Repo, error) {
-	repo := &Repo{Git: g, Config: config}
-	err := together(
-		func() (err error) {
-			repo.Release, err = g.Version(ctx)
-			return err
-		},
-		func() error { return repo.findDirectories(ctx) },
-		func() (err error) {
-			if config == nil {
-				repo.Config, err = g.ReadConfig(ctx)
-			}
-			return err
-		})
+// OpenInHook is Open for a hook, whose repository git has just found. config is nil unless the hook has read it already.
+func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
+	r := &Repo{Git: g, Config: config}
+	err := together(ctx, r.readRelease, r.readConfig)
+	if err == nil && !r.inferDirectories() {
+		err = r.findDirectories(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	// Under receive-pack, and in a shell inside .git, git takes the git directory for the work tree or sees none.
-	if (repo.WorkTree == "" || repo.WorkTree == repo.GitDir) && !repo.Bare() {
-		repo.WorkTree = cmp.Or(workTreeAround(repo.GitDir), repo.WorkTree)
+	r.findWorkTreeAround()
+	return r, nil
+}
+
+func (r *Repo) readRelease(ctx context.Context) (err error) {
+	r.Release, err = r.Version(ctx)
+	return err
+}
+
+func (r *Repo) readConfig(ctx context.Context) (err error) {
+	if r.Config == nil {
+		r.Config, err = r.ReadConfig(ctx)
 	}
-	return repo, nil
+	return err
+}
+
+// findWorkTreeAround serves receive-pack, and a shell inside .git. There git takes the git directory for the work tree, or sees none.
+func (r *Repo) findWorkTreeAround() {
+	if (r.WorkTree == "" || r.WorkTree == r.GitDir) && !r.Bare() {
+		r.WorkTree = cmp.Or(workTreeAround(r.GitDir), r.WorkTree)
+	}
+}
+
+// inferDirectories is findDirectories without starting git, and reports whether it could. git runs a hook at the top of
+// the work tree or in the git directory, and names the latter unless it is .git.
+func (r *Repo) inferDirectories() bool {
+	named, local := r.Env.Value("GIT_DIR"), r.Config.In(LocalScope)
+	moved := cmp.Or(r.Config.Value("core.worktree"), r.Env.Value("GIT_WORK_TREE"), r.Env.Value("GIT_IMPLICIT_WORK_TREE"), r.Env.Value("GIT_COMMON_DIR"))
+	// git reads no local config of a repository that it distrusts.
+	if moved != "" || len(local) == 0 || named != "." && (r.Bare() || named != "" && !filepath.IsAbs(named)) {
+		return false
+	}
+	here, noPath := filepath.Abs(r.Dir)
+	top, noTop := filepath.EvalSymlinks(here)
+	gitDir, noGitDir := filepath.EvalSymlinks(resolve(top, cmp.Or(named, ".git")))
+	common, noCommon := commonDirOf(gitDir)
+	if cmp.Or(noPath, noTop, noGitDir, noCommon) != nil || !IsGitDir(common) || r.Bare() && common != gitDir {
+		return false
+	}
+	r.GitDir, r.CommonDir, r.Hash = gitDir, common, local.Hash()
+	if !r.Bare() {
+		r.WorkTree = top
+	}
+	return true
 }
 
 func (r *Repo) findDirectories(ctx context.Context) error {

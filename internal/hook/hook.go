@@ -85,7 +85,7 @@ func (c Call) end(err error) exit.Status {
 
 // Open returns the gate for the repository that the hook runs in. config is nil unless the hook has read it already.
 func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (gate.Gate, error) {
-	repo, err := git.OpenWith(ctx, c.Git, config)
+	repo, err := git.OpenInHook(ctx, c.Git, config)
 	if err != nil {
 		return gate.Gate{}, err
 	}

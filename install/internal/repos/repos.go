@@ -122,8 +122,7 @@ func (o Opener) Open(ctx context.Context, dir string) (*git.Repo, error) {
 	}
 	g := o.Git.In(dir).With("GIT_DIR="+dir).AsOwner(f.UID, f.GID)
 	config, err := g.ReadConfig(ctx)
-	hash := cmp.Or(git.Hash(config.Value("extensions.objectformat")), git.SHA1)
-	return &git.Repo{Git: g, GitDir: dir, CommonDir: dir, Hash: hash, Release: o.Release, Config: config}, err
+	return &git.Repo{Git: g, GitDir: dir, CommonDir: dir, Hash: config.Hash(), Release: o.Release, Config: config}, err
 }
 
 // WorkTrees opens the repository from the top of each of its work trees, this one first. Each can have its own
