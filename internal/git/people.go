@@ -3,14 +3,19 @@ package git
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"guard.example/guard/proof"
 )
 
-// Address returns the address that git would commit with, or "" if it would not commit for lack of one.
-func (g Git) Address(ctx context.Context) (string, error) {
+// Address returns the address that git would commit with, or "" if it would not commit for lack of one. config may be nil.
+func (g Git) Address(ctx context.Context, config Config) (string, error) {
+	isEmptied := slices.Contains(g.Env, "GIT_COMMITTER_EMAIL=")
+	if address := config.address(g.Env); config != nil && !isEmptied && isTakenAsSet(address) {
+		return address, nil
+	}
 	out, err := g.Run(ctx, "var", "GIT_COMMITTER_IDENT")
 	if ExitedWith(err, 128) {
 		return "", nil
@@ -18,13 +23,23 @@ func (g Git) Address(ctx context.Context) (string, error) {
 	return parseSignature(out).Address, err
 }
 
+// isTakenAsSet reports whether git uses an address without dropping any of its characters, or looking for another.
+func isTakenAsSet(address string) bool {
+	isDropped := func(r rune) bool { return r <= ' ' || r == '<' || r == '>' }
+	return address != "" && address == strings.Trim(address, `.,:;"'\`) && !strings.ContainsFunc(address, isDropped)
+}
+
 // OverridingAddress returns the committer's address if a flag or a variable sets it for this command alone, and else "".
 func (r *Repo) OverridingAddress() string {
-	address := func(c Config) string { return cmp.Or(c.Value("committer.email"), c.Value("user.email")) }
-	if current := cmp.Or(r.Env.Value("GIT_COMMITTER_EMAIL"), address(r.Config)); current != address(r.Config.Stored()) {
+	if current := r.Config.address(r.Env); current != r.Config.Stored().address(nil) {
 		return current
 	}
 	return ""
+}
+
+// address returns the committer's address as it is set, or "".
+func (c Config) address(env Env) string {
+	return cmp.Or(env.Value("GIT_COMMITTER_EMAIL"), c.Value("committer.email"), c.Value("user.email"))
 }
 
 // ParseAuthorship reads the content of a commit. What is malformed comes out empty.

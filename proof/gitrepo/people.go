@@ -10,7 +10,7 @@ import (
 var _ proof.People = (*Repo)(nil)
 
 // Address implements [proof.People].
-func (r *Repo) Address(ctx context.Context) (string, error) { return r.git.Address(ctx) }
+func (r *Repo) Address(ctx context.Context) (string, error) { return r.git.Address(ctx, r.config) }
 
 // Authorships implements [proof.People].
 func (r *Repo) Authorships(ctx context.Context, commits []proof.ID) ([]proof.Authorship, error) {
