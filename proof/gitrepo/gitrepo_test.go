@@ -19,3 +19,20 @@ func TestUsingRunsTheChosenBinary(t *testing.T) {
 		t.Errorf("got %+v, %v", objects, err)
 	}
 }
+
+func TestTheTypeOfAnObjectNeedsOnlyItsHeader(t *testing.T) {
+	t.Parallel()
+	repo := testrepos.New(t).Init("src")
+	large := proof.ID(repo.Sh(`seq 400000 | git hash-object -w --stdin`))
+	torn := proof.ID(repo.Sh(`id=$(seq 5000 | git commit-tree main:); file=.git/objects/$(echo $id | sed 's,..,&/,')
+		head -c 2000 $file >half; mv -f half $file; echo $id`))
+	missing := proof.ID(repo.Sh(`echo x | git hash-object --stdin`))
+	for id, want := range map[proof.ID]proof.ObjectType{large: proof.BlobObject, torn: proof.CommitObject, missing: ""} {
+		history := gitrepo.Using(repo.Open().Git, repo.Open().Config)
+		objects, err := history.Objects(t.Context(), []proof.ID{id, repo.Tip("main")})
+		if err != nil || objects[0].Type != want || objects[1].Type != proof.CommitObject {
+			t.Errorf("got %+v, %v; want %q and a commit", objects, err, want)
+		}
+		history.Close()
+	}
+}

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 // Objects implements [proof.History].
 func (r *Repo) Objects(ctx context.Context, ids []proof.ID) ([]proof.Object, error) {
-	types, err := r.git.Types(ctx, ids)
+	types, err := r.types(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +30,36 @@ func (r *Repo) Objects(ctx context.Context, ids []proof.ID) ([]proof.Object, err
 		}
 	}
 	return objects, r.peel(ctx, tags)
+}
+
+// types asks the git that is likely to be needed anyway, if the objects are few. That one reads them whole, so it is
+// of no use in a partial clone, or if one is large or damaged.
+func (r *Repo) types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, error) {
+	const mostBytes = 1 << 20
+	if len(ids) == 0 || len(ids) >= manyBlobs || r.config == nil || isPartial(r.config) {
+		return r.git.Types(ctx, ids)
+	}
+	types := make([]proof.ObjectType, len(ids))
+	err := r.contents.ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
+		answers = bufio.NewReader(io.LimitReader(answers, mostBytes))
+		for i := range ids {
+			object, err := git.ReadBatched(answers, 0, nil)
+			if err != nil {
+				return errors.New("not read") // Given an end of file, ask would wait for git to end too.
+			}
+			types[i] = object.Type
+		}
+		return nil
+	})
+	if err != nil {
+		return r.git.Types(ctx, ids)
+	}
+	return types, nil
+}
+
+func isPartial(config git.Config) bool {
+	isPromisor := func(remote string) bool { return config.Bool("remote." + remote + ".promisor") }
+	return config.Value("extensions.partialclone") != "" || slices.ContainsFunc(config.Remotes(), isPromisor)
 }
 
 // peel follows annotated tags, one level of all of them at a time.
@@ -92,8 +123,7 @@ func (r *Repo) prefetch(ctx context.Context, ids []proof.ID) error {
 			return err
 		}
 	}
-	isPromisor := func(remote string) bool { return r.config.Bool("remote." + remote + ".promisor") }
-	if r.config.Value("extensions.partialclone") == "" && !slices.ContainsFunc(r.config.Remotes(), isPromisor) {
+	if !isPartial(r.config) {
 		return nil
 	}
 	// pack-objects is the plumbing that fetches in a batch. The pack itself is of no use.
