@@ -12,6 +12,7 @@ import (
 func TestPrePushReadsTheConfigOnceAndRepeatsNoWalk(t *testing.T) {
 	for name, c := range map[string]struct{ script, push string }{
 		"a fast-forward":                   {`on t; add a a`, `git push -q`},
+		"a fast-forward that is forced":    {`on t; add a a`, `git push -qf`},
 		"a mirror push that drops nothing": {`on t; add a a`, `git push -q --mirror`},
 		"an unlisted deletion beside it":   {`on t; add a a`, `git push -q origin t :refs/heads/absent`},
 		"a push URL":                       {`on t; add a a; git config remote.origin.pushurl ../remote.git`, `git push -q --mirror`},

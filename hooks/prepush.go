@@ -37,27 +37,29 @@ func prePush(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
-	request.Precheck = gate.StartPrecheck(ctx, call.Git, proof.Remote, request.Updates)
-	config, err := call.Git.ReadConfig(ctx)
+	request.Precheck = gate.NewPrecheck(ctx, call.Git, proof.Remote, request.Updates)
+	command := pushCommand{caller: call.Git.FindCaller(call.Parent), remote: git.Remote{Name: call.Args[0], URL: call.Args[1]}}
+	if !command.hasForceFlag() { // With one, the precheck would nearly always be in vain.
+		request.Precheck.Start()
+		if command.config, err = call.Git.ReadConfig(ctx); err != nil {
+			return err
+		}
+		if request.Precheck.Ordinary(ctx, request.Updates) && !request.MayHideDeletions(command.mirrors(call, request.Sources)) {
+			return nil // Nearly every push ends here.
+		}
+	}
+
+	g, err := call.Open(ctx, command.caller, command.config)
 	if err != nil {
 		return err
 	}
-	command := pushCommand{call.Git.FindCaller(call.Parent), git.Remote{Name: call.Args[0], URL: call.Args[1]}, config}
-	mirror := command.mirrors(call, request.Sources)
-	if request.Precheck.Ordinary(ctx, request.Updates) && !request.MayHideDeletions(mirror) {
-		return nil // Nearly every push ends here.
-	}
-
-	g, err := call.Open(ctx, command.caller, config)
-	if err == nil {
-		command.caller, err = g.Repo.Autocorrected(ctx, command.caller)
-	}
-	if err != nil {
+	command.config = g.Repo.Config
+	g.Mirror = command.mirrors(call, request.Sources)
+	if command.caller, err = g.Repo.Autocorrected(ctx, command.caller); err != nil {
 		return err
 	}
 	g.Remote = command.remote
 	g.Remote.ReceivePack = command.receivePack()
-	g.Mirror = mirror
 	g.DryRun = command.dryRun()
 	request.Unforced = command.unforced()
 	request.Leases = command.namedLeases(request.Updates)

@@ -123,6 +123,8 @@ func (c pushCommand) unforced() bool {
 	return known && c.onlyHas() && !forces
 }
 
+func (c pushCommand) hasForceFlag() bool { return len(c.values(forceFlags...)) > 0 }
+
 func (c pushCommand) dryRun() bool {
 	return len(c.values("-n", "--dry-run")) > 0 && c.onlyHas(forceFlags...)
 }

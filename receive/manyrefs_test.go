@@ -92,7 +92,7 @@ func TestAPushStartsFewGits(t *testing.T) {
 	for _, c := range []struct {
 		push string
 		most int
-	}{{"add b b; git push", 3}, {"amend b better; git push -f", 18}} {
+	}{{"add b b; git push", 3}, {"amend b better; git push -f", 13}} {
 		s.Write(".git/trace", "")
 		s.With("GIT_TRACE2="+s.Path(".git/trace")).Allows(s.server, c.push)
 		// guard starts each git with this setting.

@@ -42,7 +42,8 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	}
 	precheck := &gate.Precheck{}
 	if len(claimed) != 1 || !store.Has(claimed[0]) { // Only a rewrite is announced.
-		precheck = gate.StartPrecheck(ctx, call.Git, proof.Server, claimed)
+		precheck = gate.NewPrecheck(ctx, call.Git, proof.Server, claimed)
+		precheck.Start()
 	}
 	updates, err := resolve(ctx, call.Git, namespace, claimed)
 	if err == nil {

@@ -38,7 +38,7 @@ type Gate struct {
 type Request struct {
 	Place   proof.Place
 	Updates []proof.Update
-	// Precheck is set if the hook has begun one.
+	// Precheck is set if the hook has made one.
 	Precheck *Precheck
 	// Leases are those that a push names.
 	Leases map[proof.RefName]proof.Lease
@@ -54,7 +54,7 @@ type Request struct {
 // Run takes a request from its verdicts to the log. The change may go on only if the error is nil.
 func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck == nil {
-		r.Precheck = StartPrecheck(ctx, g.Repo.Git, r.Place, r.Updates)
+		r.Precheck = NewPrecheck(ctx, g.Repo.Git, r.Place, r.Updates)
 	}
 	decide := g.decideOwn
 	if r.Place == proof.Remote {

@@ -20,16 +20,17 @@ type Precheck struct {
 	ordinary func() bool
 }
 
-// StartPrecheck walks in the background, so that an ordinary push runs its two gits side by side.
-func StartPrecheck(ctx context.Context, g git.Git, place proof.Place, updates []proof.Update) *Precheck {
-	ordinary := sync.OnceValue(func() bool {
+// NewPrecheck walks only once it is asked, or started.
+func NewPrecheck(ctx context.Context, g git.Git, place proof.Place, updates []proof.Update) *Precheck {
+	return &Precheck{g, place, updates, sync.OnceValue(func() bool {
 		history := gitrepo.Using(g, nil)
 		defer history.Close()
 		return proof.Ordinary(ctx, history, place, updates)
-	})
-	go ordinary()
-	return &Precheck{g, place, updates, ordinary}
+	})}
 }
+
+// Start walks in the background, so that an ordinary push runs its two gits side by side.
+func (p *Precheck) Start() { go p.ordinary() }
 
 // Ordinary reports whether the updates need no verdict. They may differ from those that it started with.
 func (p *Precheck) Ordinary(ctx context.Context, updates []proof.Update) bool {
@@ -42,10 +43,10 @@ func (p *Precheck) Ordinary(ctx context.Context, updates []proof.Update) bool {
 	}
 	if len(updates) >= n && slices.Equal(updates[:n], p.updates) {
 		// Those that it started with are ordinary, which leaves any that were added.
-		return len(updates) == n || StartPrecheck(ctx, p.git, p.place, updates[n:]).ordinary()
+		return len(updates) == n || NewPrecheck(ctx, p.git, p.place, updates[n:]).ordinary()
 	}
 	// The walk says nothing of these updates. Let it end, and remember a new one in its place.
 	p.ordinary()
-	*p = *StartPrecheck(ctx, p.git, p.place, updates)
+	*p = *NewPrecheck(ctx, p.git, p.place, updates)
 	return p.ordinary()
 }

@@ -27,6 +27,9 @@ func (g Gate) decidePush(ctx context.Context, r Request) (_ Decision, err error)
 		if d, proven := g.DecideWithoutRemote(ctx, r, listed); proven {
 			return d, nil
 		}
+		if r.Precheck.Ordinary(ctx, listed) {
+			return Decision{}, nil // It was forced without need.
+		}
 		if d, proven := g.decideOnLargeRemote(ctx, r, listed); proven {
 			return d, nil
 		}
