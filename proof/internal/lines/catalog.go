@@ -3,12 +3,15 @@ package lines
 // Catalog compares a profile with many others at once, in a time that depends on what they share.
 type Catalog struct {
 	sizes []int
-	// last leads to the holders of each chunk, which are chained. The first of all is none, and ends every chain.
-	last    map[Chunk]int32
+	// last leads to the holders of the chunks in each slot, which are chained. The first of all is none, and ends every chain.
+	last    []int32
 	holders []holder
 }
 
-type holder struct{ position, count, previous int32 }
+type holder struct {
+	chunk                     Chunk
+	position, count, previous int32
+}
 
 // NewCatalog returns a catalog of the profiles.
 func NewCatalog(profiles []Profile) Catalog {
@@ -16,12 +19,13 @@ func NewCatalog(profiles []Profile) Catalog {
 	for _, profile := range profiles {
 		chunks += len(profile)
 	}
-	c := Catalog{make([]int, len(profiles)), make(map[Chunk]int32, chunks/2), make([]holder, 1, chunks+1)}
+	c := Catalog{make([]int, len(profiles)), make([]int32, 2*chunks+1), make([]holder, 1, chunks+1)}
 	for i, profile := range profiles {
 		for chunk, count := range profile.counts {
 			c.sizes[i] += count * chunk.size()
-			c.holders = append(c.holders, holder{int32(i), int32(count), c.last[chunk]})
-			c.last[chunk] = int32(len(c.holders) - 1)
+			last := &c.last[chunk.slot(len(c.last))]
+			c.holders = append(c.holders, holder{chunk, int32(i), int32(count), *last})
+			*last = int32(len(c.holders) - 1)
 		}
 	}
 	return c
@@ -33,8 +37,10 @@ func (c Catalog) Like(profile Profile, least int) map[int]int {
 	shared, size := make([]int, len(c.sizes)), 0
 	for chunk, count := range profile.counts {
 		size += count * chunk.size()
-		for h := c.holders[c.last[chunk]]; h.count > 0; h = c.holders[h.previous] {
-			shared[h.position] += min(count, int(h.count)) * chunk.size()
+		for h := c.holders[c.last[chunk.slot(len(c.last))]]; h.count > 0; h = c.holders[h.previous] {
+			if h.chunk == chunk {
+				shared[h.position] += min(count, int(h.count)) * chunk.size()
+			}
 		}
 	}
 	like := map[int]int{}

@@ -54,12 +54,9 @@ func Distinctive(old, new Text) []Mark {
 // Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
 // the same lines around them, which new has nowhere else and old has nowhere.
 func Superseded(old, new, final Text) []Change {
-	const around = 2
 	var all []Change
-	framedOld, framedNew, framedFinal := framed(old), framed(new), framed(final)
 	for _, h := range hunks(old, new) {
-		passage := framedNew[max(0, h.from+1-around):min(len(framedNew), h.to+1+around)]
-		if occurrences(framedFinal, passage) > 0 && occurrences(framedNew, passage) == 1 && occurrences(framedOld, passage) == 0 {
+		if s := surround(new, h.from, h.to); s.countIn(final) > 0 && s.countIn(new) == 1 && s.countIn(old) == 0 {
 			continue
 		}
 		removed, added := old[h.start:h.end], new[h.from:h.to]
@@ -71,14 +68,28 @@ func Superseded(old, new, final Text) []Change {
 	return all
 }
 
-// framed returns the lines of a text between two empty strings, which no line equals.
-func framed(text Text) Text { return slices.Concat(Text{""}, text, Text{""}) }
+// surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.
+type surroundings struct {
+	lines          []string
+	atStart, atEnd bool
+}
 
-// occurrences counts the places at which the lines have the passage, up to two.
-func occurrences(lines, passage []string) int {
-	count := 0
-	for i := 0; i+len(passage) <= len(lines) && count < 2; i++ {
-		if lines[i] == passage[0] && slices.Equal(lines[i:i+len(passage)], passage) {
+func surround(text Text, from, to int) surroundings {
+	const around = 2
+	return surroundings{text[max(0, from-around):min(len(text), to+around)], from < around, to+around > len(text)}
+}
+
+// countIn counts the places at which a text has them, up to two.
+func (s surroundings) countIn(text Text) (count int) {
+	first, last := 0, len(text)-len(s.lines)
+	if s.atEnd {
+		first = max(0, last)
+	}
+	if s.atStart {
+		last = min(0, last)
+	}
+	for i := first; i <= last && count < 2; i++ {
+		if slices.Equal(text[i:i+len(s.lines)], s.lines) {
 			count++
 		}
 	}

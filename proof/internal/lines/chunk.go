@@ -14,6 +14,9 @@ const longestChunk = 64
 
 func (c Chunk) size() int { return int(c%longestChunk) + 1 }
 
+// slot returns the chunk's place in a table of so many. A chunk is a hash already, so that beats a map.
+func (c Chunk) slot(slots int) int { return int(uint64(c) * uint64(slots) >> 32) }
+
 // AppendChunks cuts content into chunks, and appends them.
 func AppendChunks(chunks []Chunk, content []byte) []Chunk {
 	table := crc32.MakeTable(crc32.Castagnoli)
@@ -51,7 +54,7 @@ func RulesOut(base, ours, theirs, want []Chunk) bool {
 	slots := make([]uint8, slotsPerChunk*(len(theirs)+len(want)+1))
 	mark := func(chunks []Chunk, in uint8) {
 		for _, chunk := range chunks {
-			slots[uint64(chunk)*uint64(len(slots))>>32] |= in
+			slots[chunk.slot(len(slots))] |= in
 		}
 	}
 	mark(base, inBase)
