@@ -69,11 +69,13 @@ func squashOfLargeFiles(w *testrepos.World, size int) (*testrepos.Repo, string) 
 }
 
 // revisionsOfLongLines has main revise a minified file so many times, while a branch takes back an edit of that file.
+// The revisions make the same edit elsewhere in the file, so that each has to be compared.
 func revisionsOfLongLines(w *testrepos.World, size int) (*testrepos.Repo, string) {
 	r := w.Init("repo")
 	r.Sh(fmt.Sprintf(`{ seq 20; seq -s , 250000; } >minified; git add .; git commit -qm minified
 		topic; sed -i '1s/.*/a false start/' minified; git commit -qam first; sed -i '1s/.*/the fix/' minified; git commit -qam second
-		git checkout -q main; for i in $(seq %d); do sed -i "\$s/^/$i;/" minified; git commit -qam "revision $i"; done
+		git checkout -q main; for i in $(seq %d); do
+			sed -i "\$s/^/$i;/; 10{s/^10/a false start/; t; s/.*/10/}" minified; git commit -qam "revision $i"; done
 		git merge -q --squash t; git commit -qm squash`, size))
 	return r, "guard check t"
 }

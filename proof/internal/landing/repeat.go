@@ -7,6 +7,7 @@ import (
 
 	"guard.example/guard/proof/internal/lines"
 	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -136,7 +137,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 	if len(changedBy) == 0 {
 		return found, nil
 	}
-	v := versions{t.trees, reference[0], map[object.ID][]lines.Edit{f.reference().ID: nil}}
+	v := versions{t.trees, reference[0], &memo.Cache[object.ID, []lines.Edit]{Most: mostEditBytes}}
 	slices.SortStableFunc(f.work, oldestFirst)
 	var soFar []lines.Edit
 	for _, work := range f.work {
@@ -205,12 +206,15 @@ func sharingALine(work revision, changedBy map[lines.Mark][]int) []int {
 type versions struct {
 	trees     *tree.Store
 	reference lines.Text
-	known     map[object.ID][]lines.Edit
+	known     *memo.Cache[object.ID, []lines.Edit]
 }
+
+// mostEditBytes bounds the edits that are remembered. In a minified file, each is as large as the file.
+const mostEditBytes = 16 << 20
 
 // edits takes a version that is no text for an empty one, which differs everywhere.
 func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error) {
-	if edits, known := v.known[e.ID]; known {
+	if edits, known := v.known.Load(e.ID); known {
 		return edits, nil
 	}
 	texts, isText, err := v.trees.Texts(ctx, e.File)
@@ -221,8 +225,9 @@ func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error)
 	if isText {
 		text = texts[0]
 	}
-	v.known[e.ID] = lines.Edits(v.reference, text)
-	return v.known[e.ID], nil
+	edits := lines.Edits(v.reference, text)
+	v.known.Store(e.ID, edits, lines.SizeOf(edits))
+	return edits, nil
 }
 
 // across returns the edits of the versions before and after a revision.

@@ -38,6 +38,18 @@ func Edits(base, side Text) []Edit {
 	return edits
 }
 
+// SizeOf returns about how many bytes the edits take, without their reference.
+func SizeOf(edits []Edit) (size int) {
+	const perLine = 16
+	for _, e := range edits {
+		size += perLine * (len(e.removed) + len(e.added))
+		for _, line := range e.added {
+			size += len(line)
+		}
+	}
+	return size
+}
+
 // Between returns the edits that a version makes beyond those of an earlier version.
 func Between(before, after []Edit) []Edit {
 	made := without(after, before)
