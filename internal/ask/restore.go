@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -62,12 +61,12 @@ func filtersTrees(s git.Setting) bool {
 // checkWhole checks that the pack holds all that the push will send. A server could otherwise name an object that only
 // this clone has, and be sent it.
 func (s Server) checkWhole(ctx context.Context, tip *Tip) error {
-	scratch, err := os.MkdirTemp("", "guard-restore")
+	scratch, discard, err := s.Repo.Scratch()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	both := s.Repo.WritingObjectsTo(scratch).Offline()
+	defer discard()
+	both := scratch.Offline()
 	if err := both.IndexPack(ctx, tip.pack); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"syscall"
 
@@ -78,10 +77,10 @@ func (s *session) gate(ctx context.Context, surface audit.Surface) (gate.Gate, e
 
 // fetchIntoScratch keeps what the call fetches out of the repository.
 func (s *session) fetchIntoScratch(repo *git.Repo) error {
-	scratch, err := os.MkdirTemp("", "guard-dry-run")
+	scratch, discard, err := repo.Scratch()
 	if err == nil {
-		s.call.Cleanup(func() { _ = os.RemoveAll(scratch) })
-		repo.Git = repo.WritingObjectsTo(scratch)
+		s.call.Cleanup(discard)
+		repo.Git = scratch
 	}
 	return err
 }

@@ -18,8 +18,20 @@ type Quarantine struct {
 func (r *Repo) Quarantine() (Quarantine, error) {
 	dir, err := os.MkdirTemp(filepath.Join(r.CommonDir, "objects"), "tmp_objdir-guard-")
 	apart := *r
-	apart.Git = r.WritingObjectsTo(dir).Configured("fetch.unpackLimit=1")
+	apart.Git = r.writingObjectsTo(dir).Configured("fetch.unpackLimit=1")
 	return Quarantine{&apart, dir}, err
+}
+
+// Scratch returns a Git whose new objects are never admitted. They go to a temporary directory, which discard removes,
+// so the repository need not be writable.
+func (r *Repo) Scratch() (_ Git, discard func(), _ error) {
+	dir, err := os.MkdirTemp("", "guard-objects")
+	return r.writingObjectsTo(dir), func() { _ = os.RemoveAll(dir) }, err
+}
+
+// writingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another directory.
+func (r *Repo) writingObjectsTo(dir string) Git {
+	return r.With("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteAlternate(r.CommonDir))
 }
 
 // Admit moves the objects into the repository.

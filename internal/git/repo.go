@@ -154,8 +154,3 @@ func (r *Repo) refStorage() (format, dir string) {
 
 // Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.
 func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir) }
-
-// WritingObjectsTo returns a Git that sees the repository's objects, and puts any new ones in another directory.
-func (r *Repo) WritingObjectsTo(dir string) Git {
-	return r.With("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteAlternate(r.CommonDir))
-}

@@ -122,17 +122,16 @@ func lentBases(ctx context.Context, repo *git.Repo) ([]proof.ID, error) {
 	return repo.Common().Below(ctx, lent[:min(len(lent), maxLentBases)], rewindMargin)
 }
 
-// unpackApart returns a Git that sees the packs of the sources, and writes objects only to a scratch directory.
-// The caller removes that.
-func unpackApart(ctx context.Context, repo *git.Repo, sources ...Source) (g git.Git, scratch string, err error) {
-	if scratch, err = os.MkdirTemp("", "guard-restore"); err != nil {
-		return g, "", err
+// unpackApart is [git.Repo.Scratch] with the packs of the sources.
+func unpackApart(ctx context.Context, repo *git.Repo, sources ...Source) (g git.Git, discard func(), err error) {
+	g, discard, err = repo.Scratch()
+	if g = g.WithoutLazyFetch(); err == nil {
+		err = unpack(ctx, g, sources...)
 	}
-	g = repo.WritingObjectsTo(scratch).WithoutLazyFetch()
-	if err := unpack(ctx, g, sources...); err != nil {
-		return g, "", errors.Join(err, os.RemoveAll(scratch))
+	if err != nil {
+		discard()
 	}
-	return g, scratch, nil
+	return g, discard, err
 }
 
 // unpack stores the packs that the wrappers of any of the sources hold, where g writes objects.

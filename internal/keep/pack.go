@@ -2,7 +2,6 @@ package keep
 
 import (
 	"context"
-	"os"
 
 	"guard.example/guard/proof"
 )
@@ -10,11 +9,11 @@ import (
 // Pack returns a pack of the tip and its history, down to the bases, or git.ErrPackTooLarge past limit bytes.
 // It writes nothing in the repository.
 func (r *Restoration) Pack(ctx context.Context, bases []proof.ID, limit int) ([]byte, error) {
-	g, scratch, err := unpackApart(ctx, r.repo, r.From)
+	g, discard, err := unpackApart(ctx, r.repo, r.From)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer discard()
 	for _, tag := range r.tags {
 		if err := g.WriteObject(ctx, tag); err != nil {
 			return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -39,11 +38,11 @@ func PlanRestore(ctx context.Context, repo *git.Repo, refOrID, as string) (*Rest
 	if err != nil {
 		return nil, err
 	}
-	g, scratch, err := unpackApart(ctx, repo, slices.Concat(m.choices, m.related)...)
+	g, discard, err := unpackApart(ctx, repo, slices.Concat(m.choices, m.related)...)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer discard()
 	r := &Restoration{repo: repo}
 	if err := r.choose(ctx, g, m.choices); err != nil {
 		return nil, err
