@@ -36,3 +36,21 @@ func TestTheTypeOfAnObjectNeedsOnlyItsHeader(t *testing.T) {
 		history.Close()
 	}
 }
+
+func TestAskingForATypeFetchesNothing(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	src.Git("config", "uploadpack.allowFilter", "true")
+	clone := w.Clone(src, "dev")
+	clone.Git("fetch", "-q", "--filter=blob:none", "file://"+src.Dir, "main")
+	src.Sh("add later x")
+	if clone.With("GIT_NO_LAZY_FETCH=1").Try("git", "cat-file", "-t", string(src.Tip("main"))).Status == 0 {
+		t.Skip("this git cannot be kept from fetching")
+	}
+	history := gitrepo.Using(clone.Open().Git, clone.Open().Config)
+	defer history.Close()
+	if objects, err := history.Objects(t.Context(), []proof.ID{src.Tip("main")}); err != nil || objects[0].Type != "" {
+		t.Errorf("got %+v, %v", objects, err)
+	}
+}

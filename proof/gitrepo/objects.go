@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"guard.example/guard/internal/git"
@@ -58,8 +59,10 @@ func (r *Repo) types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, e
 }
 
 func isPartial(config git.Config) bool {
-	isPromisor := func(remote string) bool { return config.Bool("remote." + remote + ".promisor") }
-	return config.Value("extensions.partialclone") != "" || slices.ContainsFunc(config.Remotes(), isPromisor)
+	// A filtered fetch from a URL makes a promisor of it, although it is no remote.
+	return slices.ContainsFunc(config, func(s git.Setting) bool {
+		return s.Key == "extensions.partialclone" || strings.HasSuffix(s.Key, ".promisor") || strings.HasSuffix(s.Key, ".partialclonefilter")
+	})
 }
 
 // peel follows annotated tags, one level of all of them at a time.
