@@ -93,6 +93,14 @@ func BenchmarkManyRefs(b *testing.B) {
 				return clone, server
 			}
 			none, _ := side("none")
+			b.Run("empty-hooks", func(b *testing.B) {
+				clone, server := side("empty")
+				for _, hook := range []string{"pre-push", "pre-receive", "reference-transaction"} {
+					clone.Write(".git/hooks/"+hook, "#!/bin/sh\n")
+					server.Write("hooks/"+hook, "#!/bin/sh\n")
+				}
+				report(b, ratios("empty/none", runs(clone, "", amend+push), runs(none, "", amend+push)))
+			})
 			guarded, server := side("guarded")
 			guarded.Guarded()
 			server.Guarded()
