@@ -112,8 +112,8 @@ func (e *evaluation) tips() (containers, updated, others []ID) {
 		_, decided := ruleByName(e.side.Place, v.Update)
 		if !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
 			lease := e.side.Leases[v.Update.Ref]
-			updated = append(updated, v.Update.Old, v.Update.New, lease.Pushed)
-			updated = append(append(updated, lease.Held...), lease.Tracked...)
+			updated = append(append(updated, v.Update.Old, v.Update.New, lease.Pushed), lease.Held...)
+			others = append(others, lease.Tracked...)
 		}
 	}
 	defaults := e.side.DefaultBranches()

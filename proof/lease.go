@@ -28,6 +28,8 @@ type rewrite struct {
 	// the first and the last tip to reach it.
 	first, last map[*graph.Node]int
 	authorships map[*graph.Node]Authorship
+	// former is empty until it is needed.
+	former formerCommits
 }
 
 // heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.

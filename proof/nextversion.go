@@ -121,10 +121,13 @@ func (v *versions) pair(ctx context.Context) error {
 	if v.next != nil {
 		return nil
 	}
-	if err := v.readEdits(ctx); err != nil {
+	v.next, v.changes, v.edits = map[*graph.Node]*graph.Node{}, map[*graph.Node][]object.Change{}, map[*graph.Node]uint64{}
+	if len(v.added)+len(v.held) == 0 {
+		return nil
+	}
+	if err := v.readEdits(ctx, slices.Concat(v.replaced, v.added, v.held)); err != nil {
 		return err
 	}
-	v.next = map[*graph.Node]*graph.Node{}
 	free := slices.Clone(v.added)
 	for _, match := range [...]func(a, b *graph.Node) bool{v.sameEdit, v.sameSubject, v.shareAFile} {
 		for _, old := range v.replaced {
@@ -137,12 +140,11 @@ func (v *versions) pair(ctx context.Context) error {
 	return nil
 }
 
-func (v *versions) readEdits(ctx context.Context) error {
-	v.changes, v.edits = map[*graph.Node][]object.Change{}, map[*graph.Node]uint64{}
-	if len(v.added)+len(v.held) == 0 {
-		return nil
-	}
-	for _, n := range slices.Concat(v.replaced, v.added, v.held) {
+func (v *versions) readEdits(ctx context.Context, commits []*graph.Node) error {
+	for _, n := range commits {
+		if _, known := v.edits[n]; known {
+			continue
+		}
 		changes, err := v.trees.Diff(ctx, tree.Own(n))
 		if err != nil {
 			return err

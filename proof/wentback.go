@@ -9,32 +9,8 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// This file finds out whether an amend was undone, here or on the remote. Whatever is made of the version from before
+// This file finds out whether an amend was undone in this clone. Whatever is made of the version from before
 // that lacks somebody else's change.
-
-// takesBack reports whether the remote has had a version that came to the branch after every copy of n had left it.
-// Whoever made n then took that version's change out again, and n is no mere rebase.
-func (v *versions) takesBack(ctx context.Context, n *graph.Node) (bool, error) {
-	onRemote, latest := v.graph.Reach(v.commits(v.lease.Tracked...)...), -1
-	for _, version := range v.held {
-		if v.first[version] <= latest || !v.sameSubject(n, version) && !v.shareAFile(n, version) {
-			continue
-		}
-		wasPushed, err := onRemote.Has(version)
-		if err != nil {
-			return false, err
-		}
-		if wasPushed || !v.isYou(v.authorships[version].Committer) {
-			latest = v.first[version]
-		}
-	}
-	if latest < 0 {
-		return false, nil
-	}
-	since := slices.DeleteFunc(slices.Clone(v.held), func(version *graph.Node) bool { return v.last[version] < latest })
-	found, err := v.findCopy(ctx, n, since)
-	return found == nil, err
-}
 
 // wentBack reports whether the branch has, after n, had a version that somebody else had already changed, and has not
 // taken up n again.
