@@ -10,6 +10,7 @@ import (
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/landing"
 	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/memo"
 )
 
 // This file is the lease in a clone: each commit that a push drops was seen and is yours.
@@ -28,8 +29,8 @@ type rewrite struct {
 	// the first and the last tip to reach it.
 	first, last map[*graph.Node]int
 	authorships map[*graph.Node]Authorship
-	// former is empty until it is needed.
-	former formerCommits
+	// tracked holds what versionsIn has read of each tip.
+	tracked memo.Map[*graph.Node, map[Signature][]*graph.Node]
 }
 
 // heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.
@@ -83,7 +84,7 @@ func (r *rewrite) leaseOwn(context.Context) error {
 	if err != nil {
 		return err
 	}
-	pushed := r.graph.Reach(r.commits(r.lease.Pushed)...)
+	pushed := r.graph.Reach(list.Distinct([]*graph.Node{r.commit(r.lease.Pushed)})...)
 	for _, n := range r.dropped {
 		_, seen := r.first[n]
 		seen = seen || r.lease.Named == r.Update.Old
@@ -139,11 +140,8 @@ func firstToReach(tips iter.Seq2[int, *graph.Node]) map[*graph.Node]int {
 	return first
 }
 
-func (r *rewrite) heldTips() []*graph.Node { return r.commits(r.lease.Held...) }
-
-// commits leaves out what is gone from the repository.
-func (r *rewrite) commits(ids ...ID) (tips []*graph.Node) {
-	for _, id := range ids {
+func (r *rewrite) heldTips() (tips []*graph.Node) {
+	for _, id := range r.lease.Held {
 		if tip := r.commit(id); tip != nil {
 			tips = append(tips, tip)
 		}

@@ -56,8 +56,7 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 			if areCopies, err := landing.AreCopies(ctx, r.graph, r.trees, n, original); !areCopies || err != nil {
 				return false, err
 			}
-			back, err := v.takesBack(ctx, n)
-			return !back && err == nil, err
+			return v.isMereCopy(ctx, n, original)
 		})
 		if err != nil {
 			return err

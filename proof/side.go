@@ -59,7 +59,7 @@ type Lease struct {
 	// Held lists, for a push to a [Remote], the tips that the branch being pushed has had, the oldest first. Made lists
 	// those of them that were made there, by a commit or a rebase.
 	Held, Made []ID
-	// Tracked lists the tips that the ref itself is known to have had, from this clone's fetches and pushes.
+	// Tracked lists the tips that the ref itself is known to have had, from this clone's fetches and pushes, the oldest first.
 	Tracked []ID
 	// Pushed is the tip that this clone last pushed to the ref, and NoBranch says that the source is no branch.
 	Pushed   ID

@@ -8,59 +8,61 @@ import (
 	"guard.example/guard/proof/internal/list"
 )
 
-// This file finds out whether an amend was undone on the remote. The result looks like a mere rebase of the version
+// This file finds out whether an amend was undone on the remote. The result looks like a mere rebase of the commit
 // from before, but it is somebody's work.
 
-// formerCommits are those that the remote's branch is known to have had, and has no more.
-type formerCommits struct {
-	byAuthor map[Signature][]*graph.Node
-	// last holds the position in Lease.Tracked of the last tip to reach each.
-	last map[*graph.Node]int
+// isMereCopy reports whether a copy n has taken the place of its original directly, as far as this clone can tell.
+func (v *versions) isMereCopy(ctx context.Context, n, original *graph.Node) (bool, error) {
+	if changed, err := v.theyChanged(ctx, original); changed || err != nil {
+		return false, err
+	}
+	return v.stayedOnRemote(ctx, n, original)
 }
 
-// takesBack reports whether the remote has had a version whose change n lacks, after every copy of n that was on the branch.
-func (v *versions) takesBack(ctx context.Context, n *graph.Node) (bool, error) {
-	if err := v.readFormer(ctx); err != nil {
-		return false, err
-	}
-	former := v.former.byAuthor[v.authorships[n].Author]
-	if err := v.readEdits(ctx, former); err != nil {
-		return false, err
-	}
-	// Somebody else's version was on some remote, even if no tracking ref shows it.
-	theirs := slices.DeleteFunc(slices.Clone(v.held), func(version *graph.Node) bool { return v.isYou(v.authorships[version].Committer) })
-	return list.Any(list.Distinct(slices.Concat(former, theirs)), func(version *graph.Node) (bool, error) {
-		if !v.sameSubject(n, version) && !v.shareAFile(n, version) {
+// theyChanged reports whether the branch, after n, had somebody else's version of it that the remote has no more.
+// That shows even without a tracking ref.
+func (v *versions) theyChanged(ctx context.Context, n *graph.Node) (bool, error) {
+	return list.Any(v.held, func(version *graph.Node) (bool, error) {
+		if v.first[version] <= v.first[n] || v.isYou(v.authorships[version].Committer) || !v.sameSubject(n, version) && !v.shareAFile(n, version) {
 			return false, nil
 		}
-		if current, err := v.isCurrent(ctx, version); current || err != nil {
-			return false, err
-		}
-		since := slices.DeleteFunc(slices.Clone(v.held), func(other *graph.Node) bool {
-			return !outlasts(v.last, other, version) && !outlasts(v.former.last, other, version)
-		})
-		found, err := v.findCopy(ctx, n, since)
-		return found == nil, err
+		current, err := v.isCurrent(ctx, version)
+		return !current, err
 	})
 }
 
-// outlasts reports whether a reflog has had both commits, and the first no less recently.
-func outlasts(last map[*graph.Node]int, a, b *graph.Node) bool {
-	lastA, hadA := last[a]
-	lastB, hadB := last[b]
-	return hadA && hadB && lastA >= lastB
+// stayedOnRemote reports whether each tip that the remote is known to have had holds n or a copy, back to one that
+// holds the original, or a copy that you committed.
+func (v *versions) stayedOnRemote(ctx context.Context, n, original *graph.Node) (bool, error) {
+	for _, id := range slices.Backward(v.lease.Tracked) {
+		tip := v.commit(id)
+		if tip == nil {
+			continue
+		}
+		commits, err := v.versionsIn(ctx, tip, v.authorships[n].Author)
+		if err != nil || slices.Contains(commits, original) {
+			return err == nil, err
+		}
+		if hasN, err := v.graph.Reaches(tip, n); err != nil {
+			return false, err
+		} else if hasN {
+			continue
+		}
+		if err := v.readEdits(ctx, commits); err != nil {
+			return false, err
+		}
+		if found, err := v.findCopy(ctx, n, commits); found == nil || v.isYou(v.authorships[found].Committer) {
+			return found != nil, err
+		}
+	}
+	return true, nil
 }
 
-// readFormer reads history down to the oldest tip that the remote has had, which few pushes need.
-func (r *rewrite) readFormer(ctx context.Context) (err error) {
-	if r.former.last != nil {
-		return nil
-	}
-	tips := r.commits(r.lease.Tracked...)
-	r.graph.Include(tips...)
-	if r.former.byAuthor, err = r.byAuthor(ctx, tips, r.old); err != nil {
-		return err
-	}
-	r.former.last = firstToReach(slices.Backward(tips))
-	return nil
+// versionsIn returns the commits of one author and author date that a tracked tip reaches, and the old tip does not.
+func (r *rewrite) versionsIn(ctx context.Context, tip *graph.Node, author Signature) ([]*graph.Node, error) {
+	byAuthor, err := r.tracked.Get(tip, func() (map[Signature][]*graph.Node, error) {
+		r.graph.Include(tip) // Only now, because an old tip may lie far down in history.
+		return r.byAuthor(ctx, []*graph.Node{tip}, r.old)
+	})
+	return byAuthor[author], err
 }
