@@ -124,6 +124,7 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"mine of a new date, taken back":           {`echo key >t.txt; git commit -qa --amend --no-edit --date=2025-01-01T00:00Z; git push -qf; ana 'git reset -q --hard t@{1}; git rebase -q main'; fixup mine x`, "Ana"},
 		"mine that I dropped, brought back by her": {`add x x; git push -q; git push -q origin t:x; git reset -q --hard t~; git push -qf; ana 'git fetch -q ../remote.git x; pick FETCH_HEAD'; fixup mine y`, "Ana"},
 		"hers taken back, with no tracking ref":    {`git config remote.origin.fetch +refs/heads/main:refs/remotes/origin/main; git update-ref -d refs/remotes/origin/t; ana fixup t.txt key; git fetch -q origin t; git reset -q --hard FETCH_HEAD; ana fixup t.txt draft; fixup mine x`, "Ana"},
+		"mine taken back, tracked elsewhere":       {`git config remote.origin.fetch '+refs/heads/*:refs/remotes/o/*'; git fetch -q; fixup t.txt key; git push -qf; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"mine taken back, and then updated":        {`fixup t.txt key; git push -qf; ana fixup t.txt draft; forge git rebase -q main; fixup mine x`, "Forge"},
 		"mine taken back, under another commit":    {`fixup t.txt key; add top x; git push -qf; ana 'top=$(git rev-parse t); git reset -q --hard t~; fixup t.txt draft; pick $top'; fixup top y`, "Ana"},
 		"mine from another clone, taken back":      {`laptop fixup t.txt key; git fetch -q; git reset -q --hard origin/t; ana fixup t.txt draft; fixup mine x`, "Ana"},

@@ -61,7 +61,10 @@ func (g Gate) reflogsOf(ctx context.Context, source, destination proof.RefName) 
 	if source.Kind() == proof.Branch {
 		names = append(names, source)
 	}
-	tracking := proof.Tracking.Ref(g.Remote.Name + "/" + destination.Short())
+	tracking := g.Repo.Config.TrackingRef(g.Remote.Name, destination)
+	if tracking.Kind() != proof.Tracking {
+		tracking = proof.Tracking.Ref(g.Remote.Name + "/" + destination.Short()) // A fetch by hand may have made it.
+	}
 	if slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
 		names = append(names, tracking)
 	}
