@@ -137,7 +137,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 	if len(changedBy) == 0 {
 		return found, nil
 	}
-	v := versions{t.trees, reference[0], &memo.Cache[object.ID, []lines.Edit]{Most: mostEditBytes}}
+	v := versions{t.trees, f.reference().ID, reference[0], &memo.Cache[object.ID, []lines.Edit]{Most: mostEditBytes}}
 	slices.SortStableFunc(f.work, oldestFirst)
 	var soFar []lines.Edit
 	for _, work := range f.work {
@@ -204,9 +204,10 @@ func sharingALine(work revision, changedBy map[lines.Mark][]int) []int {
 
 // versions holds the edits by which versions of a file depart from one reference.
 type versions struct {
-	trees     *tree.Store
-	reference lines.Text
-	known     *memo.Cache[object.ID, []lines.Edit]
+	trees       *tree.Store
+	referenceID object.ID
+	reference   lines.Text
+	known       *memo.Cache[object.ID, []lines.Edit]
 }
 
 // mostEditBytes bounds the edits that are remembered. In a minified file, each is as large as the file.
@@ -214,7 +215,7 @@ const mostEditBytes = 16 << 20
 
 // edits takes a version that is no text for an empty one, which differs everywhere.
 func (v versions) edits(ctx context.Context, e tree.Entry) ([]lines.Edit, error) {
-	if edits, known := v.known.Load(e.ID); known {
+	if edits, known := v.known.Load(e.ID); known || e.ID == v.referenceID {
 		return edits, nil
 	}
 	texts, isText, err := v.trees.Texts(ctx, e.File)
