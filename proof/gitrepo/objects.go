@@ -61,7 +61,8 @@ func (r *Repo) types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, e
 func isPartial(config git.Config) bool {
 	// A filtered fetch from a URL makes a promisor of it, although it is no remote.
 	return slices.ContainsFunc(config, func(s git.Setting) bool {
-		return s.Key == "extensions.partialclone" || strings.HasSuffix(s.Key, ".promisor") || strings.HasSuffix(s.Key, ".partialclonefilter")
+		isPromisor := strings.HasSuffix(s.Key, ".promisor") && config.Bool(s.Key) || strings.HasSuffix(s.Key, ".partialclonefilter")
+		return isPromisor || s.Key == "extensions.partialclone"
 	})
 }
 
