@@ -69,8 +69,9 @@ func (r *Repo) findWorkTreeAround() {
 func (r *Repo) inferDirectories() bool {
 	named, local := r.Env.Value("GIT_DIR"), r.Config.In(LocalScope)
 	moved := cmp.Or(r.Config.Value("core.worktree"), r.Env.Value("GIT_WORK_TREE"), r.Env.Value("GIT_IMPLICIT_WORK_TREE"), r.Env.Value("GIT_COMMON_DIR"))
-	// git reads no local config of a repository that it distrusts.
-	if moved != "" || len(local) == 0 || named != "." && (r.Bare() || named != "" && !filepath.IsAbs(named)) {
+	inGitDir, atTop := named == ".", !r.Bare() && (named == "" || filepath.IsAbs(named))
+	isTrusted := len(local) > 0 // git reads no local config of a repository that it distrusts.
+	if moved != "" || !isTrusted || !inGitDir && !atTop {
 		return false
 	}
 	here, noPath := filepath.Abs(r.Dir)
