@@ -26,6 +26,8 @@ func TestLeases(t *testing.T) {
 		"a checkout by another name":    {`git checkout -q origin/t; GIT_REFLOG_ACTION=x git checkout -q main~0; add x x; git push -f origin HEAD:t`, ""},
 		"a bystander at the pushed id":  {`git branch --no-track peek origin/t; git branch -f peek main; git push -f origin "$(git rev-parse main):t"`, ""},
 		"protection, seen from outside": {`on t; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ..; git --git-dir=dev/.git push -f origin t`, ""},
+		"the same, in a linked tree":    {`git worktree add -q ../linked t; cd ../linked; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ..; git --git-dir=dev/.git/worktrees/linked push -f origin t`, ""},
+		"the same, from its git dir":    {`git worktree add -q ../linked t; cd ../linked; amend t.txt b; echo 'protected = ["refs/heads/t"]' >.guard.toml; cd ../dev/.git/worktrees/linked; git push -f "$HOME/../remote.git" t`, ""},
 		"a lease that settings forbid":  {`on t; amend t.txt b; echo 'proofs = ["ancestor", "retained"]' >.guard.toml; git push -f`, ""},
 		"a deletion of one's own":       {`on t; on main; git push origin :t`, ""},
 		"a branch protected by my file": {`on t; amend t.txt b; mkdir -p ~/.config/guard; echo 'protected = ["refs/heads/*"]' >~/.config/guard/config.toml; git push -f`, ""},

@@ -119,9 +119,14 @@ func workTreeAround(gitDir string) string {
 // RepoDir returns the directory by which people know a repository: the one around .git, or else the git directory itself.
 func RepoDir(gitDir string) string { return cmp.Or(workTreeAround(gitDir), gitDir) }
 
-// PossibleWorkTrees returns WorkTree and the directory around .git, either of which may be "". They differ under
-// --git-dir, where git takes the working directory for the work tree.
-func (r *Repo) PossibleWorkTrees() []string { return []string{r.WorkTree, workTreeAround(r.GitDir)} }
+// PossibleWorkTrees returns WorkTree and the one that the git directory belongs to, either of which may be "". They
+// differ under --git-dir, where git takes the working directory for the work tree.
+func (r *Repo) PossibleWorkTrees() []string {
+	if r.GitDir != r.CommonDir {
+		return []string{r.WorkTree, linkedTreeOf(r.GitDir)}
+	}
+	return []string{r.WorkTree, workTreeAround(r.GitDir)}
+}
 
 // Bare reports whether the repository has no main work tree.
 func (r *Repo) Bare() bool { return r.Config.Bool("core.bare") }

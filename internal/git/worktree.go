@@ -43,11 +43,20 @@ func linkedTrees(commonDir string, current WorkTree) (trees []WorkTree, _ error)
 	for _, dir := range dirs {
 		if dir == current.GitDir && current.Path != "" {
 			trees = append(trees, current)
-		} else if link := readLine(filepath.Join(dir, "gitdir")); link != "" { // Without it, git sees no work tree either.
-			trees = append(trees, WorkTree{filepath.Dir(resolve(dir, link)), dir})
+		} else if path := linkedTreeOf(dir); path != "" {
+			trees = append(trees, WorkTree{path, dir})
 		}
 	}
 	return trees, nil
+}
+
+// linkedTreeOf returns the linked work tree that a git directory names, or "". Without that, git sees none either.
+func linkedTreeOf(gitDir string) string {
+	link := readLine(filepath.Join(gitDir, "gitdir"))
+	if link == "" {
+		return ""
+	}
+	return filepath.Dir(resolve(gitDir, link))
 }
 
 // linkedGitDirs returns the git directories of the linked work trees. After a failure, those are the ones read so far.
