@@ -239,6 +239,15 @@ func TestADeployReplacesWhatThisClonePushed(t *testing.T) {
 	s.Refuses(s.remote, "git fetch -q; page=5; "+byID).Has("add CNAME")
 }
 
+func TestADeployFindsItsLastPushByTheRefspecs(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh(`git config remote.origin.fetch '+refs/heads/*:refs/remotes/o/*'`)
+	for _, page := range []string{"1", "2"} {
+		s.Allows(s.remote, `echo `+page+` >index.html; git add .; git push -f origin "$(git commit-tree -m site "$(git write-tree)"):refs/heads/gh-pages"`)
+	}
+	s.Logged("refs/heads/gh-pages", proof.Leased)
+}
+
 func TestOwnRewritesNeedNoListOfTheRemotesRefs(t *testing.T) {
 	s := newScene(t, "git branch develop t; add m m")
 	for script, lists := range map[string]bool{
