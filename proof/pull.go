@@ -31,12 +31,20 @@ func (e *evaluation) usablePulls() []Ref {
 
 // pulled is retained by a pull ref.
 func (e *evaluation) pulled(context.Context) error {
+	var updates []*pending
+	var names []RefName
 	for p := range e.needing(Retained) {
-		if !e.deletesCommits(p, Branch) || p.rule.refusal != Unproven {
-			continue
+		if e.deletesCommits(p, Branch) && p.rule.refusal == Unproven {
+			updates, names = append(updates, p), append(names, p.Update.Ref)
 		}
-		pull := e.side.FetchedFrom[p.Update.Ref]
-		found := pull.ID == p.Update.Old && e.side.Place == Clone
+	}
+	var fetchedFrom map[RefName]Ref
+	if e.side.Place == Clone && e.side.FetchedFrom != nil && len(names) > 0 {
+		fetchedFrom = e.side.FetchedFrom(names)
+	}
+	for _, p := range updates {
+		pull := fetchedFrom[p.Update.Ref]
+		found := pull.ID == p.Update.Old
 		if !found {
 			var err error
 			if pull, found, err = e.pulls.holding(p.old, p.Update.Ref); err != nil {

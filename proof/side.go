@@ -46,8 +46,8 @@ type Side struct {
 	Owners Owners
 	// Pulls holds the pull refs that a forge is known to have now. Those among Refs count for nothing.
 	Pulls []Ref
-	// FetchedFrom holds, for a branch of a clone, the pull ref that was last fetched into that very branch.
-	FetchedFrom map[RefName]Ref
+	// FetchedFrom returns, for branches of a clone, the pull ref that was last fetched into each. It may be nil.
+	FetchedFrom func(branches []RefName) map[RefName]Ref
 	// Upstream is, in a push to a fork, the default branch of the repository that it was forked from.
 	Upstream Ref
 }

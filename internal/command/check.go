@@ -3,13 +3,11 @@ package command
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"guard.example/guard/internal/action"
 	"guard.example/guard/internal/explain"
 	"guard.example/guard/internal/gate"
-	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/prune"
 	"guard.example/guard/internal/text"
 	"guard.example/guard/proof"
@@ -54,7 +52,7 @@ func (r *checkRequest) Report(ctx context.Context) (action.Report, error) {
 			return nil, err
 		}
 	}
-	side.FetchedFrom = g.FetchedFrom(ctx, side, maps.Keys(git.ByName(refs)))
+	side.FetchedFrom = g.FetchedFrom(ctx, side)
 	stop := r.during("Checking " + text.Count(len(refs), "ref", "refs"))
 	d, err := g.Check(ctx, side, refs)
 	stop()

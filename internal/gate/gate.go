@@ -4,7 +4,6 @@ package gate
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"guard.example/guard/internal/audit"
@@ -100,7 +99,7 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 	}
 	side.Leases, side.Owners = r.Leases, r.Owners
 	if side.Place == proof.Clone {
-		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side, maps.Keys(namesOf(r.Updates)))
+		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side)
 	}
 	return g.judge(ctx, side, r.Updates)
 }

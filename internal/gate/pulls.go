@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -58,8 +57,10 @@ var requestNumber = sync.OnceValue(func() *regexp.Regexp {
 // It is a search, so a failure only makes it miss.
 func (g Gate) likelyPulls(ctx context.Context, side proof.Side, branches []proof.Ref) map[proof.RefName]bool {
 	likely := map[proof.RefName]bool{}
-	for _, pull := range g.FetchedFrom(ctx, side, maps.Keys(git.ByName(branches))) {
-		likely[pull.Name] = true
+	if side.Place == proof.Clone {
+		for _, pull := range g.FetchedFrom(ctx, side)(slices.Collect(maps.Keys(git.ByName(branches)))) {
+			likely[pull.Name] = true
+		}
 	}
 	for _, branch := range branches {
 		likely[proof.RefName(g.Repo.Config.Value("branch."+branch.Name.Short()+".merge"))] = true
@@ -77,18 +78,16 @@ func (g Gate) likelyPulls(ctx context.Context, side proof.Side, branches []proof
 	return likely
 }
 
-// FetchedFrom returns the pull ref that each of a clone's branches was last fetched from, by its reflog.
-// A reflog that cannot be read shows none, and keeping says what is wrong with it.
-func (g Gate) FetchedFrom(ctx context.Context, side proof.Side, names iter.Seq[proof.RefName]) map[proof.RefName]proof.Ref {
-	if side.Place != proof.Clone {
-		return nil
+// FetchedFrom returns a side's way to find the pull ref that each of a clone's branches was last fetched from, by its
+// reflog. A reflog that cannot be read shows none, and keeping says what is wrong with it.
+func (g Gate) FetchedFrom(ctx context.Context, side proof.Side) func([]proof.RefName) map[proof.RefName]proof.Ref {
+	return func(branches []proof.RefName) map[proof.RefName]proof.Ref {
+		logs, _ := g.Repo.Reflogs(ctx, branches)
+		selves := slices.DeleteFunc(g.Repo.Config.Remotes(), func(name string) bool { return slices.Contains(side.Remotes, name) })
+		pulls := map[proof.RefName]proof.Ref{}
+		for name, log := range logs {
+			pulls[name] = log.LastPullFetched(name, selves)
+		}
+		return pulls
 	}
-	branches := slices.DeleteFunc(slices.Collect(names), func(name proof.RefName) bool { return name.Kind() != proof.Branch })
-	logs, _ := g.Repo.Reflogs(ctx, branches)
-	selves := slices.DeleteFunc(g.Repo.Config.Remotes(), func(name string) bool { return slices.Contains(side.Remotes, name) })
-	pulls := map[proof.RefName]proof.Ref{}
-	for name, log := range logs {
-		pulls[name] = log.LastPullFetched(name, selves)
-	}
-	return pulls
 }

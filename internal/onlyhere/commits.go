@@ -3,7 +3,6 @@ package onlyhere
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -141,7 +140,7 @@ func (s *search) dropProven(ctx context.Context) error {
 	if len(s.remote.Remotes) == 0 || len(s.refs) == 0 {
 		return nil
 	}
-	s.remote.FetchedFrom = s.FetchedFrom(ctx, s.remote, maps.Keys(git.ByName(s.refs)))
+	s.remote.FetchedFrom = s.FetchedFrom(ctx, s.remote)
 	d, err := s.CheckTips(ctx, s.remote, s.refs)
 	proven := map[proof.RefName]bool{}
 	for _, v := range d.Verdicts {
