@@ -2,5 +2,5 @@ package git
 
 import "io"
 
-// widen does nothing, since macOS has no way to ask for a larger pipe.
-func widen(io.Reader) {}
+// resize does nothing, since macOS has no way to ask for a pipe of another size.
+func resize(io.Reader, int) {}

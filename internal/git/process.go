@@ -23,7 +23,7 @@ type Process struct {
 	wait    func() error
 }
 
-const readAhead = 64 << 10
+const bufferSize = 64 << 10
 
 // Start starts git. It runs until Close, or until ctx ends.
 func (g Git) Start(ctx context.Context, args ...string) (*Process, error) {
@@ -44,7 +44,7 @@ func (g Git) Start(ctx context.Context, args ...string) (*Process, error) {
 	// A child of git, such as a lazy fetch, can hold the pipe open after git has been told to end.
 	unwatch := context.AfterFunc(ctx, func() { _ = stdout.Close() })
 	return &Process{
-		Stdout: bufio.NewReaderSize(stdout, readAhead),
+		Stdout: bufio.NewReaderSize(stdout, bufferSize),
 		stdin:  stdin,
 		stdout: stdout,
 		stop: func() {
@@ -82,8 +82,18 @@ func (p *Process) SendLast(request []byte) {
 	})
 }
 
-// RunAhead lets git write far more before it has to wait for the reader. It is for long output that is read to the end.
-func (p *Process) RunAhead() { widen(p.stdout) }
+// Lead is how many bytes git may write before it has to wait for the reader.
+type Lead int
+
+// A short lead saves git the work for output that is never read. The long one is the most that Linux allows by default.
+const (
+	ShortLead Lead = 4 << 10
+	UsualLead Lead = 64 << 10
+	LongLead  Lead = 1 << 20
+)
+
+// RunAhead sets git's lead, where the system allows that.
+func (p *Process) RunAhead(lead Lead) { resize(p.stdout, int(lead)) }
 
 // Wait returns git's verdict after its output has been read to the end.
 func (p *Process) Wait() error { return p.wait() }

@@ -53,7 +53,7 @@ func (s *batchProcess) askOnce(ctx context.Context, request []byte, read func(*b
 	if err != nil {
 		return err
 	}
-	process.RunAhead()
+	process.RunAhead(git.LongLead)
 	process.SendLast(request)
 	if err := read(process.Stdout); err != nil {
 		return process.Explain(err)

@@ -20,6 +20,9 @@ func (r *Repo) Commits(ctx context.Context, tips []proof.ID) iter.Seq2[proof.Com
 	}
 }
 
+// shortWalk is more commits than most hooks read.
+const shortWalk = 128
+
 func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commit) bool) error {
 	if len(tips) == 0 {
 		return nil
@@ -31,8 +34,12 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 		return err
 	}
 	defer process.Close()
+	process.RunAhead(git.ShortLead)
 	process.SendLast(git.Lines("", tips))
-	for {
+	for read := 0; ; read++ {
+		if read == shortWalk {
+			process.RunAhead(git.UsualLead)
+		}
 		line, err := process.Stdout.ReadString('\n')
 		if errors.Is(err, io.EOF) && line == "" {
 			return process.Wait()
