@@ -194,8 +194,10 @@ func (p diffParser) parseFile(octal, hex []byte) (proof.File, error) {
 func (p diffParser) readPath(answers *bufio.Reader) (proof.Path, error) {
 	text, err := answers.ReadString(0)
 	text = strings.TrimSuffix(text, "\x00")
-	if p.paths[text] == "" {
-		p.paths[text] = proof.Path(text)
+	path, known := p.paths[text]
+	if !known {
+		path = proof.Path(text)
+		p.paths[text] = path
 	}
-	return p.paths[text], err
+	return path, err
 }

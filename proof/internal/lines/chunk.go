@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/crc32"
 	"slices"
+	"sync"
 )
 
 // Chunk is a line, or up to 64 bytes of a long one. Its low bits are the size less one, and the others a hash.
@@ -46,12 +47,18 @@ func Sum(chunks []Chunk) (sum uint64) {
 	return sum
 }
 
+// tables serves RulesOut. A new table would be read before it is written, for which the system maps each page twice.
+var tables = sync.Pool{New: func() any { return new([]uint8) }}
+
 // RulesOut reports, without a diff, that no clean merge can give want: it lacks a chunk that one side has added,
 // or has one that neither side has. Chunks that share a slot can only hide that.
 func RulesOut(base, ours, theirs, want []Chunk) bool {
 	const inBase, inSide, inWant = 1, 2, 4
 	const slotsPerChunk = 8
-	slots := make([]uint8, slotsPerChunk*(len(theirs)+len(want)+1))
+	table := tables.Get().(*[]uint8)
+	defer tables.Put(table)
+	*table = append((*table)[:0], make([]uint8, slotsPerChunk*(len(theirs)+len(want)+1))...)
+	slots := *table
 	mark := func(chunks []Chunk, in uint8) {
 		for _, chunk := range chunks {
 			slots[chunk.slot(len(slots))] |= in
