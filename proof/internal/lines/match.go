@@ -19,6 +19,44 @@ const (
 func matches(old, new []string) iter.Seq2[int, int] {
 	return func(yield func(inOld, inNew int) bool) {
 		a, b := sharedLines(old, new)
+		stays := shortestDiff(a, b)
+		if fixed := anchors(a, b); len(fixed) > 0 {
+			stays = anchoredDiff(old, new, fixed)
+		}
+		for inOld, inNew := range stays {
+			if !yield(inOld, inNew) {
+				return
+			}
+		}
+		yield(len(old), len(new))
+	}
+}
+
+// anchoredDiff yields the positions of the anchors, and of the lines that stay between them.
+func anchoredDiff(old, new []string, anchors []anchor) iter.Seq2[int, int] {
+	return func(yield func(inOld, inNew int) bool) {
+		var start anchor
+		between := func(end anchor) bool {
+			for inOld, inNew := range shortestDiff(sharedLines(old[start.inOld:end.inOld], new[start.inNew:end.inNew])) {
+				if !yield(start.inOld+inOld, start.inNew+inNew) {
+					return false
+				}
+			}
+			return true
+		}
+		for _, next := range anchors {
+			if !between(next) || !yield(next.inOld, next.inNew) {
+				return
+			}
+			start = anchor{next.inOld + 1, next.inNew + 1}
+		}
+		between(anchor{len(old), len(new)})
+	}
+}
+
+// shortestDiff yields the positions of the lines that stay, as many as possible.
+func shortestDiff(a, b named) iter.Seq2[int, int] {
+	return func(yield func(inOld, inNew int) bool) {
 		differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffTimeout}
 		i, j := 0, 0
 		for _, piece := range differ.DiffMainRunes(a.names, b.names, false) {
@@ -35,7 +73,6 @@ func matches(old, new []string) iter.Seq2[int, int] {
 				j += count
 			}
 		}
-		yield(len(old), len(new))
 	}
 }
 
@@ -51,8 +88,8 @@ func sharedLines(old, new []string) (inOld, inNew named) {
 	// A line goes by the first position that it has in old.
 	first, oldFirsts := make(map[string]int32, len(old)), make([]int32, len(old))
 	for i, line := range old {
-		position, repeated := first[line]
-		if !repeated {
+		position, seen := first[line]
+		if !seen {
 			position, first[line] = int32(i), int32(i)
 		}
 		oldFirsts[i] = position

@@ -98,6 +98,34 @@ func TestMergeAgreesWithGit(t *testing.T) {
 	}
 }
 
+func TestAnEditBetweenReorderedSectionsMerges(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	for name, reorder := range map[string]func([]string){
+		"sorted":   slices.Sort[[]string],
+		"reversed": slices.Reverse[[]string],
+		"rotated":  func(s []string) { copy(s, slices.Concat(s[len(s)/3:], s[:len(s)/3])) },
+	} {
+		var sections [2][]string
+		for i := range 60_000 {
+			line := fmt.Sprintf("key.%d=%d\n", random.Int(), i)
+			if i%7 == 0 {
+				line = "\n"
+			}
+			sections[i%2] = append(sections[i%2], line)
+		}
+		text := func(version string) string {
+			return strings.Join(slices.Concat(sections[0], []string{"a\nb\n", version, "c\nd\n"}, sections[1]), "")
+		}
+		base, ours := text("version=1\n"), text("version=2\n")
+		reorder(sections[0])
+		reorder(sections[1])
+		if got, clean := merge(base, ours, text("version=1\n")); !clean || got != text("version=2\n") {
+			t.Errorf("%s: not the text with both edits; clean is %t", name, clean)
+		}
+	}
+}
+
 // Among equal lines, a diff may show a replaced line as an insertion and a deletion. If the other side has deleted such
 // a line too, a merge would take the two for one edit.
 func TestAReplacedLineHidesNoDeletion(t *testing.T) {
