@@ -25,6 +25,8 @@ func BenchmarkTenfold(b *testing.B) {
 		}},
 		{"large-files", 2, squashOfLargeFiles},
 		{"long-lines", 12, revisionsOfLongLines},
+		{"own-long-lines", 6, ownRevisionsOfLongLines},
+		{"files-of-long-lines", 3, falseStartsInLongLines},
 		{"records", 20_000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
 			r := w.Init("repo").Guarded()
 			r.Sh("git branch t; git branch -d t")
@@ -76,6 +78,26 @@ func revisionsOfLongLines(w *testrepos.World, size int) (*testrepos.Repo, string
 		topic; sed -i '1s/.*/a false start/' minified; git commit -qam first; sed -i '1s/.*/the fix/' minified; git commit -qam second
 		git checkout -q main; for i in $(seq %d); do
 			sed -i "\$s/^/$i;/; 10{s/^10/a false start/; t; s/.*/10/}" minified; git commit -qam "revision $i"; done
+		git merge -q --squash t; git commit -qm squash`, size))
+	return r, "guard check t"
+}
+
+// ownRevisionsOfLongLines has the branch itself revise a minified file so many times.
+func ownRevisionsOfLongLines(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	r := w.Init("repo")
+	r.Sh(fmt.Sprintf(`{ seq 20; seq -s , 250000; } >minified; git add .; git commit -qm minified
+		topic; for i in $(seq %d); do sed -i "\$s/^/$i;/" minified; git commit -qam "revision $i"; done
+		git checkout -q main; sed -i '1s/.*/main/' minified; git commit -qam meanwhile
+		git merge -q --squash t; git commit -qm squash`, size))
+	return r, "guard check t"
+}
+
+// falseStartsInLongLines has a branch take back an edit of each of so many minified files.
+func falseStartsInLongLines(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	r := w.Init("repo")
+	r.Sh(fmt.Sprintf(`for i in $(seq %d); do { seq 20; seq -s "$i" 250000; } >minified$i; done; git add .; git commit -qm minified
+		topic; sed -i '1s/.*/a false start/' minified*; git commit -qam first; sed -i '1s/.*/the fix/' minified*; git commit -qam second
+		git checkout -q main; sed -i '10s/.*/main/' minified*; git commit -qam meanwhile
 		git merge -q --squash t; git commit -qm squash`, size))
 	return r, "guard check t"
 }

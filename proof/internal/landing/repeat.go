@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"guard.example/guard/proof/internal/lines"
-	"guard.example/guard/proof/internal/list"
 	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
@@ -22,8 +21,18 @@ type repeat struct {
 // reference returns the version against which the file's undone work shows.
 func (f *revisedFile) reference() tree.Entry { return cmp.Or(f.final, f.base) }
 
+// readAhead reads the blobs of some revisions in one batch, which a partial clone fetches in one request.
+func (t *Target) readAhead(ctx context.Context, revisions []revision) {
+	files := make([]object.File, 0, 2*len(revisions))
+	for _, r := range revisions {
+		files = append(files, r.old.File, r.new.File)
+	}
+	_ = t.trees.ReadSums(ctx, files) // A blob that is needed fails again.
+}
+
 // dropKeptWork leaves out the revisions whose every edit is plainly still there, and notes the other edits of the rest.
 func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
+	t.readAhead(ctx, f.work)
 	final := f.reference()
 	finalText, finalIsText, err := t.trees.Texts(ctx, final.File)
 	if err != nil {
@@ -42,7 +51,7 @@ func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 			work.superseded = lines.Superseded(texts[0], texts[1], finalText[0])
 		}
 		renamed, remoded := work.new.Path != work.old.Path && work.new.Path != final.Path, work.new.Mode != final.Mode
-		if !areText || renamed || remoded || len(work.superseded) > 0 {
+		if !areText || renamed || remoded || len(work.superseded.Changed) > 0 {
 			rest = append(rest, work)
 		}
 	}
@@ -114,6 +123,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 	if len(theirs) == 0 {
 		return nil, nil
 	}
+	t.readAhead(ctx, theirs)
 	var found []repeat
 	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
 	changedBy := map[lines.Mark][]int{}
@@ -189,15 +199,13 @@ func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, er
 // under the lines that the work adds, so that they are compared with later work on those lines too.
 func sharingALine(work revision, changedBy map[lines.Mark][]int) []int {
 	var alike []int
-	for _, line := range list.Distinct(work.superseded) {
-		alike = append(alike, changedBy[line.Mark()]...)
+	for _, line := range work.superseded.Changed {
+		alike = append(alike, changedBy[line]...)
 	}
 	slices.Sort(alike)
 	alike = slices.Compact(alike)
-	for _, line := range list.Distinct(work.superseded) {
-		if removal := (lines.Change{Line: line.Line}).Mark(); line.Added && line.HasWords() {
-			changedBy[removal] = append(changedBy[removal], alike...)
-		}
+	for _, removal := range work.superseded.Undoing {
+		changedBy[removal] = append(changedBy[removal], alike...)
 	}
 	return alike
 }

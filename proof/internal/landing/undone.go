@@ -20,8 +20,8 @@ type revision struct {
 	// commit is nil if the revision stands for all that the target has done.
 	commit   *graph.Node
 	old, new tree.Entry
-	// superseded holds the lines of those of its edits that the run may have taken back.
-	superseded []lines.Change
+	// superseded marks those of its edits that the run may have taken back.
+	superseded lines.MarkedEdits
 }
 
 func oldestFirst(a, b revision) int { return graph.OldestFirst(a.commit, b.commit) }

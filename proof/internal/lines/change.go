@@ -3,39 +3,46 @@ package lines
 import (
 	"hash/maphash"
 	"slices"
+
+	"guard.example/guard/proof/internal/list"
 )
 
-// Change is a line that an edit adds or removes. Only edits that have one in common can repeat each other.
-type Change struct {
-	Added bool
-	Line  string
+// change is a line that an edit adds or removes. Only edits that have one in common can repeat each other.
+type change struct {
+	added bool
+	line  string
 	// amongWords marks a bracket or a blank line in an edit that has words too. Most edits have those, so they are
 	// matched only with an edit that has nothing else.
 	amongWords bool
 }
 
-// Mark stands for a Change, whose line would keep its whole text in memory. Different changes may have the same.
+// Mark stands for the adding or removing of a line, which itself would keep its whole text in memory.
+// Different changes may have the same.
 type Mark uint64
 
 var markSeed = maphash.MakeSeed()
 
-// Mark returns the change's mark.
-func (c Change) Mark() Mark { return Mark(maphash.Comparable(markSeed, c)) }
+func (c change) mark() Mark { return Mark(maphash.Comparable(markSeed, c)) }
 
-// HasWords reports whether the line holds a letter or a digit.
-func (c Change) HasWords() bool { return hasWords(c.Line) }
-
-func changes(removed, added []string, amongWords bool) []Change {
-	var all []Change
+func changes(removed, added []string, amongWords bool) []change {
+	var all []change
 	for i, line := range slices.Concat(removed, added) {
-		all = append(all, Change{i >= len(removed), line, amongWords})
+		all = append(all, change{i >= len(removed), line, amongWords})
+	}
+	return all
+}
+
+func marks(changes []change) []Mark {
+	all := make([]Mark, len(changes))
+	for i, c := range changes {
+		all[i] = c.mark()
 	}
 	return all
 }
 
 // Distinctive marks the lines by which the edits from old to new can be known again among those of Superseded.
 func Distinctive(old, new Text) []Mark {
-	var all []Change
+	var all []change
 	for _, h := range hunks(old, new) {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		if words := changes(worded(removed), worded(added), false); len(words) > 0 {
@@ -44,28 +51,30 @@ func Distinctive(old, new Text) []Mark {
 			all = append(all, changes(removed, added, false)...)
 		}
 	}
-	marks := make([]Mark, len(all))
-	for i, change := range all {
-		marks[i] = change.Mark()
-	}
-	return marks
+	return marks(all)
 }
 
-// Superseded returns the lines of the edits from old to new, except for the edits that final plainly still has: with
-// the same lines around them, which new has nowhere else and old has nowhere.
-func Superseded(old, new, final Text) []Change {
-	var all []Change
+// MarkedEdits stands for some edits.
+type MarkedEdits struct {
+	// Changed marks the lines that they add or remove, and Undoing the removal of each added one that has words.
+	Changed, Undoing []Mark
+}
+
+// Superseded marks the edits from old to new, except for those that final plainly still has: with the same lines
+// around them, which new has nowhere else and old has nowhere.
+func Superseded(old, new, final Text) MarkedEdits {
+	var changed, undoing []change
 	for _, h := range hunks(old, new) {
 		if s := surround(new, h.from, h.to); s.countIn(final) > 0 && s.countIn(new) == 1 && s.countIn(old) == 0 {
 			continue
 		}
 		removed, added := old[h.start:h.end], new[h.from:h.to]
-		all = append(all, changes(removed, added, false)...)
+		changed, undoing = append(changed, changes(removed, added, false)...), append(undoing, changes(worded(added), nil, false)...)
 		if !slices.ContainsFunc(removed, hasWords) && !slices.ContainsFunc(added, hasWords) {
-			all = append(all, changes(removed, added, true)...)
+			changed = append(changed, changes(removed, added, true)...)
 		}
 	}
-	return all
+	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing))}
 }
 
 // surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.
