@@ -12,6 +12,7 @@ import (
 const words = `git config merge.directoryRenames true
 merge() { git merge -q --no-ff --no-edit "$1"; }
 undo() { git revert --no-edit "$1" >/dev/null; }
+sink() { { sed 1,10d app.txt; sed 10q app.txt; } >.edit && mv .edit app.txt; }
 change() { sed "$1" app.txt >.edit && mv .edit app.txt && save "change $1"; }
 join() { git reset -q --soft HEAD~2 && save joined; }
 far() {
@@ -80,6 +81,10 @@ var histories = []struct {
 		on main; git mv app.txt moved; save move; squash`, proof.Content},
 	{"squashed after a false start that main later makes among other edits", `topic; edit 5 idea; undo HEAD; add b b; squash
 		echo own >own; edit 5 idea`, proof.Content},
+	{"squashed after a false start in a moved block, which main picked and reverted", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
+		on main; change '5a debug'; undo HEAD; squash`, proof.Content},
+	{"squashed after a false start in a moved block, which main makes elsewhere", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
+		on main; change '25a debug'; squash`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
@@ -113,6 +118,14 @@ var histories = []struct {
 	{"deleting an empty file that main moved", `touch empty; save empty; topic; drop empty; on main; git mv empty moved; save move`, ""},
 	{"renaming a file that main renamed otherwise", `topic; git mv app.txt a; save move; on main; git mv app.txt b; save move`, ""},
 	{"adding to a directory from which main moved one file", `add d/a a; add d/b b; topic; add d/new new; on main; mkdir e; git mv d/a e; save move; add e/new new`, ""},
+	{"written in a block that it moves, taken back, and picked without the move", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
+		on main; change '5a debug'; squash`, ""},
+	{"written in a block that it has moved, taken back, and picked without the move", `topic; sink; save move; change '35a debug'; git checkout -q main -- app.txt; add b b
+		on main; change '5a debug'; squash`, ""},
+	{"taken back, and picked into a block that main moves", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; sink; save both; squash`, ""},
+	{"picked from a moved block, taken back, and moved again by main", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
+		on main; change '5a debug'; sink; save move; squash`, ""},
 	{"picked, taken back, and then renamed", `topic; edit 5 debug; undo HEAD; git mv app.txt new; save move; on main; add m m; pick t~2; squash`, ""},
 	{"taken back, and picked into a file that main renamed", `topic; edit 5 debug; undo HEAD; add b b; on main; git mv app.txt new; save move; pick t~2 t`, ""},
 	{"taken back, and picked into a renamed directory", `add d/a a; topic; add d/key secret; drop d/key; add b b; on main; git mv d e; save move; pick t~2 t`, ""},

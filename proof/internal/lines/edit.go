@@ -17,6 +17,9 @@ type Edit struct {
 	// removed holds the numbers of the reference's lines that the version lacks, and added the lines that it has instead.
 	removed []int
 	added   []string
+	// moved holds those of the added lines that the version removes elsewhere, and movedFrom the places of their blocks.
+	moved     []string
+	movedFrom []span
 	// alsoOut and alsoIn hold further lines that are taken out and put in at the place, such as those of an earlier
 	// edit. They serve only to tell a deletion from a rewrite.
 	alsoOut, alsoIn []string
@@ -35,6 +38,9 @@ func Edits(base, side Text) []Edit {
 		}
 		edits = append(edits, e)
 	}
+	if len(edits) > 1 {
+		noteMoves(edits, base)
+	}
 	return edits
 }
 
@@ -42,7 +48,7 @@ func Edits(base, side Text) []Edit {
 func SizeOf(edits []Edit) (size int) {
 	const perLine = 16
 	for _, e := range edits {
-		size += perLine * (len(e.removed) + len(e.added))
+		size += perLine * (len(e.removed) + len(e.added) + len(e.moved) + len(e.movedFrom))
 		for _, line := range e.added {
 			size += len(line)
 		}
@@ -106,14 +112,19 @@ func Unshared[T comparable](a, b []T) (aOnly, bOnly []T) {
 
 // subtract takes out one of the items for each of the others.
 func subtract[T comparable](items, others []T) []T {
-	counts := make(map[T]int, len(others))
-	for _, other := range others {
-		counts[other]++
-	}
+	counts := countEach(others)
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		counts[item]--
 		return counts[item] >= 0
 	})
+}
+
+func countEach[T comparable](items []T) map[T]int {
+	counts := make(map[T]int, len(items))
+	for _, item := range items {
+		counts[item]++
+	}
+	return counts
 }
 
 func (e *Edit) meets(other *Edit) bool { return e.start <= other.end && other.start <= e.end }
@@ -124,7 +135,7 @@ func (e Edit) Equal(other Edit) bool {
 }
 
 // mayMeet reports whether the edits overlap or adjoin, wherever among equal lines they are seen.
-func (e Edit) mayMeet(other Edit) bool { return e.earliest <= other.end && other.earliest <= e.end }
+func (e Edit) mayMeet(other Edit) bool { return e.span().meets(other.span()) }
 
 func (e Edit) removedLines() []string {
 	lines := make([]string, len(e.removed))

@@ -20,8 +20,8 @@ type Repeat struct {
 // A diff shows a deletion or an insertion and a rewrite of the lines beside it as one edit, so either may be a part.
 func (e Edit) RepeatedBy(other Edit) (Repeat, bool) {
 	r := Repeat{place: e}
-	if !e.mayMeet(other) {
-		return r, false
+	if inMoved := e.writesAlikeInMoved(other); inMoved || !e.mayMeet(other) {
+		return r, inMoved
 	}
 	ours, theirs := worded(e.added), worded(other.added)
 	if len(common(ours, theirs)) > 0 {
@@ -47,6 +47,9 @@ func (e Edit) RepeatedBy(other Edit) (Repeat, bool) {
 // GoneFrom reports whether a version with the given edits surely has the repeat no more.
 func (r Repeat) GoneFrom(edits []Edit) bool {
 	return !slices.ContainsFunc(edits, func(e Edit) bool {
+		if r.place.writesAlikeInMoved(e) {
+			return true
+		}
 		return r.place.mayMeet(e) && (len(r.deleted) == 0 || len(common(r.deleted, e.removedLines())) > 0)
 	})
 }
