@@ -111,3 +111,36 @@ func TestALargeRemoteIsFirstJudgedByItsDefaultBranch(t *testing.T) {
 	s.remote.Sh("git symbolic-ref refs/heads/link refs/heads/t; git symbolic-ref HEAD refs/heads/link")
 	s.Refuses(s.remote, "amend t.txt best; git push -f").Has("default branch")
 }
+
+func TestATreelessCloneFetchesTheTreesOfAProofAtOnce(t *testing.T) {
+	for _, filter := range []string{"tree:0", "tree:1"} {
+		t.Run(filter, func(t *testing.T) {
+			t.Parallel()
+			w := testrepos.New(t)
+			src := w.Init("src")
+			src.Sh(`git config uploadpack.allowFilter true; unmerged; mkdir dir
+				for i in $(seq 40); do add dir/file $i; [ $i != 20 ] || { git merge -q --squash t; git commit -qm squash; }; done`)
+			r := w.At("dev")
+			r.Git("clone", "-q", "--filter="+filter, "file://"+src.Dir, ".")
+			r.Sh("git branch -q --no-track t origin/t; git branch -qrD origin/t")
+			r.Guarded().With("GIT_TRACE="+r.Path(".git/trace")).Allows(r, "git branch -D t")
+			r.Logged("refs/heads/t", proof.Content)
+			if fetches := strings.Count(r.Read(".git/trace"), "built-in: git fetch"); fetches > 5 {
+				t.Errorf("%d fetches", fetches)
+			}
+		})
+	}
+}
+
+func TestAPartialCloneFetchesTheBlobsOfAForgesRebaseAtOnce(t *testing.T) {
+	s := newScene(t, `for i in $(seq 12); do seq -f "$i %g" 40 >file$i; done; save files`)
+	s.remote.Git("config", "uploadpack.allowFilter", "true")
+	r := s.world.At("partial")
+	r.Git("clone", "-q", "--filter=blob:none", "file://"+s.remote.Dir, ".")
+	r.Guarded().Sh(others + `git rebase -q main; for i in $(seq 12); do GIT_AUTHOR_DATE="2024-01-$i 00:00Z" edit 5 mine file$i; done; git push -qf
+		forge 'on main; sed -i 30s/.*/main/ file*; save main; on t; git rebase -q main'; git fetch -q; fixup mine x`)
+	r.With("GIT_TRACE="+r.Path(".git/trace")).Allows(s.remote, "git push -f").Has("(lease)")
+	if fetches := strings.Count(r.Read(".git/trace"), "built-in: git fetch"); fetches > 3 {
+		t.Errorf("%d fetches", fetches)
+	}
+}

@@ -38,10 +38,9 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, n := range r.dropped {
-		if r.leased[n] {
-			continue
-		}
+	unleased := slices.DeleteFunc(slices.Clone(r.dropped), func(n *graph.Node) bool { return r.leased[n] })
+	r.readAhead(ctx, unleased, groups)
+	for _, n := range unleased {
 		v := groups[r.authorships[n].Author]
 		if err := v.pair(ctx); err != nil {
 			return err
@@ -66,6 +65,27 @@ func (r *rewrite) leaseVersions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// readAhead reads in one batch what pair will need for the commits. What fails here fails again there.
+func (r *rewrite) readAhead(ctx context.Context, commits []*graph.Node, groups map[Signature]*versions) {
+	var wanted []*versions
+	for _, n := range commits {
+		wanted = append(wanted, groups[r.authorships[n].Author])
+	}
+	var all []*graph.Node
+	for _, v := range list.Distinct(wanted) {
+		all = append(all, v.compared()...)
+	}
+	_, _ = r.readDiffs(ctx, all)
+}
+
+// compared returns the versions whose edits matter. None do if the replaced ones have no other.
+func (v *versions) compared() []*graph.Node {
+	if len(v.added)+len(v.held) == 0 {
+		return nil
+	}
+	return slices.Concat(v.replaced, v.added, v.held)
 }
 
 func (r *rewrite) versionsByAuthor(ctx context.Context) (map[Signature]*versions, error) {
@@ -121,10 +141,7 @@ func (v *versions) pair(ctx context.Context) error {
 		return nil
 	}
 	v.next, v.changes, v.edits = map[*graph.Node]*graph.Node{}, map[*graph.Node][]object.Change{}, map[*graph.Node]uint64{}
-	if len(v.added)+len(v.held) == 0 {
-		return nil
-	}
-	if err := v.readEdits(ctx, slices.Concat(v.replaced, v.added, v.held)); err != nil {
+	if err := v.readEdits(ctx, v.compared()); err != nil {
 		return err
 	}
 	free := slices.Clone(v.added)
@@ -140,14 +157,13 @@ func (v *versions) pair(ctx context.Context) error {
 }
 
 func (v *versions) readEdits(ctx context.Context, commits []*graph.Node) error {
-	for _, n := range commits {
-		if _, known := v.edits[n]; known {
-			continue
-		}
-		changes, err := v.trees.Diff(ctx, tree.Own(n))
-		if err != nil {
-			return err
-		}
+	commits = slices.DeleteFunc(list.Distinct(commits), func(n *graph.Node) bool { _, known := v.edits[n]; return known })
+	diffs, err := v.readDiffs(ctx, commits)
+	if err != nil {
+		return err
+	}
+	for i, n := range commits {
+		changes := diffs[i]
 		delta, err := v.trees.NetDelta(ctx, changes)
 		if err != nil {
 			return err
@@ -159,6 +175,15 @@ func (v *versions) readEdits(ctx context.Context, commits []*graph.Node) error {
 		v.changes[n], v.edits[n] = changes, sum
 	}
 	return nil
+}
+
+// readDiffs returns what each commit changes, and reads all their blobs. A partial clone then fetches them together.
+func (r *rewrite) readDiffs(ctx context.Context, commits []*graph.Node) ([][]object.Change, error) {
+	diffs, err := r.trees.CommitDiffs(ctx, commits, nil)
+	if err != nil {
+		return nil, err
+	}
+	return diffs, r.trees.ReadSums(ctx, tree.FilesOf(slices.Concat(diffs...)))
 }
 
 func (v *versions) sameEdit(a, b *graph.Node) bool { return v.edits[a] == v.edits[b] }

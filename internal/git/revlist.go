@@ -131,3 +131,14 @@ func (g Git) Related(ctx context.Context, a, b proof.ID) (bool, error) {
 	base, err := g.query(ctx, "merge-base", string(a), string(b))
 	return base != "", err
 }
+
+// MissingTrees returns the topmost trees of the commits that a partial clone lacks. It fetches nothing.
+func (g Git) MissingTrees(ctx context.Context, commits []proof.ID) (missing []proof.ID, _ error) {
+	out, err := g.Feed(ctx, Lines("", commits), "rev-list", "--objects", "--filter=blob:none", "--missing=print", "--quiet", "--no-walk", "--stdin")
+	for line := range strings.Lines(string(out.Stdout)) {
+		if id, _ := proof.ParseID(strings.Trim(line, "?\n")); id != "" && line[0] == '?' {
+			missing = append(missing, id)
+		}
+	}
+	return missing, err
+}

@@ -34,6 +34,7 @@ const (
 
 // Changes implements [proof.History].
 func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Path) ([][]proof.Change, error) {
+	r.prefetchTrees(ctx, pairs)
 	lines, err := r.requestLines(ctx, pairs)
 	if len(lines) == 0 {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"guard.example/guard/internal/git"
@@ -58,14 +57,6 @@ func (r *Repo) types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, e
 	return types, nil
 }
 
-func isPartial(config git.Config) bool {
-	// A filtered fetch from a URL makes a promisor of it, although it is no remote.
-	return slices.ContainsFunc(config, func(s git.Setting) bool {
-		isPromisor := strings.HasSuffix(s.Key, ".promisor") && config.Bool(s.Key) || strings.HasSuffix(s.Key, ".partialclonefilter")
-		return isPromisor || s.Key == "extensions.partialclone"
-	})
-}
-
 // peel follows annotated tags, one level of all of them at a time.
 func (r *Repo) peel(ctx context.Context, tags []*proof.Object) error {
 	for len(tags) > 0 {
@@ -95,7 +86,7 @@ func (r *Repo) peel(ctx context.Context, tags []*proof.Object) error {
 
 // Blobs implements [proof.History].
 func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, []byte)) error {
-	if err := r.prefetch(ctx, ids); err != nil {
+	if err := r.prefetchBlobs(ctx, ids); err != nil {
 		return err
 	}
 	if len(ids) < manyBlobs {
@@ -114,29 +105,6 @@ func (r *Repo) Blobs(ctx context.Context, ids []proof.ID, visit func(proof.ID, [
 
 // manyBlobs is how many blobs are worth a git on each processor.
 const manyBlobs = 256
-
-// prefetch makes a partial clone fetch the blobs that it lacks in one request, where cat-file would make one each.
-func (r *Repo) prefetch(ctx context.Context, ids []proof.ID) error {
-	const worthwhile = 5
-	if len(ids) < worthwhile {
-		return nil
-	}
-	if r.config == nil {
-		var err error
-		if r.config, err = r.git.ReadConfig(ctx); err != nil {
-			return err
-		}
-	}
-	if !isPartial(r.config) {
-		return nil
-	}
-	// pack-objects is the plumbing that fetches in a batch. The pack itself is of no use.
-	packer := batchProcess{git: r.git, args: []string{"pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"}}
-	return packer.askOnce(ctx, git.Lines("", ids), func(pack *bufio.Reader) error {
-		_, err := io.Copy(io.Discard, pack)
-		return err
-	})
-}
 
 // maxObjectSize is the size above which an object is not read into memory.
 const maxObjectSize = 16 << 20
