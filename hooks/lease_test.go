@@ -57,6 +57,7 @@ there() { (cd ../src; git fetch -q ../remote.git +t:t; on t; as "$@"; git push -
 ana() { there Ana "$@"; }
 laptop() { (cd ../src; git fetch -q ../remote.git +t:t; on t; eval "$@"; git push -qf ../remote.git t; on main); }
 forge() { there Forge "$@"; }
+update() { laptop 'on main; add "$(git rev-parse main)" x; git push -q ../remote.git main; on t; git rebase -q main'; } # A forge may commit as the one who clicks.
 pull() { git pull -q --rebase; }
 undo() { git reset -q --hard ORIG_HEAD; }
 fixup() { echo "$2" >"$1"; git add .; git commit -q --amend --no-edit; }
@@ -94,7 +95,10 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"her amend that takes mine back, pulled":   {`fixup t.txt key; git push -qf; ana fixup t.txt draft; pull; fixup t.txt more`, ""},
 		"mine from another clone, and updated":     {`laptop fixup t.txt more; pull; forge git rebase -q main; git fetch -q; fixup mine x`, ""},
 		"two from another clone, and updated":      {`laptop fixup t.txt a; git fetch -q; laptop fixup t.txt b; pull; forge git rebase -q main; fixup mine x`, ""},
-		"the same, picked and not pulled":          {`laptop fixup t.txt a; git fetch -q; laptop fixup t.txt b; git fetch -q; git reset -q --hard main; pick origin/t; forge git rebase -q main; fixup t.txt z`, ""},
+		"a copy that I pushed, and updated":        {`git checkout -qb try; git rebase -q main; git push -qf origin try:t; on t; forge 'on main; add n n; on t; git rebase -q main'; fixup mine x`, ""},
+		"the same, of a new commit":                {`add b b; git checkout -qb try; git rebase -q main; git push -qf origin try:t; on t; forge 'on main; add n n; on t; git rebase -q main'; fixup b c`, ""},
+		"two updates under my name":                {`update; git fetch -q; update; git fetch -q; fixup mine x`, ""},
+		"two of one second, updated and squashed":  {`edit 5 a; edit 30 b; git push -q; forge git rebase -q main; pull; sed -i 30s/b/c/ app.txt; fixup x x; git push -qf; forge 'on main; add n n; on t; git rebase -q main'; git reset -q --soft t~2; sed -i 5s/a/d/ app.txt; git commit -qam both --date=now`, ""},
 		"two updates of two, only fetched":         {`edit 5 a; edit 30 b; git push -q; forge git rebase -q main; git fetch -q; forge 'on main; add n n; on t; git rebase -q main'; fixup mine x`, ""},
 		"mine taken back by me, updated, redone":   {`fixup mine x; git push -qf; git reset -q --hard 't@{1}'; git push -qf; forge git rebase -q main; undo`, ""},
 		"mine from another branch, and updated":    {`forge git rebase -q main; git checkout -qb try; fixup mine x; git checkout -qB t`, ""},
@@ -128,6 +132,10 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"hers taken back, with no tracking ref":    {`git config remote.origin.fetch +refs/heads/main:refs/remotes/origin/main; git update-ref -d refs/remotes/origin/t; ana fixup t.txt key; git fetch -q origin t; git reset -q --hard FETCH_HEAD; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"mine taken back, tracked elsewhere":       {`git config remote.origin.fetch '+refs/heads/*:refs/remotes/o/*'; git fetch -q; fixup t.txt key; git push -qf; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"mine taken back, and then updated":        {`fixup t.txt key; git push -qf; ana fixup t.txt draft; forge git rebase -q main; fixup mine x`, "Forge"},
+		"the same, twice and under my name":        {`fixup t.txt key; git push -qf; ana fixup t.txt draft; git fetch -q; update; git fetch -q; update; fixup mine x`, "Dev"},
+		"the same, with an unpushed rebase first":  {`git rebase -q main; fixup t.txt key; git push -qf; ana fixup t.txt draft; update; git fetch -q; update; fixup mine x`, "Dev"},
+		"the same, with an unpushed rebase last":   {`fixup t.txt key; git push -qf; ana fixup t.txt draft; update; git fetch -q; update; mine=$(git rev-parse t); git reset -q --hard 't@{1}'; GIT_COMMITTER_DATE=2099-01-01T00:00Z git rebase -q main; git reset -q --hard $mine; fixup mine x`, "Dev"},
+		"one of two of one second, taken back":     {`git config remote.origin.fetch +refs/heads/main:refs/remotes/origin/main; git update-ref -d refs/remotes/origin/t; edit 5 a; edit 30 b; git push -q origin t; ana 'sed -i 30s/b/key/ app.txt; fixup t.txt draft'; git fetch -q origin t; git reset -q --hard FETCH_HEAD; ana 'sed -i 30s/key/b/ app.txt; fixup t.txt draft'; fixup mine x`, "Ana"},
 		"mine taken back, under another commit":    {`fixup t.txt key; add top x; git push -qf; ana 'top=$(git rev-parse t); git reset -q --hard t~; fixup t.txt draft; pick $top'; fixup top y`, "Ana"},
 		"mine from another clone, taken back":      {`laptop fixup t.txt key; git fetch -q; git reset -q --hard origin/t; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"the same, pulled":                         {`laptop fixup t.txt key; pull; ana fixup t.txt draft; git fetch -q; fixup mine x`, "Ana"},
@@ -135,6 +143,7 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"the same, picked":                         {`laptop fixup t.txt key; git fetch -q; git reset -q --hard main; pick origin/t; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"the same, rebased while detached":         {`laptop fixup t.txt key; git fetch -q; git rebase -q main origin/t; git checkout -qB t; ana fixup t.txt draft`, "Ana"},
 		"the same, reworked while detached":        {`laptop fixup t.txt key; git fetch -q; git checkout -q origin/t; fixup mine x; git checkout -qB t; ana fixup t.txt draft; git fetch -q`, "Ana"},
+		"my other clone's, picked and updated":     {`laptop fixup t.txt a; git fetch -q; laptop fixup t.txt b; git fetch -q; git reset -q --hard main; pick origin/t; forge git rebase -q main; fixup t.txt z`, "Forge"},
 		"mine, pushed by URL and taken back":       {`fixup t.txt key; git push -qf ../remote.git t; git fetch -q; ana fixup t.txt draft; fixup mine x`, "Ana"},
 		"hers rebased by me, and then dropped":     {`ana add hers x; pull; git rebase -q main; git push -qf; git reset -q --hard t~`, "Ana"},
 		"one of her two, and the other kept":       {`ana 'edit 5 a; edit 30 b'; pull; git rebase -q main; git reset -q --hard t~`, "Ana"},

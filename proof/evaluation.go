@@ -19,6 +19,8 @@ type evaluation struct {
 	side    Side
 	// separately judges each update as if the others did not happen.
 	separately bool
+	// cutsReflogs cuts a lease's reflogs down to the old tip, if the branch has been at that.
+	cutsReflogs bool
 
 	verdicts []Verdict
 	pending  []*pending
@@ -111,7 +113,7 @@ func (e *evaluation) tips() (containers, updated, others []ID) {
 	for _, v := range e.verdicts {
 		_, decided := ruleByName(e.side.Place, v.Update)
 		if !decided || mayFastForward(v.Update) && e.side.canVouch(Ref{Name: v.Update.Ref}) {
-			lease := e.side.Leases[v.Update.Ref]
+			lease, _ := e.leaseOf(v.Update)
 			updated = append(append(updated, v.Update.Old, v.Update.New, lease.Pushed), lease.Held...)
 			others = append(others, lease.Tracked...)
 		}

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -41,7 +42,17 @@ func Ordinary(ctx context.Context, history History, place Place, updates []Updat
 //
 // With an error, the verdicts that it kept from being reached are refusals for the reason [Undecided].
 func Judge(ctx context.Context, history History, side Side, updates []Update) ([]Verdict, error) {
-	e := evaluation{history: history, side: side}
+	ctx, cancel := withBudget(ctx, len(updates)) // It covers both tries.
+	defer cancel()
+	// Most leases need one entry of a reflog. The first try ends before any search if one needs more.
+	verdicts, err := (&evaluation{history: history, side: side, cutsReflogs: true}).judge(ctx, updates)
+	if errors.Is(err, errReflogsCut) {
+		return (&evaluation{history: history, side: side}).judge(ctx, updates)
+	}
+	return verdicts, err
+}
+
+func (e *evaluation) judge(ctx context.Context, updates []Update) ([]Verdict, error) {
 	return e.run(ctx, updates,
 		e.ancestor, e.retained, e.pulled, e.namedLease, e.movedTag, e.heldLease, e.content, e.carried, e.carriedElsewhere, e.earlierState,
 		e.own, e.refuseTheRest, e.countDropped, e.nameNearMisses(shownRefs))

@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -19,7 +20,9 @@ import (
 type rewrite struct {
 	*evaluation
 	*pending
+	// lease has its reflogs cut down to the old tip if isCut is set.
 	lease  Lease
+	isCut  bool
 	people People
 	// address is yours.
 	address string
@@ -29,19 +32,32 @@ type rewrite struct {
 	// the first and the last tip to reach it.
 	first, last map[*graph.Node]int
 	authorships map[*graph.Node]Authorship
-	// tracked holds what versionsIn has read of each tip.
-	tracked memo.Map[*graph.Node, map[Signature][]*graph.Node]
+	// inTrackedTips holds what versionsIn has read of each tip.
+	inTrackedTips memo.Map[*graph.Node, map[Signature][]*graph.Node]
 }
 
-// heldLease is only a fallback, because a server must be told of a lease, and can find any other proof for itself.
+// errReflogsCut ends an evaluation that needs the reflogs which it has left out.
+var errReflogsCut = errors.New("the lease needs whole reflogs")
+
+// leaseOf returns an update's lease. A reflog may be long, and reach far down in history. But if the branch has been at
+// the old tip, that one entry shows every dropped commit to be seen, which is all that your own commits need.
+func (e *evaluation) leaseOf(u Update) (_ Lease, isCut bool) {
+	lease := e.side.Leases[u.Ref]
+	if isCut = e.cutsReflogs && slices.Contains(lease.Held, u.Old); isCut {
+		lease.Held, lease.Tracked = []ID{u.Old}, nil
+	}
+	return lease, isCut
+}
+
+// heldLease is only a fallback, because a server must be told of a lease, and can nearly always find another proof for itself.
 func (e *evaluation) heldLease(ctx context.Context) error {
 	people, knowsPeople := e.history.(People)
 	for p := range e.needing(Leased) {
 		if e.side.Place != Remote || p.old == nil || p.new == nil || !knowsPeople {
 			continue
 		}
-		r := &rewrite{evaluation: e, pending: p, lease: e.side.Leases[p.Update.Ref], people: people}
-		r.authorships = map[*graph.Node]Authorship{}
+		r := &rewrite{evaluation: e, pending: p, people: people, authorships: map[*graph.Node]Authorship{}}
+		r.lease, r.isCut = e.leaseOf(p.Update)
 		holds, err := r.holds(ctx)
 		if err != nil {
 			return err
@@ -64,10 +80,14 @@ func (r *rewrite) holds(ctx context.Context) (_ bool, err error) {
 		return false, err
 	}
 	r.leased = map[*graph.Node]bool{}
-	for _, excuse := range [...]func(context.Context) error{r.leaseOwn, r.leaseVersions} {
-		if err := excuse(ctx); err != nil || len(r.leased) == len(r.dropped) {
-			return err == nil, err
-		}
+	if err := r.leaseOwn(); err != nil || len(r.leased) == len(r.dropped) {
+		return err == nil, err
+	}
+	if r.isCut {
+		return false, errReflogsCut
+	}
+	if err := r.leaseVersions(ctx); err != nil || len(r.leased) == len(r.dropped) {
+		return err == nil, err
 	}
 	if i := slices.IndexFunc(r.dropped, func(n *graph.Node) bool { return !r.leased[n] && !r.isYours(n) }); i >= 0 {
 		r.Others = r.nameOfOther(r.dropped[i])
@@ -76,7 +96,7 @@ func (r *rewrite) holds(ctx context.Context) (_ bool, err error) {
 }
 
 // leaseOwn leases the commits that were seen, and that you both wrote and committed.
-func (r *rewrite) leaseOwn(context.Context) error {
+func (r *rewrite) leaseOwn() error {
 	if err := r.findPositions(r.dropped); err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func noteInPlace(repo *git.Repo, remote git.Remote, updates []proof.Update) bool
 // AskAgain forgets which remotes turned out unguarded.
 func AskAgain(dir state.Dir) { _ = os.RemoveAll(dir.Path(unguardedDir)) } // What stays lapses within a week.
 
-// Needed returns the updates for which the lease is the only proof. A server can find any other for itself.
+// Needed returns the updates for which the lease is the only proof. A server can nearly always find any other for itself.
 func Needed(verdicts []proof.Verdict) []proof.Update {
 	var leased []proof.Update
 	for _, v := range verdicts {
