@@ -150,6 +150,7 @@ func TestALeaseCoversWhatWasSeenAndIsYours(t *testing.T) {
 		"one of her two, and the other reworked":   {`ana 'edit 5 a; edit 30 b'; pull; git reset -q --hard t~; sed -i 5s/a/c/ app.txt; git commit -qa --amend --no-edit`, "Ana"},
 		"hers, while main has another of hers":     {`ana 'edit 5 a; on main; edit 30 b'; pull; git reset -q --hard t~; git rebase -q origin/main`, "Ana"},
 		"a change inside the merge of an update":   {`forge 'git merge -q --no-commit main 2>/dev/null; add extra x'; git fetch -q; amend t.txt b`, "Forge"},
+		"her revert of a commit that lasts":        {`ana 'add bug x; git push -q ../remote.git t:low; git revert --no-edit t >/dev/null'; pull; add a a; add mine x; git push -q; git rebase -q --onto t~4 t~2; fixup mine y`, "Ana"},
 		"hers under an update by rebase":           {`ana add hers x; forge git rebase -q main; git fetch -q; amend t.txt b`, "Ana"},
 		"her address, claimed for the push alone":  {`ana add hers x; pull; undo; export GIT_COMMITTER_EMAIL=Ana@example.com`, "Ana"},
 		"mine, dropped by her in my clone":         {`export GIT_COMMITTER_EMAIL=Ana@example.com; git reset -q --hard t~`, "Dev"},

@@ -213,7 +213,8 @@ func (r *rewrite) restIsCarried(ctx context.Context) (bool, error) {
 	}
 	b := branches[0]
 	b.Leased = r.leased
-	if !slices.Contains(r.side.Withheld, Carried) {
+	// With refs left out, a commit that lasts may count as dropped. A run could then cancel it against its revert.
+	if !slices.Contains(r.side.Withheld, Carried) && !r.side.Partial {
 		r.unfinished = cmp.Or(r.unfinished, r.search.Land(ctx, b)[b])
 		return b.Landing() != nil, nil
 	}

@@ -71,7 +71,7 @@ func onlyRewriteBranches(updates []proof.Update) bool {
 }
 
 // DecideWithoutRemote proves rewrites of branches without the remote's refs, and so without a connection of guard's own.
-// No ref can vouch then, which leaves carried and the lease. Whatever keeps it from a proof is met again in the full decision.
+// No ref can vouch then, which leaves carried and most leases. Whatever keeps it from a proof is met again in the full decision.
 func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proof.Update) (_ Decision, proven bool) {
 	if !onlyRewriteBranches(updates) || !slices.Contains(g.Repo.Config.Remotes(), g.Remote.Name) {
 		return Decision{}, false
