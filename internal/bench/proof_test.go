@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"guard.example/guard/internal/text"
 	"guard.example/guard/testrepos"
 )
 
@@ -35,15 +36,19 @@ func check(b *testing.B, r *testrepos.Repo) {
 			}),
 		})
 	})
-	// The peer goes last, because it deletes the branches that it finds.
 	b.Run("peer", func(b *testing.B) {
 		peer, err := exec.LookPath("git-dmb")
 		if err != nil {
 			b.Skip(err)
 		}
-		r.Git("config", "delete-merged-branches.configured", "5.0.0+")
-		own := median(5, seconds)
-		report(b, map[string]float64{"seconds": own, "peer/guard": timed(r, 0, peer, "--effort=3", "--yes", "--branch", "main").Seconds() / own})
+		// The peer deletes the branches that it finds, and a machine's speed may drift while it runs.
+		copied := *r
+		copied.Dir += "-copy"
+		r.Sh("git config delete-merged-branches.configured 5.0.0+; cp -R . " + text.Quote(copied.Dir))
+		before := median(9, seconds)
+		theirs := timed(&copied, 0, peer, "--effort=3", "--yes", "--branch", "main").Seconds()
+		own := (before + median(9, seconds)) / 2
+		report(b, map[string]float64{"seconds": own, "peer/guard": theirs / own})
 	})
 }
 
