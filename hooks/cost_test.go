@@ -23,8 +23,8 @@ func TestPrePushReadsTheConfigOnceAndRepeatsNoWalk(t *testing.T) {
 			s.With("GIT_TRACE=" + s.Path(".git/trace")).Sh(c.push)
 			trace := s.Read(".git/trace")
 			reads, walks := strings.Count(trace, "git config --list"), strings.Count(trace, "git rev-list --parents")
-			if reads != 1 || walks != 1 {
-				t.Errorf("%d reads of the config and %d walks, want one of each:\n%s", reads, walks, trace)
+			if reads != 1 || walks > 1 {
+				t.Errorf("%d reads of the config and %d walks, want one read and at most one walk:\n%s", reads, walks, trace)
 			}
 		})
 	}

@@ -117,6 +117,23 @@ func readHeader(answers *bufio.Reader) (proof.ObjectType, int, error) {
 	return "", 0, fmt.Errorf("%.80q describes no object", line)
 }
 
+// ParseParents returns the parents that a commit names, if its header starts just as git writes it.
+func ParseParents(commit Object) (parents []proof.ID, ok bool) {
+	var tree proof.ID
+	for line := range strings.SplitSeq(string(commit.Content), "\n") {
+		key, value, _ := strings.Cut(line, " ")
+		switch id, _ := proof.ParseID(value); {
+		case key == "tree" && tree == "" && id != "":
+			tree = id
+		case key == "parent" && tree != "" && len(id) == len(tree):
+			parents = append(parents, id)
+		default:
+			return parents, key == "author" && tree != "" && commit.Type == proof.CommitObject
+		}
+	}
+	return nil, false
+}
+
 // Tag is an annotated tag.
 type Tag struct {
 	// Object is what it tags, or zero if the tag is malformed.

@@ -38,6 +38,9 @@ func (h Hash) digest() hash.Hash {
 	return sha1.New()
 }
 
+// Size returns how many bytes an id has, as a tree holds it.
+func (h Hash) Size() int { return h.digest().Size() }
+
 // Object is an object's type and content.
 type Object struct {
 	Type    proof.ObjectType

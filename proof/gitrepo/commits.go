@@ -24,10 +24,17 @@ func (r *Repo) Commits(ctx context.Context, tips []proof.ID) iter.Seq2[proof.Com
 const shortWalk = 128
 
 func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commit) bool) error {
+	g, isWhole := r.git.Whole()
+	visited := map[proof.ID]bool{}
+	if isWhole {
+		tips = r.startWalk(ctx, tips, func(commit proof.Commit) bool {
+			visited[commit.ID] = true
+			return visit(commit)
+		})
+	}
 	if len(tips) == 0 {
 		return nil
 	}
-	g, isWhole := r.git.Whole()
 	// Into a pipe, git would otherwise write each commit by itself.
 	process, err := g.With("GIT_FLUSH=0").Start(ctx, "rev-list", "--parents", "--stdin")
 	if err != nil {
@@ -56,7 +63,7 @@ func (r *Repo) walk(ctx context.Context, tips []proof.ID, visit func(proof.Commi
 				return err
 			}
 		}
-		if !visit(commit) {
+		if !visited[commit.ID] && !visit(commit) {
 			return nil
 		}
 	}

@@ -34,6 +34,9 @@ const (
 
 // Changes implements [proof.History].
 func (r *Repo) Changes(ctx context.Context, pairs []proof.Pair, paths []proof.Path) ([][]proof.Change, error) {
+	if diffs, ok := r.smallChanges(ctx, pairs); ok {
+		return diffs, nil
+	}
 	r.prefetchTrees(ctx, pairs)
 	lines, err := r.requestLines(ctx, pairs)
 	if len(lines) == 0 {

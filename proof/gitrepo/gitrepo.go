@@ -19,6 +19,8 @@ type Repo struct {
 	contents, changes, renames batchProcess
 	parser                     diffParser
 	trees                      treeCache
+	// compared counts the directories that smallChanges has read.
+	compared int
 }
 
 var _ proof.History = (*Repo)(nil)

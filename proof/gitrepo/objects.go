@@ -3,9 +3,7 @@ package gitrepo
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -32,27 +30,13 @@ func (r *Repo) Objects(ctx context.Context, ids []proof.ID) ([]proof.Object, err
 	return objects, r.peel(ctx, tags)
 }
 
-// types asks the git that is likely to be needed anyway, if the objects are few. That one reads them whole, so it is
-// of no use in a partial clone, or if one is large or damaged.
-func (r *Repo) types(ctx context.Context, ids []proof.ID) ([]proof.ObjectType, error) {
-	const mostBytes = 1 << 20
-	if len(ids) == 0 || len(ids) >= manyBlobs || r.config == nil || isPartial(r.config) {
+func (r *Repo) types(ctx context.Context, ids []proof.ID) (types []proof.ObjectType, _ error) {
+	objects, ok := r.readSmall(ctx, ids...)
+	if !ok {
 		return r.git.Types(ctx, ids)
 	}
-	types := make([]proof.ObjectType, len(ids))
-	err := r.contents.ask(ctx, git.Lines("", ids), func(answers *bufio.Reader) error {
-		answers = bufio.NewReader(io.LimitReader(answers, mostBytes))
-		for i := range ids {
-			object, err := git.ReadBatched(answers, 0, nil)
-			if err != nil {
-				return errors.New("not read") // Given an end of file, ask would wait for git to end too.
-			}
-			types[i] = object.Type
-		}
-		return nil
-	})
-	if err != nil {
-		return r.git.Types(ctx, ids)
+	for _, object := range objects {
+		types = append(types, object.Type)
 	}
 	return types, nil
 }

@@ -16,6 +16,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add(id + " " + id + "\n:100644 100755 " + id + " " + id + " R100\x00a\x00b\x00" + endOfRequest)
 	f.Add(id + "\x00:000000 100644 " + id + " " + id + " A\x00a\x00" + endOfRequest)
 	f.Add("100664 a\x00" + id[:20])
+	f.Add("tree " + id + "\nparent " + id + "\nauthor A <a> 1 +0000\n")
 	f.Fuzz(func(t *testing.T, out string) {
 		if commit, err := git.ParseCommit(out); err == nil && !strings.Contains(out, string(commit.ID)) {
 			t.Fatalf("%+v", commit)
@@ -27,6 +28,12 @@ func FuzzOutput(f *testing.F) {
 		})
 		if err == nil && !strings.Contains(out, endOfRequest) {
 			t.Fatal("a cut answer was taken for a whole one")
+		}
+		if entries, ok := parseTree([]byte(out), 20); ok && len(entries) > 0 && !strings.HasSuffix(out, entries[len(entries)-1].rawID) {
+			t.Fatalf("%+v", entries)
+		}
+		if parents, ok := git.ParseParents(git.Object{Type: proof.CommitObject, Content: []byte(out)}); ok && !strings.Contains(out, string(git.Lines("parent ", parents))+"author") {
+			t.Fatalf("%+v", parents)
 		}
 		if file, err := findEntry([]byte(out), "a", 20); err == nil && file.ID != "" && (len(file.ID) != 40 || !strings.Contains(out, " a\x00")) {
 			t.Fatalf("%+v", file)

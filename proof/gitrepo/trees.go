@@ -63,20 +63,30 @@ func (r *Repo) tree(ctx context.Context, id proof.ID) ([]byte, error) {
 	return tree, nil
 }
 
-// findEntry scans a raw tree, in which each entry is "MODE NAME\0" and an id of idSize bytes.
 func findEntry(tree []byte, name string, idSize int) (proof.File, error) {
 	for len(tree) > 0 {
-		space, end := bytes.IndexByte(tree, ' '), bytes.IndexByte(tree, 0)
-		if space < 0 || end < space || end+1+idSize > len(tree) {
+		raw, rest, ok := cutEntry(tree, idSize)
+		if !ok {
 			return proof.File{}, errors.New("malformed entry")
 		}
-		if string(tree[space+1:end]) == name {
-			mode, err := parseMode(tree[:space])
-			return proof.File{Mode: mode, ID: proof.ID(hex.EncodeToString(tree[end+1:][:idSize]))}, err
+		if string(raw.name) == name {
+			mode, err := parseMode(raw.mode)
+			return proof.File{Mode: mode, ID: proof.ID(hex.EncodeToString(raw.id))}, err
 		}
-		tree = tree[end+1+idSize:]
+		tree = rest
 	}
 	return proof.File{}, nil
+}
+
+type rawEntry struct{ mode, name, id []byte }
+
+// cutEntry takes the first entry off a raw tree. Each is "MODE NAME\0" and an id of idSize bytes.
+func cutEntry(tree []byte, idSize int) (_ rawEntry, rest []byte, ok bool) {
+	space, end := bytes.IndexByte(tree, ' '), bytes.IndexByte(tree, 0)
+	if space < 0 || end < space || end+1+idSize > len(tree) {
+		return rawEntry{}, nil, false
+	}
+	return rawEntry{tree[:space], tree[space+1 : end], tree[end+1:][:idSize]}, tree[end+1+idSize:], true
 }
 
 // parseMode reads a mode as git does, to which the group-writable files of early repositories are plain files.

@@ -132,8 +132,8 @@ func (g *Graph) Share(use func()) {
 	use()
 }
 
-// firstRead is enough commits for most pushes.
-const firstRead = 32
+// firstRead is enough commits for an amend, and for most pushes that add a few.
+const firstRead = 8
 
 // Grow reads a quarter as much again, and reports whether there was anything left to read.
 func (g *Graph) Grow() (bool, error) {
