@@ -33,16 +33,6 @@ func (g Git) CommittingNowAs(name, email string) Git {
 	return g.With("GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)
 }
 
-// MoveThrough sets a ref to each value in turn, so that its reflog holds them all.
-func (g Git) MoveThrough(ctx context.Context, name proof.RefName, reason string, values []proof.ID) error {
-	var input []byte
-	for _, id := range values {
-		input = fmt.Appendf(input, "start\nupdate %s %s\ncommit\n", name, id)
-	}
-	_, err := g.Feed(ctx, input, "update-ref", "--create-reflog", "--no-deref", "-m", reason, "--stdin")
-	return err
-}
-
 // TryMove prepares an update of a ref and aborts it.
 func (g Git) TryMove(ctx context.Context, name proof.RefName, value proof.ID) error {
 	_, err := g.Feed(ctx, fmt.Appendf(nil, "start\nupdate %s %s\nprepare\nabort\n", name, value), "update-ref", "--no-deref", "--stdin")

@@ -53,7 +53,9 @@ func FlushJournal(ctx context.Context, dir state.Dir, open audit.Opener) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(flushArchives(ctx, repo), addToReflog(ctx, repo))
+	mover := startMover(ctx, repo)
+	defer mover.Close()
+	return errors.Join(flushArchives(ctx, repo), addToReflog(ctx, repo, mover))
 }
 
 func readJournal(dir state.Dir) (string, error) {

@@ -27,6 +27,11 @@ const (
 
 // Save keeps objects of any type, and returns the wrapper that holds them.
 func Save(ctx context.Context, repo *git.Repo, tips []Tip, when When) (proof.ID, error) {
+	var mover git.Mover
+	if when == Now {
+		mover = startMover(ctx, repo)
+		defer mover.Close()
+	}
 	wrapper, objects, err := wrap(ctx, repo, tips)
 	if err == nil {
 		err = repo.WriteObjects(ctx, append(objects, emptyTree, anchor(repo.Hash)))
@@ -36,7 +41,7 @@ func Save(ctx context.Context, repo *git.Repo, tips []Tip, when When) (proof.ID,
 	case when == AfterTransaction:
 		err = appendSynced(ctx, repo, journalFile, []byte(wrapper+"\n"))
 	default:
-		err = addToReflog(ctx, repo, wrapper)
+		err = addToReflog(ctx, repo, mover, wrapper)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot keep the old tip: %w", err)

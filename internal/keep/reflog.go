@@ -25,7 +25,7 @@ const authorName, authorEmail = "guard", "guard@localhost"
 const lockFile = "keeping"
 
 // addToReflog puts wrappers in the reflog, and with them any that wait in the journal.
-func addToReflog(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) error {
+func addToReflog(ctx context.Context, repo *git.Repo, mover git.Mover, wrappers ...proof.ID) error {
 	dir := state.In(repo.CommonDir)
 	lock, err := dir.Lock(ctx, lockFile)
 	if err != nil {
@@ -46,7 +46,7 @@ func addToReflog(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) erro
 		}
 	}
 	if err == nil {
-		err = writeReflog(ctx, repo, append(waiting, wrappers...))
+		err = writeReflog(mover, repo.Hash, append(waiting, wrappers...))
 	}
 	if err != nil || len(journal) == 0 {
 		return err
@@ -59,12 +59,16 @@ func addToReflog(ctx context.Context, repo *git.Repo, wrappers ...proof.ID) erro
 // An entry holds its old value as well as its new one, so a ref that rested on a wrapper would keep it until the next
 // entry expired. And gc does not protect the ref's own value: fsck rejects an entry whose old value is gone, and only
 // the anchor can be written again.
-func writeReflog(ctx context.Context, repo *git.Repo, wrappers []proof.ID) error {
+func writeReflog(mover git.Mover, hash git.Hash, wrappers []proof.ID) error {
 	if len(wrappers) == 0 {
 		return nil
 	}
+	return mover.Through(append(wrappers, anchorID(hash)))
+}
+
+func startMover(ctx context.Context, repo *git.Repo) git.Mover {
 	g := refWriter(repo).CommittingNowAs(authorName, authorEmail) // A backdated entry would expire at once.
-	return g.MoveThrough(ctx, Ref, "guard: keep", append(wrappers, anchorID(repo.Hash)))
+	return g.StartMover(ctx, Ref, "guard: keep")
 }
 
 // refWriter returns a Git that waits a little for a lock on Ref, and runs no reference-transaction hook. guard's own
