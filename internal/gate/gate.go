@@ -72,7 +72,9 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck.Ordinary(ctx, r.Updates) || g.hasSpared(r.Updates) {
 		return Decision{}, nil
 	}
-	if d, proven := g.decideByDefaults(ctx, r); proven {
+	history := g.startHistory(ctx)
+	defer history.Close()
+	if d, proven := g.decideByDefaults(ctx, history, r); proven {
 		return d, nil
 	}
 	side, err := g.OwnSide(ctx, r.Place)
@@ -85,7 +87,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
-	d := g.judgeOwn(ctx, side, r)
+	d := g.judgeOwn(ctx, history, side, r)
 	if r.Forge {
 		d = g.lookInForge(ctx, d)
 	}
@@ -93,7 +95,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 }
 
 // judgeOwn adds to the repository's refs and settings the rest of the evidence, and judges.
-func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision {
+func (g Gate) judgeOwn(ctx context.Context, history *gitrepo.Repo, side proof.Side, r Request) Decision {
 	if g.Unproven == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
@@ -101,12 +103,22 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side)
 	}
-	return g.judge(ctx, side, r.Updates)
+	return g.judgeBy(ctx, history, side, r.Updates)
+}
+
+// startHistory lets git start while the refs and the settings are read.
+func (g Gate) startHistory(ctx context.Context) *gitrepo.Repo {
+	return gitrepo.Started(ctx, g.Repo.Git, g.Repo.Config)
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
-	history := notingCommits{gitrepo.Using(g.Repo.Git, g.Repo.Config), map[proof.ID]bool{}}
+	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
 	defer history.Close()
+	return g.judgeBy(ctx, history, side, updates)
+}
+
+func (g Gate) judgeBy(ctx context.Context, repo *gitrepo.Repo, side proof.Side, updates []proof.Update) Decision {
+	history := notingCommits{repo, map[proof.ID]bool{}}
 	// Keeping sees no object that the environment lends. A server's quarantine is no such case: its refs hold the old tips.
 	if !g.Repo.Env.LendsObjects() || side.Place == proof.Server && g.Repo.Env.Value("GIT_QUARANTINE_PATH") != "" {
 		for _, u := range updates {

@@ -20,17 +20,21 @@ type batchProcess struct {
 // askFunc is a batchProcess's ask or askOnce.
 type askFunc func(ctx context.Context, request []byte, read func(*bufio.Reader) error) error
 
+func (s *batchProcess) start(ctx context.Context) (err error) {
+	if s.process == nil {
+		// The process outlives a request, so only the request watches ctx.
+		s.process, err = s.git.Start(context.WithoutCancel(ctx), s.args...)
+	}
+	return err
+}
+
 // ask sends a request and lets read take the whole answer.
 func (s *batchProcess) ask(ctx context.Context, request []byte, read func(*bufio.Reader) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if s.process == nil {
-		var err error
-		// The process outlives this request, so only the request watches ctx.
-		if s.process, err = s.git.Start(context.WithoutCancel(ctx), s.args...); err != nil {
-			return err
-		}
+	if err := s.start(ctx); err != nil {
+		return err
 	}
 	process := s.process
 	unwatch := context.AfterFunc(ctx, process.Close)

@@ -40,6 +40,13 @@ func Using(g git.Git, config git.Config) *Repo {
 	return r
 }
 
+// Started is Using for a caller that has other things to read first. The git that nearly every proof needs starts meanwhile.
+func Started(ctx context.Context, g git.Git, config git.Config) *Repo {
+	r := Using(g, config)
+	_ = r.contents.start(ctx) // The first question meets a failure again.
+	return r
+}
+
 // Refs lists every ref under refs/, for a [proof.Side].
 func (r *Repo) Refs(ctx context.Context) ([]proof.Ref, error) { return r.git.Refs(ctx) }
 
