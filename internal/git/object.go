@@ -60,11 +60,10 @@ const unpackLimit = 100
 
 // WriteObjects stores any number of objects, of any types, in one run of git.
 func (r *Repo) WriteObjects(ctx context.Context, objects []Object) error {
-	args := []string{"unpack-objects", "-q"}
 	if len(objects) >= unpackLimit {
-		args = []string{"index-pack", "--stdin"}
+		return r.Common().IndexPack(ctx, r.Hash.pack(objects, zlib.BestSpeed))
 	}
-	_, err := r.Common().Feed(ctx, r.Hash.pack(objects), args...)
+	_, err := r.Common().Feed(ctx, r.Hash.pack(objects, zlib.NoCompression), "unpack-objects", "-q")
 	return err
 }
 
@@ -75,10 +74,10 @@ func (g Git) IndexPack(ctx context.Context, pack []byte) error {
 }
 
 // pack encodes objects as gitformat-pack(5) describes, without deltas.
-func (h Hash) pack(objects []Object) []byte {
+func (h Hash) pack(objects []Object, level int) []byte {
 	types := map[proof.ObjectType]byte{proof.CommitObject: 1, proof.TreeObject: 2, proof.BlobObject: 3, proof.TagObject: 4}
 	pack := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(objects))))
-	deflate, _ := zlib.NewWriterLevel(pack, zlib.BestSpeed) // The level is valid, and a buffer takes every write.
+	deflate, _ := zlib.NewWriterLevel(pack, level) // The level is valid, and a buffer takes every write.
 	for _, o := range objects {
 		size := uint64(len(o.Content))
 		header := []byte{types[o.Type]<<4 | byte(size&0xf)}
@@ -99,6 +98,6 @@ func (h Hash) pack(objects []Object) []byte {
 // WriteKeptPack stores objects in a pack that gc leaves alone, with the reason in its .keep file. The same objects
 // make the same pack.
 func (r *Repo) WriteKeptPack(ctx context.Context, reason string, objects []Object) error {
-	_, err := r.Common().Feed(ctx, r.Hash.pack(objects), "index-pack", "--stdin", "--keep="+reason)
+	_, err := r.Common().Feed(ctx, r.Hash.pack(objects, zlib.BestSpeed), "index-pack", "--stdin", "--keep="+reason)
 	return err
 }

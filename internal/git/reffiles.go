@@ -132,7 +132,7 @@ func (d refFiles) packed(name proof.RefName) (_ proof.ID, known bool) {
 	}
 	defer file.Close()
 	size, err := file.Seek(0, io.SeekEnd)
-	lines := bufio.NewReader(io.NewSectionReader(file, 0, size))
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 256) // That is two or three lines.
 	header, _ := lines.ReadString('\n')
 	if err != nil || !strings.HasPrefix(header, "# pack-refs with:") || !strings.Contains(header, " sorted ") {
 		return "", false
