@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/state"
 	"guard.example/guard/proof"
 	"guard.example/guard/testrepos"
 )
@@ -27,6 +28,28 @@ func TestPrePushReadsTheConfigOnceAndRepeatsNoWalk(t *testing.T) {
 				t.Errorf("%d reads of the config and %d walks, want one read and at most one walk:\n%s", reads, walks, trace)
 			}
 		})
+	}
+}
+
+func TestAnAmendIsProvenByCatFileAlone(t *testing.T) {
+	s := newScene(t, "")
+	s.remote.Guarded()
+	s.With("GIT_TRACE="+s.Path(".git/trace")).Allows(s.remote, "on t; amend t.txt better; git push -f").Has("(lease)")
+	if trace := s.Read(".git/trace"); strings.Contains(trace, "git rev-list --parents") || strings.Contains(trace, "git diff-tree") {
+		t.Errorf("more gits than needed:\n%s", trace)
+	}
+}
+
+func TestOnlySomeOperationsRemoveTheFilesOfOldOnes(t *testing.T) {
+	r := newClone(t)
+	r.Write(".git/guard/operations/old", "")
+	r.Sh("touch -t 202001010000 .git/guard/operations/old")
+	for operation, swept := "x", false; !swept; operation += "x" {
+		swept = strings.HasSuffix(state.Name(operation), "0")
+		left := r.With("GUARD_OPERATION=" + operation).Sh("git branch done; git branch -qD done; ls .git/guard/operations")
+		if strings.Contains(left, "old") == swept {
+			t.Fatalf("after %s: %s", state.Name(operation), left)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"guard.example/guard/internal/state"
@@ -79,7 +80,10 @@ func (k keptKeys) add(keys [][]byte) {
 		}
 	}
 	slices.SortFunc(keys, bytes.Compare)
-	k.dir.RemoveOlder(operationsDir, operationLifetime)
+	// A busy server has thousands of these files, so only one operation in sixteen looks at them all.
+	if strings.HasSuffix(k.name, "0") {
+		k.dir.RemoveOlder(operationsDir, operationLifetime)
+	}
 	_ = k.dir.Write(k.name, bytes.Join(keys, nil))
 }
 
