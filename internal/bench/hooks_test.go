@@ -28,7 +28,7 @@ func runs(r *testrepos.Repo, prepare, script string) func() usage {
 
 // ratios runs two pieces of work in turn, and returns the median ratios of their times.
 func ratios(name string, top, bottom func() usage) map[string]float64 {
-	const rounds = 9
+	const rounds = 41 // The ratio of one round is often off by a tenth.
 	var onCPU []float64
 	byClock := median(rounds, func() float64 {
 		a, b := top(), bottom()
