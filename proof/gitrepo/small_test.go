@@ -70,10 +70,11 @@ func randomHistory(repo *testrepos.Repo, random *rand.Rand, length int) (commits
 			}
 		}
 		for range random.IntN(5) {
-			path := names[random.IntN(len(names))]
-			for random.IntN(2) == 0 {
-				path += "/" + names[random.IntN(len(names))]
+			var steps []string
+			for len(steps) == 0 || random.IntN(2) == 0 {
+				steps = append(steps, names[random.IntN(len(names))])
 			}
+			path := strings.Join(steps, "/")
 			switch mode := []string{"100644", "100755", "120000", "160000", ""}[random.IntN(5)]; mode {
 			case "":
 				fmt.Fprintf(&stream, "D %s\n", path)
