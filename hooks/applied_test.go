@@ -44,6 +44,24 @@ func TestTheLogSaysWhetherTheRefMoved(t *testing.T) {
 	}
 }
 
+func TestTheOutcomeOfARewriteOutlastsWhatFollowsIt(t *testing.T) {
+	for name, next := range map[string]string{
+		"nothing":        ``,
+		"a fast-forward": `add more x; git push -q; add more y; git push -q`,
+		"a deletion":     `git -C ../remote.git branch -qD t`,
+		"a rename":       `git -C ../remote.git branch -m t renamed`,
+		"a packing":      `git -C ../remote.git pack-refs --all`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, "")
+			s.remote.Write("hooks/update", "#!/bin/sh\n[ ! -e closed ]\n")
+			s.remote.Guarded()
+			s.Sh(`on t; amend t.txt better; touch ../remote.git/closed; ! git push -qf; rm ../remote.git/closed; git push -qf;` + next)
+			s.remote.Applied("t", "(no|unknown) yes( yes)?")
+		})
+	}
+}
+
 // Newer git puts the refs of a push in one transaction, and tells the hook of those that it has rejected too.
 func TestAnUpdateThatGitRejectsIsNotApplied(t *testing.T) {
 	t.Parallel()
