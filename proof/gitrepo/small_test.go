@@ -129,6 +129,7 @@ func TestCatFileLeavesWhatIsOddToGit(t *testing.T) {
 		"a zero id":              `entry '100644 a' $zero`,
 		"a missing directory":    `entry '40000 a' $gone`,
 		"a blob for a directory": `entry '40000 a' $blob`,
+		"too wide":               `for i in 1 2 3; do entry "100644 $i$(printf %070000d 0)" $blob; done`,
 		"cut short":              `entry '100644 a' abcd`,
 	} {
 		odd := proof.ID(repo.Sh(words + `commit "tree $({ ` + entries + `; } | object tree)"`))

@@ -14,7 +14,8 @@ import (
 )
 
 // smallDiff is how many directories cat-file gives, one by one, in about half the time that diff-tree takes to start.
-const smallDiff = 12
+// A wide tree counts once more for each wideTree bytes.
+const smallDiff, wideTree = 12, 16 << 10
 
 // smallChanges is Changes, for as long as the Repo has had few directories to compare.
 func (r *Repo) smallChanges(ctx context.Context, pairs []proof.Pair) (diffs [][]proof.Change, ok bool) {
@@ -35,9 +36,12 @@ func (r *Repo) compare(ctx context.Context, hash git.Hash, dir string, from, to 
 	if r.compared++; r.compared > smallDiff {
 		return nil, false
 	}
-	old, oldOK := r.smallTree(ctx, hash, from)
-	new, newOK := r.smallTree(ctx, hash, to)
-	if !oldOK || !newOK {
+	old, ok := r.smallTree(ctx, hash, from)
+	if !ok {
+		return nil, false
+	}
+	new, ok := r.smallTree(ctx, hash, to)
+	if !ok {
 		return nil, false
 	}
 	for len(old)+len(new) > 0 {
@@ -82,6 +86,9 @@ func (r *Repo) smallTree(ctx context.Context, hash git.Hash, id proof.ID) (entri
 	}
 	objects, ok := r.readSmall(ctx, id+"^{tree}")
 	if !ok || objects[0].Type != proof.TreeObject {
+		return nil, false
+	}
+	if r.compared += len(objects[0].Content) / wideTree; r.compared > smallDiff {
 		return nil, false
 	}
 	return parseTree(objects[0].Content, hash.Size())
