@@ -9,7 +9,7 @@ import (
 // with the square of their number.
 const mostMoved = 2048
 
-// anchor is a line that both texts have once, by its position in each.
+// anchor is a line that is surely the same in both texts, by its position in each.
 type anchor struct{ inOld, inNew int }
 
 // anchors returns, if many lines have changed places, the most that have kept their order. As in a patience diff, the
@@ -18,11 +18,18 @@ func anchors(old, new named) []anchor {
 	if min(len(old.names), len(new.names)) <= mostMoved || slices.Equal(old.names, new.names) {
 		return nil
 	}
-	inOld, inNew := old.uniquePositions(), new.uniquePositions()
+	// The equal lines after a unique one count too, or a small block of unique lines would outweigh a large one.
 	var all []anchor
-	for _, name := range old.names {
-		if from, to := inOld[name], inNew[name]; from != repeated && to != repeated {
-			all = append(all, anchor{from, to})
+	inOld, inNew, next := old.uniqueIndexes(), new.uniqueIndexes(), len(new.names)
+	for i, name := range old.names {
+		if inOld[name] != repeated && inNew[name] != repeated {
+			next = inNew[name]
+		}
+		if next < len(new.names) && new.names[next] == name {
+			all = append(all, anchor{int(old.positions[i]), int(new.positions[next])})
+			next++
+		} else {
+			next = len(new.names)
 		}
 	}
 	if inOrder := longestInOrder(all); len(all)-len(inOrder) > mostMoved {
@@ -31,19 +38,29 @@ func anchors(old, new named) []anchor {
 	return nil
 }
 
-const repeated = -1
-
-// uniquePositions returns, by its name, the position of each line, or repeated.
-func (n named) uniquePositions() map[rune]int {
-	positions := make(map[rune]int, len(n.names))
-	for i, name := range n.names {
-		if _, seen := positions[name]; seen {
-			positions[name] = repeated
-		} else {
-			positions[name] = int(n.positions[i])
+// uniqueLines returns the lines that both texts have once, in their old order.
+func uniqueLines(old, new named) (unique []anchor) {
+	inOld, inNew := old.uniqueIndexes(), new.uniqueIndexes()
+	for i, name := range old.names {
+		if inOld[name] != repeated && inNew[name] != repeated {
+			unique = append(unique, anchor{int(old.positions[i]), int(new.positions[inNew[name]])})
 		}
 	}
-	return positions
+	return unique
+}
+
+const repeated = -1
+
+// uniqueIndexes returns the index of each name, or repeated.
+func (n named) uniqueIndexes() map[rune]int {
+	indexes := make(map[rune]int, len(n.names))
+	for i, name := range n.names {
+		if _, seen := indexes[name]; seen {
+			i = repeated
+		}
+		indexes[name] = i
+	}
+	return indexes
 }
 
 // longestInOrder takes anchors in their old order, and returns the most that are also in their new one.

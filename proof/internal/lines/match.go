@@ -19,9 +19,10 @@ const (
 func matches(old, new []string) iter.Seq2[int, int] {
 	return func(yield func(inOld, inNew int) bool) {
 		a, b := sharedLines(old, new)
-		stays := shortestDiff(a, b)
+		deadline := time.Now().Add(diffTimeout)
+		stays := shortestDiff(a, b, deadline)
 		if fixed := anchors(a, b); len(fixed) > 0 {
-			stays = anchoredDiff(old, new, fixed)
+			stays = anchoredDiff(old, new, fixed, deadline)
 		}
 		for inOld, inNew := range stays {
 			if !yield(inOld, inNew) {
@@ -33,11 +34,12 @@ func matches(old, new []string) iter.Seq2[int, int] {
 }
 
 // anchoredDiff yields the positions of the anchors, and of the lines that stay between them.
-func anchoredDiff(old, new []string, anchors []anchor) iter.Seq2[int, int] {
+func anchoredDiff(old, new []string, anchors []anchor, deadline time.Time) iter.Seq2[int, int] {
 	return func(yield func(inOld, inNew int) bool) {
 		var start anchor
 		between := func(end anchor) bool {
-			for inOld, inNew := range shortestDiff(sharedLines(old[start.inOld:end.inOld], new[start.inNew:end.inNew])) {
+			a, b := sharedLines(old[start.inOld:end.inOld], new[start.inNew:end.inNew])
+			for inOld, inNew := range shortestDiff(a, b, deadline) {
 				if !yield(start.inOld+inOld, start.inNew+inNew) {
 					return false
 				}
@@ -55,9 +57,9 @@ func anchoredDiff(old, new []string, anchors []anchor) iter.Seq2[int, int] {
 }
 
 // shortestDiff yields the positions of the lines that stay, as many as possible.
-func shortestDiff(a, b named) iter.Seq2[int, int] {
+func shortestDiff(a, b named, deadline time.Time) iter.Seq2[int, int] {
 	return func(yield func(inOld, inNew int) bool) {
-		differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffTimeout}
+		differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: max(time.Until(deadline), 1)} // Zero would mean no limit.
 		i, j := 0, 0
 		for _, piece := range differ.DiffMainRunes(a.names, b.names, false) {
 			count := utf8.RuneCountInString(piece.Text)

@@ -126,6 +126,20 @@ func TestAnEditBetweenReorderedSectionsMerges(t *testing.T) {
 	}
 }
 
+func TestTheLargerOfTwoSwappedSectionsStays(t *testing.T) {
+	t.Parallel()
+	var functions, constants strings.Builder
+	for i := range 2200 {
+		fmt.Fprintf(&functions, "func f%d() error {\n\treturn nil\n}\n\n", i)
+		fmt.Fprintf(&constants, "const a%d = 1\nconst b%[1]d = 1\n", i)
+	}
+	old, rest := functions.String(), constants.String()
+	edited := strings.Replace(old, "f1000()", "f1000(x int)", 1)
+	if got, clean := merge(old+rest, edited+rest, rest+old); !clean || got != rest+edited {
+		t.Errorf("not the text with both edits; clean is %t", clean)
+	}
+}
+
 // Among equal lines, a diff may show a replaced line as an insertion and a deletion. If the other side has deleted such
 // a line too, a merge would take the two for one edit.
 func TestAReplacedLineHidesNoDeletion(t *testing.T) {
