@@ -126,6 +126,8 @@ var histories = []struct {
 		on main; sed -i '5a debug' app.txt; sink; save both; squash`, ""},
 	{"picked from a moved block, taken back, and moved again by main", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
 		on main; change '5a debug'; sink; save move; squash`, ""},
+	{"taken back, and picked into a line that main moves alone", `topic; change '5s/$/ debug/'; undo HEAD; add b b
+		on main; change '5{s/$/ debug/;h;d};20G'; squash`, ""},
 	{"picked, taken back, and then renamed", `topic; edit 5 debug; undo HEAD; git mv app.txt new; save move; on main; add m m; pick t~2; squash`, ""},
 	{"taken back, and picked into a file that main renamed", `topic; edit 5 debug; undo HEAD; add b b; on main; git mv app.txt new; save move; pick t~2 t`, ""},
 	{"taken back, and picked into a renamed directory", `add d/a a; topic; add d/key secret; drop d/key; add b b; on main; git mv d e; save move; pick t~2 t`, ""},

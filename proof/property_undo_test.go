@@ -61,6 +61,35 @@ func newUndoStory(r *rand.Rand) undoStory {
 	return s
 }
 
+// newMoveStory is a branch that edits one function and takes that back. main makes the same edit, in that function or in
+// another. One of the two also moves some functions.
+func newMoveStory(r *rand.Rand) undoStory {
+	const functions = 10
+	var base []string
+	for i := range functions {
+		base = append(base, fmt.Sprintf("func f%d() error {\n\tfirst%[1]d()\n\tsecond%[1]d()\n\treturn nil\n}\n\n", i))
+	}
+	written := []string{"debug()", "return nil", fmt.Sprintf("first%d()", r.IntN(functions)), "if err != nil {\n\t\treturn err\n\t}"}[r.IntN(4)]
+	rewrites := r.IntN(3) == 0
+	edited := func(i int) []string {
+		version, line := slices.Clone(base), fmt.Sprintf("\tsecond%d()\n", i)
+		if rewrites {
+			version[i] = strings.Replace(version[i], line, "\tif "+line[1:], 1)
+		} else {
+			version[i] = strings.Replace(version[i], line, "\t"+written+"\n"+line, 1)
+		}
+		return version
+	}
+	ours := r.IntN(functions)
+	theirs := []int{ours, (ours + 1 + r.IntN(functions-1)) % functions}[r.IntN(2)]
+	s := undoStory{branch: [][]string{base, edited(ours), base}, main: [][]string{base, edited(theirs)}, repeated: ours == theirs}
+	moved, start := [][]string{s.branch[1], s.main[1]}[r.IntN(2)], r.IntN(functions-2)
+	block := moved[start : start+2+r.IntN(functions-start-1)]
+	cut := 1 + r.IntN(len(block)-1)
+	copy(block, slices.Concat(block[cut:], block[:cut]))
+	return s
+}
+
 // write writes both branches for git fast-import. Each ends by adding the same file, which is the squash.
 func (s undoStory) write(out *strings.Builder, seed int) {
 	commit := func(branch, message, path, text string) {
@@ -77,14 +106,18 @@ func (s undoStory) write(out *strings.Builder, seed int) {
 }
 
 // TestUndoneLinesAmongOtherEdits has no fixed lines between edits, so a diff joins them.
-func TestUndoneLinesAmongOtherEdits(t *testing.T) {
+func TestUndoneLinesAmongOtherEdits(t *testing.T) { tryUndoStories(t, newUndoStory) }
+
+func TestUndoneLinesInMovedBlocks(t *testing.T) { tryUndoStories(t, newMoveStory) }
+
+func tryUndoStories(t *testing.T, newStory func(*rand.Rand) undoStory) {
 	t.Parallel()
 	repo := testrepos.New(t).At("repo")
 	repo.Sh("git init -q --template=")
 	var all []undoStory
 	var input strings.Builder
 	for i := range *stories {
-		all = append(all, newUndoStory(rand.New(rand.NewPCG(uint64(*firstStory+i), 0))))
+		all = append(all, newStory(rand.New(rand.NewPCG(uint64(*firstStory+i), 0))))
 		all[i].write(&input, i)
 	}
 	if result := repo.Feed(input.String(), "git", "fast-import", "--quiet"); result.Status != 0 {

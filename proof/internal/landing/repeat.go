@@ -260,18 +260,15 @@ func (v versions) repeatedEdits(ctx context.Context, undone []lines.Edit, other 
 	}
 	beyondBase := slices.DeleteFunc(slices.Clone(after), func(e lines.Edit) bool { return slices.ContainsFunc(inBase, e.Equal) })
 	var found []repeat
-	for _, made := range lines.Between(before, beyondBase) {
-		for _, edit := range undone {
-			// The target's rewrites of neighboring lines add up to a doubtful edit, so that counts only in a single commit.
-			r, repeated := edit.RepeatedBy(made)
-			if !repeated || r.Doubtful && other.commit == nil {
-				continue
-			}
-			found = append(found, repeat{other, func(e tree.Entry) (bool, error) {
-				edits, err := v.edits(ctx, e)
-				return err == nil && (!e.Exists() || r.GoneFrom(edits)), err
-			}})
+	for _, r := range lines.Repeats(undone, lines.Between(before, beyondBase)) {
+		// The target's rewrites of neighboring lines add up to a doubtful edit, so that counts only in a single commit.
+		if r.Doubtful && other.commit == nil {
+			continue
 		}
+		found = append(found, repeat{other, func(e tree.Entry) (bool, error) {
+			edits, err := v.edits(ctx, e)
+			return err == nil && (!e.Exists() || r.GoneFrom(edits)), err
+		}})
 	}
 	return found, nil
 }

@@ -17,9 +17,6 @@ type Edit struct {
 	// removed holds the numbers of the reference's lines that the version lacks, and added the lines that it has instead.
 	removed []int
 	added   []string
-	// moved holds those of the added lines that the version removes elsewhere, and movedFrom the places of their blocks.
-	moved     []string
-	movedFrom []span
 	// alsoOut and alsoIn hold further lines that are taken out and put in at the place, such as those of an earlier
 	// edit. They serve only to tell a deletion from a rewrite.
 	alsoOut, alsoIn []string
@@ -28,27 +25,22 @@ type Edit struct {
 // Edits returns where a version differs from the reference, base.
 func Edits(base, side Text) []Edit {
 	var edits []Edit
-	for _, h := range hunks(base, side) {
-		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base}
-		for _, line := range side[h.from:h.to] {
-			e.added = append(e.added, strings.Clone(line)) // So the rest of the version need not stay in memory.
-		}
+	all := hunks(base, side)
+	for _, h := range all {
+		e := Edit{start: h.start, end: h.end, earliest: h.earliest(base, side), reference: base, added: cloned(side[h.from:h.to])}
 		for line := h.start; line < h.end; line++ {
 			e.removed = append(e.removed, line)
 		}
 		edits = append(edits, e)
 	}
-	if len(edits) > 1 {
-		noteMoves(edits, base)
-	}
-	return edits
+	return append(edits, writtenInMoved(base, side, all)...)
 }
 
 // SizeOf returns about how many bytes the edits take, without their reference.
 func SizeOf(edits []Edit) (size int) {
 	const perLine = 16
 	for _, e := range edits {
-		size += perLine * (len(e.removed) + len(e.added) + len(e.moved) + len(e.movedFrom))
+		size += perLine * (len(e.removed) + len(e.added))
 		for _, line := range e.added {
 			size += len(line)
 		}
@@ -135,7 +127,7 @@ func (e Edit) Equal(other Edit) bool {
 }
 
 // mayMeet reports whether the edits overlap or adjoin, wherever among equal lines they are seen.
-func (e Edit) mayMeet(other Edit) bool { return e.span().meets(other.span()) }
+func (e *Edit) mayMeet(other *Edit) bool { return e.earliest <= other.end && other.earliest <= e.end }
 
 func (e Edit) removedLines() []string {
 	lines := make([]string, len(e.removed))

@@ -1,53 +1,103 @@
 package lines
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"guard.example/guard/proof/internal/list"
+)
 
 // A diff shows a moved block as a deletion and an insertion. A line that is written inside the block is then seen at
 // the block's new place, and the same line in a version without the move at its old one.
 
-// span is the lines of the reference at which an edit may be seen.
-type span struct{ earliest, end int }
-
-func (e Edit) span() span { return span{e.earliest, e.end} }
-
-func (s span) meets(other span) bool { return s.earliest <= other.end && other.earliest <= s.end }
-
-// noteMoves sets moved and movedFrom in the edits of one version. Only a line that the reference has once shows a move.
-func noteMoves(edits []Edit, reference Text) {
-	removedAt := map[string]span{}
-	for _, e := range edits {
-		for _, number := range e.removed {
-			removedAt[reference[number]] = e.span()
-		}
+// writtenInMoved returns what a version writes in the lines that it moves, as insertions at their old places.
+func writtenInMoved(base, side Text, hunks []hunk) (edits []Edit) {
+	if len(hunks) < 2 {
+		return nil
 	}
-	var counts map[string]int
-	for i := range edits {
-		e := &edits[i]
-		for _, line := range e.added {
-			if _, isMoved := removedAt[line]; isMoved {
-				e.moved = append(e.moved, line)
-			}
-		}
-		if len(e.moved) == 0 || len(e.moved) == len(e.added) {
-			continue
-		}
-		if counts == nil {
-			counts = countEach(reference)
-		}
-		for _, line := range e.moved {
-			if from := removedAt[line]; counts[line] == 1 && !slices.Contains(e.movedFrom, from) {
-				e.movedFrom = append(e.movedFrom, from)
-			}
-		}
+	var removed, added []string
+	for _, h := range hunks {
+		removed, added = append(removed, worded(base[h.start:h.end])...), append(added, worded(side[h.from:h.to])...)
 	}
+	moved := countEach(common(removed, added))
+	if len(moved) > 0 {
+		edits = writtenBesideMoved(base, side, hunks)
+	}
+	return append(edits, rewrittenOnTheWay(base, side, hunks, func(line string) bool { return moved[line] > 0 })...)
 }
 
-// writesAlikeInMoved reports whether two edits write the same words in one block, which at least one of them moves.
-func (e Edit) writesAlikeInMoved(other Edit) bool {
-	if len(e.movedFrom)+len(other.movedFrom) == 0 {
-		return false
+func insertion(base Text, start, end int, lines []string) Edit {
+	return Edit{start: start, end: end, earliest: start, reference: base, added: cloned(lines)}
+}
+
+// writtenBesideMoved places a line by its neighbours. Only one that both texts have once shows a move.
+func writtenBesideMoved(base, side Text, hunks []hunk) (edits []Edit) {
+	isAdded := make([]bool, len(side))
+	for _, h := range hunks {
+		for i := h.from; i < h.to; i++ {
+			isAdded[i] = true
+		}
 	}
-	theirs := append([]span{other.span()}, other.movedFrom...)
-	meet := slices.ContainsFunc(append([]span{e.span()}, e.movedFrom...), func(s span) bool { return slices.ContainsFunc(theirs, s.meets) })
-	return meet && len(common(worded(subtract(e.added, e.moved)), subtract(other.added, other.moved))) > 0
+	// The start and the end of the texts count as such lines too.
+	inOldOrder := slices.Concat([]anchor{{-1, -1}}, uniqueLines(sharedLines(base, side)), []anchor{{len(base), len(side)}})
+	ranks := make([]int, len(inOldOrder))
+	for rank := range ranks {
+		ranks[rank] = rank
+	}
+	slices.SortFunc(ranks, func(a, b int) int { return inOldOrder[a].inNew - inOldOrder[b].inNew })
+	isMoved := func(a anchor) bool { return a.inNew >= 0 && a.inNew < len(side) && isAdded[a.inNew] }
+	for i := 1; i < len(ranks); i++ {
+		above, below := inOldOrder[ranks[i-1]], inOldOrder[ranks[i]]
+		// The lines between the two stood after the one, or before the other. Within a block, that is the same place.
+		var stoodAfter []int
+		if isMoved(above) {
+			stoodAfter = append(stoodAfter, ranks[i-1])
+		}
+		if isMoved(below) {
+			stoodAfter = append(stoodAfter, ranks[i]-1)
+		}
+		for _, rank := range slices.Compact(stoodAfter) {
+			start, end := inOldOrder[rank].inOld+1, inOldOrder[rank+1].inOld
+			if written := worded(subtract(side[above.inNew+1:below.inNew], base[start:end])); len(written) > 0 {
+				edits = append(edits, insertion(base, start, end, written))
+			}
+		}
+	}
+	return edits
+}
+
+// rewrittenOnTheWay places a line that has moved without its neighbours, by its origin. An edit that writes as many
+// lines as it loses has rewritten those, so it gives neither such a line nor an origin.
+func rewrittenOnTheWay(base, side Text, hunks []hunk, isMoved func(string) bool) (edits []Edit) {
+	var gone, written []string
+	places := map[string][]int{}
+	for _, h := range hunks {
+		out, in := slices.DeleteFunc(worded(base[h.start:h.end]), isMoved), slices.DeleteFunc(worded(side[h.from:h.to]), isMoved)
+		switch {
+		case len(in) > len(out):
+			written = append(written, in...)
+		case len(out) > len(in):
+			gone = append(gone, out...)
+			for number := h.start; number < h.end; number++ {
+				places[base[number]] = append(places[base[number]], number)
+			}
+		}
+	}
+	if len(gone)*len(written) > mostComparisons {
+		return nil
+	}
+	for _, line := range list.Distinct(written) {
+		for _, number := range places[origin(line, gone)] {
+			edits = append(edits, insertion(base, number, number+1, []string{line}))
+		}
+	}
+	return edits
+}
+
+// cloned copies lines, so that the rest of their version need not stay in memory.
+func cloned(lines []string) (copies []string) {
+	for _, line := range lines {
+		copies = append(copies, strings.Clone(line))
+	}
+	return copies
 }

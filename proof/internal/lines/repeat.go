@@ -14,15 +14,27 @@ type Repeat struct {
 	Doubtful bool
 }
 
-// RepeatedBy reports whether the other edit makes some of this one. Writing other words in the same place is no
+// Repeats returns what the others make again of some edits.
+func Repeats(edits, others []Edit) (repeats []Repeat) {
+	for i := range others {
+		for j := range edits {
+			if !edits[j].mayMeet(&others[i]) {
+				continue
+			}
+			if r, repeated := edits[j].repeatedBy(others[i]); repeated {
+				repeats = append(repeats, r)
+			}
+		}
+	}
+	return repeats
+}
+
+// repeatedBy reports whether another edit in its place makes some of this one. Writing other words there is no
 // repeat, although it removes the same lines and may add the same brackets and blank lines.
 //
 // A diff shows a deletion or an insertion and a rewrite of the lines beside it as one edit, so either may be a part.
-func (e Edit) RepeatedBy(other Edit) (Repeat, bool) {
+func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
 	r := Repeat{place: e}
-	if inMoved := e.writesAlikeInMoved(other); inMoved || !e.mayMeet(other) {
-		return r, inMoved
-	}
 	ours, theirs := worded(e.added), worded(other.added)
 	if len(common(ours, theirs)) > 0 {
 		return r, true
@@ -46,12 +58,12 @@ func (e Edit) RepeatedBy(other Edit) (Repeat, bool) {
 
 // GoneFrom reports whether a version with the given edits surely has the repeat no more.
 func (r Repeat) GoneFrom(edits []Edit) bool {
-	return !slices.ContainsFunc(edits, func(e Edit) bool {
-		if r.place.writesAlikeInMoved(e) {
-			return true
+	for i := range edits {
+		if e := &edits[i]; r.place.mayMeet(e) && (len(r.deleted) == 0 || len(common(r.deleted, e.removedLines())) > 0) {
+			return false
 		}
-		return r.place.mayMeet(e) && (len(r.deleted) == 0 || len(common(r.deleted, e.removedLines())) > 0)
-	})
+	}
+	return true
 }
 
 // insertsBeside reports whether the edit only inserts lines without words, and the other is a rewrite with room for them.
@@ -81,9 +93,11 @@ func (e Edit) mayDelete(lines []string) bool {
 	return len(old) > len(lines) && len(subtract(lines, origins(old, new))) > 0
 }
 
+// mostComparisons bounds the pairs of lines that a search for origins compares.
+const mostComparisons = 1 << 20
+
 // origins returns the origin of each new line that has one. Where that is too dear to find out, none has.
 func origins(old, new []string) []string {
-	const mostComparisons = 1 << 20
 	if len(old)*len(new) > mostComparisons {
 		return nil
 	}
