@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -17,8 +18,9 @@ type Repo struct {
 	// WorkTree is the top of the work tree, or empty if there is none.
 	WorkTree string
 	Hash     Hash
-	Release  Version
-	Config   Config
+	// Release is git's. After OpenInHook it may be an earlier one, which is the same for all that hooks do.
+	Release Version
+	Config  Config
 }
 
 // Open finds the repository that g runs in and reads its config. It fails if git is too old.
@@ -34,7 +36,11 @@ func Open(ctx context.Context, g Git) (*Repo, error) {
 // OpenInHook is Open for a hook, whose repository git has just found. config is nil unless the hook has read it already.
 func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 	r := &Repo{Git: g, Config: config}
-	err := together(ctx, r.readRelease, r.readConfig)
+	steps := []func(context.Context) error{r.readRelease, r.readConfig}
+	if r.inferRelease() {
+		steps = steps[1:]
+	}
+	err := together(ctx, steps...)
 	if err == nil && !r.inferDirectories() {
 		err = r.findDirectories(ctx)
 	}
@@ -48,6 +54,14 @@ func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 func (r *Repo) readRelease(ctx context.Context) (err error) {
 	r.Release, err = r.Version(ctx)
 	return err
+}
+
+// inferRelease is readRelease without starting git, and reports whether it could. A hook's PATH starts with the
+// directory of git's commands, and this one came with 2.36. Only the variable makes a later release matter.
+func (r *Repo) inferRelease() bool {
+	_, err := os.Lstat(filepath.Join(filepath.Dir(r.Env.LookPath("git")), "git-fsmonitor--daemon"))
+	r.Release = Version{2, 36}
+	return err == nil && r.Path == "" && r.Env.Value(backendVariable) == ""
 }
 
 func (r *Repo) readConfig(ctx context.Context) (err error) {
