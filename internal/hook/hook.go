@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/exit"
@@ -85,12 +86,14 @@ func (c Call) end(err error) exit.Status {
 
 // Open returns the gate for the repository that the hook runs in. config is nil unless the hook has read it already.
 func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (gate.Gate, error) {
+	above := sync.OnceValue(c.commandsAbove)
+	go above() // It takes as long as git does to read its config.
 	repo, err := git.OpenInHook(ctx, c.Git, config)
 	if err != nil {
 		return gate.Gate{}, err
 	}
 	return gate.Gate{
-		Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller), Operation: c.operation(caller),
+		Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller, above()), Operation: c.operation(caller),
 	}, nil
 }
 

@@ -9,13 +9,18 @@ import (
 
 const receivePack = "receive-pack"
 
-// operator names whoever the hook runs for. A variable names somebody only for the command that it was set for:
-// whatever that command starts inherits it.
-func (c Call) operator(repo *git.Repo, caller git.Caller) audit.Operator {
+// commandsAbove counts the gits that the hook runs under, by their commands.
+func (c Call) commandsAbove() map[string]int {
 	above := map[string]int{}
 	for outer := range c.Git.Callers(c.Parent) {
 		above[outer.Command]++
 	}
+	return above
+}
+
+// operator names whoever the hook runs for. A variable names somebody only for the command that it was set for:
+// whatever that command starts inherits it.
+func (c Call) operator(repo *git.Repo, caller git.Caller, above map[string]int) audit.Operator {
 	pushed := c.Hook == shim.PreReceive || caller.Command == receivePack
 	switch env := c.Git.Env; {
 	case above[receivePack] > 1, above[receivePack] > 0 && !pushed && c.onServer():
