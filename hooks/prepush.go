@@ -53,6 +53,7 @@ func prePush(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
+	defer g.Close()
 	command.config = g.Repo.Config
 	g.Mirror = command.mirrors(call, request.Sources)
 	if command.caller, err = g.Repo.Autocorrected(ctx, command.caller); err != nil {

@@ -67,6 +67,7 @@ func preReceive(ctx context.Context, call hook.Call) error {
 	if err != nil {
 		return err
 	}
+	defer g.Close()
 	g.Namespace = namespace
 	if isMismatch {
 		return g.Refuse(ctx, claimed, mismatch)

@@ -5,6 +5,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/config"
@@ -31,6 +32,8 @@ type Gate struct {
 	DryRun bool
 	// Unproven is what becomes of a change without a proof.
 	Unproven Fallback
+
+	started started
 }
 
 // Request is what a hook was told, with the evidence that only the hook has. The gate gathers the rest.
@@ -64,6 +67,9 @@ func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 		return d, err
 	}
 	d = g.spare(ctx, d)
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	closing.Go(g.Close) // git ends while the tips are kept.
 	return d, g.Enforce(ctx, d)
 }
 
@@ -72,9 +78,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if r.Precheck.Ordinary(ctx, r.Updates) || g.hasSpared(r.Updates) {
 		return Decision{}, nil
 	}
-	history := g.startHistory(ctx)
-	defer history.Close()
-	if d, proven := g.decideByDefaults(ctx, history, r); proven {
+	if d, proven := g.decideByDefaults(ctx, r); proven {
 		return d, nil
 	}
 	side, err := g.OwnSide(ctx, r.Place)
@@ -87,7 +91,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 	if err != nil {
 		return unjudged(r.Updates, err), nil
 	}
-	d := g.judgeOwn(ctx, history, side, r)
+	d := g.judgeOwn(ctx, side, r)
 	if r.Forge {
 		d = g.lookInForge(ctx, d)
 	}
@@ -95,7 +99,7 @@ func (g Gate) decideOwn(ctx context.Context, r Request) (Decision, error) {
 }
 
 // judgeOwn adds to the repository's refs and settings the rest of the evidence, and judges.
-func (g Gate) judgeOwn(ctx context.Context, history *gitrepo.Repo, side proof.Side, r Request) Decision {
+func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision {
 	if g.Unproven == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
@@ -103,22 +107,15 @@ func (g Gate) judgeOwn(ctx context.Context, history *gitrepo.Repo, side proof.Si
 	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side)
 	}
-	return g.judgeBy(ctx, history, side, r.Updates)
-}
-
-// startHistory lets git start while the refs and the settings are read.
-func (g Gate) startHistory(ctx context.Context) *gitrepo.Repo {
-	return gitrepo.Started(ctx, g.Repo.Git, g.Repo.Config)
+	return g.judge(ctx, side, r.Updates)
 }
 
 func (g Gate) judge(ctx context.Context, side proof.Side, updates []proof.Update) Decision {
-	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
-	defer history.Close()
-	return g.judgeBy(ctx, history, side, updates)
-}
-
-func (g Gate) judgeBy(ctx context.Context, repo *gitrepo.Repo, side proof.Side, updates []proof.Update) Decision {
-	history := notingCommits{repo, map[proof.ID]bool{}}
+	history := notingCommits{g.started.history, map[proof.ID]bool{}}
+	if g.started.repo != g.Repo {
+		history.Repo = gitrepo.Using(g.Repo.Git, g.Repo.Config)
+		defer history.Close()
+	}
 	// Keeping sees no object that the environment lends. A server's quarantine is no such case: its refs hold the old tips.
 	if !g.Repo.Env.LendsObjects() || side.Place == proof.Server && g.Repo.Env.Value("GIT_QUARANTINE_PATH") != "" {
 		for _, u := range updates {

@@ -24,8 +24,6 @@ func (g Gate) FewRemoteRefs(ctx context.Context, names ...proof.RefName) (_ proo
 // DecideByFewRefs is [Gate.DecideRemote] for the side that FewRemoteRefs has returned. No proof rests on the absence
 // of a ref from a partial side, so what this allows the whole list allows too.
 func (g Gate) DecideByFewRefs(ctx context.Context, side proof.Side, named []proof.Update, r Request) (_ Decision, proven bool) {
-	history := g.startHistory(ctx)
-	defer history.Close()
 	updates := followSymbolic(side.Refs, named)
 	side, err := g.WithSettings(side)
 	if err == nil {
@@ -34,7 +32,7 @@ func (g Gate) DecideByFewRefs(ctx context.Context, side proof.Side, named []proo
 	if err != nil {
 		return Decision{}, false
 	}
-	d := g.judgeBy(ctx, history, partial(side), updates)
+	d := g.judge(ctx, partial(side), updates)
 	return d, d.Allowed()
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
-	"guard.example/guard/proof/gitrepo"
 )
 
 // A repository of more than manyRefs takes longer to list than to judge twice, if there are at most fewUpdates.
@@ -17,7 +16,7 @@ const manyRefs, fewUpdates = 1000, 8
 // decideByDefaults proves updates of a large repository with no refs but its default branches. A ref that is left out
 // could only have vouched, so what this allows the whole list allows too. Whatever keeps it from a proof is met again
 // in the full decision.
-func (g Gate) decideByDefaults(ctx context.Context, history *gitrepo.Repo, r Request) (_ Decision, proven bool) {
+func (g Gate) decideByDefaults(ctx context.Context, r Request) (_ Decision, proven bool) {
 	// Where case is ignored, only the whole list shows which other spellings an update would take with it.
 	if r.Place == proof.KeepOnly || g.Namespace != "" || len(r.Updates) > fewUpdates ||
 		g.Repo.IgnoresCase() || !g.Repo.HasMoreRefs(ctx, manyRefs) {
@@ -31,7 +30,7 @@ func (g Gate) decideByDefaults(ctx context.Context, history *gitrepo.Repo, r Req
 		return Decision{}, false
 	}
 	r.Owners = nil // Their record is checked against every ref.
-	d := g.judgeOwn(ctx, history, partial(side), r)
+	d := g.judgeOwn(ctx, partial(side), r)
 	return d, d.Allowed()
 }
 

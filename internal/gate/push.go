@@ -79,13 +79,8 @@ func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proo
 	tracking := proof.Tracking.Ref(g.Remote.Name + "/")
 	heads, _ := g.namedRefs(ctx, proof.Clone, []proof.RefName{tracking + git.Head}) // One that leads nowhere is left out.
 	defaultBranch, known := strings.CutPrefix(string(git.ByName(heads)[tracking+git.Head].Target), string(tracking))
-	if !known || !g.Repo.FetchesFrom(ctx, g.Remote) {
-		return Decision{}, false
-	}
-	history := g.startHistory(ctx)
-	defer history.Close()
 	side, err := g.WithSettings(proof.Side{Place: proof.Remote})
-	if err != nil {
+	if !known || err != nil || !g.Repo.FetchesFrom(ctx, g.Remote) {
 		return Decision{}, false
 	}
 	// Only the remote knows which branch is its default now, so any that is likely to be counts as protected.
@@ -96,7 +91,7 @@ func (g Gate) DecideWithoutRemote(ctx context.Context, r Request, updates []proo
 	if side.Leases, err = g.leases(ctx, r, updates, updates); err != nil {
 		return Decision{}, false
 	}
-	d := g.judgeBy(ctx, history, partial(side), updates)
+	d := g.judge(ctx, partial(side), updates)
 	return d, d.Allowed()
 }
 

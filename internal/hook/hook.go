@@ -84,17 +84,16 @@ func (c Call) end(err error) exit.Status {
 	}
 }
 
-// Open returns the gate for the repository that the hook runs in. config is nil unless the hook has read it already.
+// Open is [gate.OpenInHook], with who and what the hook runs for.
 func (c Call) Open(ctx context.Context, caller git.Caller, config git.Config) (gate.Gate, error) {
 	above := sync.OnceValue(c.commandsAbove)
 	go above() // It takes as long as git does to read its config.
-	repo, err := git.OpenInHook(ctx, c.Git, config)
+	g, err := gate.OpenInHook(ctx, c.Git, config)
 	if err != nil {
 		return gate.Gate{}, err
 	}
-	return gate.Gate{
-		Repo: repo, Surface: audit.Surface(c.Hook.Event()), Operator: c.operator(repo, caller, above()), Operation: c.operation(caller),
-	}, nil
+	g.Surface, g.Operator, g.Operation = audit.Surface(c.Hook.Event()), c.operator(g.Repo, caller, above()), c.operation(caller)
+	return g, nil
 }
 
 // operation returns the operation that the hook runs in. A push is one of its own at the receiving end, although over a

@@ -42,6 +42,7 @@ func (c Call) prepared(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer g.Close()
 	tx, err := reftx.Resolve(ctx, g.Repo, caller, lines)
 	if err == nil && caller.Command == receivePack {
 		if isTicket, err := ask.NoteTicket(g.Repo, tx.Updates); isTicket {

@@ -5,6 +5,7 @@ package gitrepo
 
 import (
 	"context"
+	"sync"
 
 	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
@@ -40,10 +41,13 @@ func Using(g git.Git, config git.Config) *Repo {
 	return r
 }
 
-// Started is Using for a caller that has other things to read first. The git that nearly every proof needs starts meanwhile.
-func Started(ctx context.Context, g git.Git, config git.Config) *Repo {
-	r := Using(g, config)
-	_ = r.contents.start(ctx) // The first question meets a failure again.
+// Started is Using for a caller that has yet to read the config. The git that nearly every proof needs starts meanwhile.
+func Started(ctx context.Context, g git.Git, readConfig func() git.Config) *Repo {
+	r := Using(g, nil)
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	starting.Go(func() { _ = r.contents.start(ctx) }) // The first question meets a failure again.
+	r.config = readConfig()
 	return r
 }
 
