@@ -14,6 +14,10 @@ merge() { git merge -q --no-ff --no-edit "$1"; }
 undo() { git revert --no-edit "$1" >/dev/null; }
 sink() { { sed 1,10d app.txt; sed 10q app.txt; } >.edit && mv .edit app.txt; }
 change() { sed "$1" app.txt >.edit && mv .edit app.txt && save "change $1"; }
+funcs() {
+	for f; do n=${f%+}; echo "func $n {"; echo "one $n"; echo "two $n"; [ $n = $f ] || echo flush; printf 'return\n}\n\n'; done >app.go
+	save "$*"
+}
 join() { git reset -q --soft HEAD~2 && save joined; }
 far() {
 	for i in $(seq 150); do
@@ -85,6 +89,8 @@ var histories = []struct {
 		on main; change '5a debug'; undo HEAD; squash`, proof.Content},
 	{"squashed after a false start in a moved block, which main makes elsewhere", `topic; sed -i '5a debug' app.txt; sink; save both; undo HEAD; add b b
 		on main; change '25a debug'; squash`, proof.Content},
+	{"squashed after a false start with a line that a moved function's new neighbour has", `funcs a b+ c d e+ g h; topic
+		funcs a+ b+ c d e+ g h; undo HEAD; add b b; on main; funcs a c d e+ b+ g h; squash`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
@@ -128,6 +134,12 @@ var histories = []struct {
 		on main; change '5a debug'; sink; save move; squash`, ""},
 	{"taken back, and picked into a line that main moves alone", `topic; change '5s/$/ debug/'; undo HEAD; add b b
 		on main; change '5{s/$/ debug/;h;d};20G'; squash`, ""},
+	{"taken back among moves of functions that end with the same line, and picked", `funcs a b c+ d e g+ h; topic
+		funcs a b d e+ c+ g+ h; funcs a b d e+ h c+ g+; funcs a b d e h c+ g+; on main; funcs a b c+ d e+ g+ h; squash`, ""},
+	{"taken back before a new function that ends with the same line, and picked", `funcs a b c; topic
+		funcs a b+ c; funcs a b+ n+ c; funcs a b n+ c; on main; funcs a b+ c; funcs a b+ n+ c`, ""},
+	{"taken back, and picked while main moves the next function, which ends alike", `funcs a b c+ d e g; topic
+		funcs a b+ c+ d e g; undo HEAD; add b b; on main; funcs a b+ d e c+ g; squash`, ""},
 	{"picked, taken back, and then renamed", `topic; edit 5 debug; undo HEAD; git mv app.txt new; save move; on main; add m m; pick t~2; squash`, ""},
 	{"taken back, and picked into a file that main renamed", `topic; edit 5 debug; undo HEAD; add b b; on main; git mv app.txt new; save move; pick t~2 t`, ""},
 	{"taken back, and picked into a renamed directory", `add d/a a; topic; add d/key secret; drop d/key; add b b; on main; git mv d e; save move; pick t~2 t`, ""},

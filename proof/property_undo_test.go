@@ -67,7 +67,8 @@ func newMoveStory(r *rand.Rand) undoStory {
 	const functions = 10
 	var base []string
 	for i := range functions {
-		base = append(base, fmt.Sprintf("func f%d() error {\n\tfirst%[1]d()\n\tsecond%[1]d()\n\treturn nil\n}\n\n", i))
+		ending := []string{"", "\tflush()\n"}[r.IntN(2)]
+		base = append(base, fmt.Sprintf("func f%d() error {\n\tfirst%[1]d()\n\tsecond%[1]d()\n%s\treturn nil\n}\n\n", i, ending))
 	}
 	written := []string{"debug()", "return nil", fmt.Sprintf("first%d()", r.IntN(functions)), "if err != nil {\n\t\treturn err\n\t}"}[r.IntN(4)]
 	rewrites := r.IntN(3) == 0
@@ -82,6 +83,9 @@ func newMoveStory(r *rand.Rand) undoStory {
 	}
 	ours := r.IntN(functions)
 	theirs := []int{ours, (ours + 1 + r.IntN(functions-1)) % functions}[r.IntN(2)]
+	if written == "return nil" {
+		theirs = ours // A diff may take this line for the one that ends a neighbor, and guard then refuses without need.
+	}
 	s := undoStory{branch: [][]string{base, edited(ours), base}, main: [][]string{base, edited(theirs)}, repeated: ours == theirs}
 	moved, start := [][]string{s.branch[1], s.main[1]}[r.IntN(2)], r.IntN(functions-2)
 	block := moved[start : start+2+r.IntN(functions-start-1)]

@@ -17,6 +17,8 @@ type Edit struct {
 	// removed holds the numbers of the reference's lines that the version lacks, and added the lines that it has instead.
 	removed []int
 	added   []string
+	// inferred says that the lines stand elsewhere, and may have moved from this place. That is a guess.
+	inferred bool
 	// alsoOut and alsoIn hold further lines that are taken out and put in at the place, such as those of an earlier
 	// edit. They serve only to tell a deletion from a rewrite.
 	alsoOut, alsoIn []string
@@ -32,8 +34,22 @@ func Edits(base, side Text) []Edit {
 			e.removed = append(e.removed, line)
 		}
 		edits = append(edits, e)
+		if written := hiddenBy(h, base, side); len(written) > 0 {
+			edits = append(edits, insertion(base, h.start, h.start, written))
+		}
 	}
 	return append(edits, writtenInMoved(base, side, all)...)
+}
+
+// hiddenBy returns the lines that may have been written where a diff shows only a deletion. If one function gains a line
+// and the next one, which ends alike, goes, a diff keeps that one's line and deletes what lies between.
+func hiddenBy(h hunk, base, side Text) []string {
+	const few = 8
+	if h.from < h.to {
+		return nil
+	}
+	following := side[h.to:min(len(side), h.to+few)]
+	return worded(following[:max(0, slices.Index(following, base[h.start]))])
 }
 
 // SizeOf returns about how many bytes the edits take, without their reference.
@@ -58,11 +74,12 @@ func Between(before, after []Edit) []Edit {
 }
 
 // without returns what is left of the edits when every line that the others also add or remove is taken out.
+// A guess takes nothing out of what a diff shows.
 func without(edits, others []Edit) []Edit {
 	var rest []Edit
 	for _, e := range edits {
 		for i := range others {
-			if other := &others[i]; e.meets(other) {
+			if other := &others[i]; e.meets(other) && (e.inferred || !other.inferred) {
 				e.added, e.removed = subtract(e.added, other.added), subtract(e.removed, other.removed)
 			}
 		}

@@ -140,6 +140,17 @@ func TestTheLargerOfTwoSwappedSectionsStays(t *testing.T) {
 	}
 }
 
+func TestRowsLikeThoseThatAreGoneMakeFewEdits(t *testing.T) {
+	t.Parallel()
+	var kept, similar lines.Text
+	for i := range 200 {
+		kept, similar = append(kept, fmt.Sprintln("kept", i)), append(similar, fmt.Sprintf("0,0,0,%d\n", i+1))
+	}
+	if edits := lines.Edits(slices.Concat(slices.Repeat(lines.Text{"0,0,0,0\n"}, 200), kept), slices.Concat(kept, similar)); len(edits) != 2 {
+		t.Errorf("%d edits", len(edits))
+	}
+}
+
 // Among equal lines, a diff may show a replaced line as an insertion and a deletion. If the other side has deleted such
 // a line too, a merge would take the two for one edit.
 func TestAReplacedLineHidesNoDeletion(t *testing.T) {

@@ -3,8 +3,6 @@ package lines
 import (
 	"slices"
 	"strings"
-
-	"guard.example/guard/proof/internal/list"
 )
 
 // A diff shows a moved block as a deletion and an insertion. A line that is written inside the block is then seen at
@@ -21,17 +19,18 @@ func writtenInMoved(base, side Text, hunks []hunk) (edits []Edit) {
 	}
 	moved := countEach(common(removed, added))
 	if len(moved) > 0 {
-		edits = writtenBesideMoved(base, side, hunks)
+		edits = writtenBesideMoved(base, side, hunks, countEach(subtract(added, removed)))
 	}
 	return append(edits, rewrittenOnTheWay(base, side, hunks, func(line string) bool { return moved[line] > 0 })...)
 }
 
 func insertion(base Text, start, end int, lines []string) Edit {
-	return Edit{start: start, end: end, earliest: start, reference: base, added: cloned(lines)}
+	return Edit{start: start, end: end, earliest: start, reference: base, added: cloned(lines), inferred: true}
 }
 
 // writtenBesideMoved places a line by its neighbours. Only one that both texts have once shows a move.
-func writtenBesideMoved(base, side Text, hunks []hunk) (edits []Edit) {
+// surplus counts the lines that the version has more often than the reference.
+func writtenBesideMoved(base, side Text, hunks []hunk, surplus map[string]int) (edits []Edit) {
 	isAdded := make([]bool, len(side))
 	for _, h := range hunks {
 		for i := h.from; i < h.to; i++ {
@@ -58,7 +57,11 @@ func writtenBesideMoved(base, side Text, hunks []hunk) (edits []Edit) {
 		}
 		for _, rank := range slices.Compact(stoodAfter) {
 			start, end := inOldOrder[rank].inOld+1, inOldOrder[rank+1].inOld
-			if written := worded(subtract(side[above.inNew+1:below.inNew], base[start:end])); len(written) > 0 {
+			written := worded(subtract(side[above.inNew+1:below.inNew], base[start:end]))
+			if atEdge := ranks[i-1]+1 != ranks[i]; atEdge { // There a line may have come with the other neighbour.
+				written = slices.DeleteFunc(written, func(line string) bool { return surplus[line] == 0 })
+			}
+			if len(written) > 0 {
 				edits = append(edits, insertion(base, start, end, written))
 			}
 		}
@@ -83,12 +86,18 @@ func rewrittenOnTheWay(base, side Text, hunks []hunk, isMoved func(string) bool)
 			}
 		}
 	}
+	const mostComparisons = 1 << 16 // They are made for every version of a file.
 	if len(gone)*len(written) > mostComparisons {
 		return nil
 	}
-	for _, line := range list.Distinct(written) {
-		for _, number := range places[origin(line, gone)] {
-			edits = append(edits, insertion(base, number, number+1, []string{line}))
+	rewrites := map[string][]string{}
+	for _, line := range written {
+		from := origin(line, gone)
+		rewrites[from] = append(rewrites[from], line)
+	}
+	for _, line := range gone {
+		if at := places[line]; len(at) == 1 && len(rewrites[line]) > 0 {
+			edits = append(edits, insertion(base, at[0], at[0]+1, rewrites[line]))
 		}
 	}
 	return edits

@@ -93,11 +93,9 @@ func (e Edit) mayDelete(lines []string) bool {
 	return len(old) > len(lines) && len(subtract(lines, origins(old, new))) > 0
 }
 
-// mostComparisons bounds the pairs of lines that a search for origins compares.
-const mostComparisons = 1 << 20
-
 // origins returns the origin of each new line that has one. Where that is too dear to find out, none has.
 func origins(old, new []string) []string {
+	const mostComparisons = 1 << 20
 	if len(old)*len(new) > mostComparisons {
 		return nil
 	}
