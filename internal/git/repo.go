@@ -59,9 +59,12 @@ func (r *Repo) readRelease(ctx context.Context) (err error) {
 // inferRelease is readRelease without starting git, and reports whether it could. A hook's PATH starts with the
 // directory of git's commands, and this one came with 2.36. Only the variable makes a later release matter.
 func (r *Repo) inferRelease() bool {
-	_, err := os.Lstat(filepath.Join(filepath.Dir(r.Env.LookPath("git")), "git-fsmonitor--daemon"))
+	path := cmp.Or(r.Path, r.Env.LookPath("git"))
+	if _, err := os.Lstat(path + "-fsmonitor--daemon"); err != nil || path == "" || r.Env.Value(backendVariable) != "" {
+		return false
+	}
 	r.Release = Version{2, 36}
-	return err == nil && r.Path == "" && r.Env.Value(backendVariable) == ""
+	return true
 }
 
 func (r *Repo) readConfig(ctx context.Context) (err error) {
