@@ -84,7 +84,7 @@ func newMoveStory(r *rand.Rand) undoStory {
 	ours := r.IntN(functions)
 	theirs := []int{ours, (ours + 1 + r.IntN(functions-1)) % functions}[r.IntN(2)]
 	if written == "return nil" {
-		theirs = ours // A diff may take this line for the one that ends a neighbor, and guard then refuses without need.
+		theirs = ours // A diff may take this line for the one that ends a neighbour, and guard then refuses without need.
 	}
 	s := undoStory{branch: [][]string{base, edited(ours), base}, main: [][]string{base, edited(theirs)}, repeated: ours == theirs}
 	moved, start := [][]string{s.branch[1], s.main[1]}[r.IntN(2)], r.IntN(functions-2)
