@@ -69,7 +69,8 @@ func (g Gate) Run(ctx context.Context, r Request) (Decision, error) {
 	d = g.spare(ctx, d)
 	var closing sync.WaitGroup
 	defer closing.Wait()
-	closing.Go(g.Close) // Nothing is judged from here on, so git can end while the tips are kept.
+	closing.Go(g.Close) // git ends while the tips are kept.
+	g.started = started{}
 	return d, g.Enforce(ctx, d)
 }
 
