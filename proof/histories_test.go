@@ -91,6 +91,8 @@ var histories = []struct {
 		on main; change '25a debug'; squash`, proof.Content},
 	{"squashed after a false start with a line that a moved function's new neighbour has", `funcs a b+ c d e+ g h; topic
 		funcs a+ b+ c d e+ g h; undo HEAD; add b b; on main; funcs a c d e+ b+ g h; squash`, proof.Content},
+	{"squashed after a false start in a moved block, which main picked and replaced", `topic; sed -i '5a debug' app.txt; sink; save both
+		undo HEAD; add b b; on main; change '5a debug'; change 's/debug/own/'; squash`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins

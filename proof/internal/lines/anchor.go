@@ -51,11 +51,15 @@ func uniqueLines(old, new named) (unique []anchor) {
 
 const repeated = -1
 
-// uniqueIndexes returns the index of each name, or repeated.
-func (n named) uniqueIndexes() map[rune]int {
-	indexes := make(map[rune]int, len(n.names))
+// uniqueIndexes returns, by name, the index of each, or repeated.
+func (n named) uniqueIndexes() []int {
+	if len(n.names) == 0 {
+		return nil
+	}
+	const unseen = -2
+	indexes := slices.Repeat([]int{unseen}, int(slices.Max(n.names))+1)
 	for i, name := range n.names {
-		if _, seen := indexes[name]; seen {
+		if indexes[name] != unseen {
 			i = repeated
 		}
 		indexes[name] = i

@@ -13,24 +13,35 @@ func writtenInMoved(base, side Text, hunks []hunk) (edits []Edit) {
 	if len(hunks) < 2 {
 		return nil
 	}
-	var removed, added []string
+	counts := map[string]lineCount{}
 	for _, h := range hunks {
-		removed, added = append(removed, worded(base[h.start:h.end])...), append(added, worded(side[h.from:h.to])...)
+		for _, line := range base[h.start:h.end] {
+			counts[line] = lineCount{counts[line].removed + 1, counts[line].added}
+		}
+		for _, line := range side[h.from:h.to] {
+			counts[line] = lineCount{counts[line].removed, counts[line].added + 1}
+		}
 	}
-	moved := countEach(common(removed, added))
-	if len(moved) > 0 {
-		edits = writtenBesideMoved(base, side, hunks, countEach(subtract(added, removed)))
+	for line, count := range counts {
+		if count.isMoved() && hasWords(line) {
+			edits = writtenBesideMoved(base, side, hunks, counts)
+			break
+		}
 	}
-	return append(edits, rewrittenOnTheWay(base, side, hunks, func(line string) bool { return moved[line] > 0 })...)
+	return append(edits, rewrittenOnTheWay(base, side, hunks, counts)...)
 }
+
+// lineCount says how often a version removes a line, and how often it adds it.
+type lineCount struct{ removed, added int }
+
+func (c lineCount) isMoved() bool { return c.removed > 0 && c.added > 0 }
 
 func insertion(base Text, start, end int, lines []string) Edit {
 	return Edit{start: start, end: end, earliest: start, reference: base, added: cloned(lines), inferred: true}
 }
 
 // writtenBesideMoved places a line by its neighbours. Only one that both texts have once shows a move.
-// surplus counts the lines that the version has more often than the reference.
-func writtenBesideMoved(base, side Text, hunks []hunk, surplus map[string]int) (edits []Edit) {
+func writtenBesideMoved(base, side Text, hunks []hunk, counts map[string]lineCount) (edits []Edit) {
 	isAdded := make([]bool, len(side))
 	for _, h := range hunks {
 		for i := h.from; i < h.to; i++ {
@@ -57,9 +68,10 @@ func writtenBesideMoved(base, side Text, hunks []hunk, surplus map[string]int) (
 		}
 		for _, rank := range slices.Compact(stoodAfter) {
 			start, end := inOldOrder[rank].inOld+1, inOldOrder[rank+1].inOld
-			written := worded(subtract(side[above.inNew+1:below.inNew], base[start:end]))
+			between, _ := Unshared(side[above.inNew+1:below.inNew], base[start:end])
+			written := worded(between)
 			if atEdge := ranks[i-1]+1 != ranks[i]; atEdge { // There a line may have come with the other neighbour.
-				written = slices.DeleteFunc(written, func(line string) bool { return surplus[line] == 0 })
+				written = slices.DeleteFunc(written, func(line string) bool { return counts[line].added <= counts[line].removed })
 			}
 			if len(written) > 0 {
 				edits = append(edits, insertion(base, start, end, written))
@@ -71,7 +83,8 @@ func writtenBesideMoved(base, side Text, hunks []hunk, surplus map[string]int) (
 
 // rewrittenOnTheWay places a line that has moved without its neighbours, by its origin. An edit that writes as many
 // lines as it loses has rewritten those, so it gives neither such a line nor an origin.
-func rewrittenOnTheWay(base, side Text, hunks []hunk, isMoved func(string) bool) (edits []Edit) {
+func rewrittenOnTheWay(base, side Text, hunks []hunk, counts map[string]lineCount) (edits []Edit) {
+	isMoved := func(line string) bool { return counts[line].isMoved() }
 	var gone, written []string
 	places := map[string][]int{}
 	for _, h := range hunks {
@@ -86,7 +99,7 @@ func rewrittenOnTheWay(base, side Text, hunks []hunk, isMoved func(string) bool)
 			}
 		}
 	}
-	const mostComparisons = 1 << 16 // They are made for every version of a file.
+	const mostComparisons = 1 << 10 // They are made for every version of a file.
 	if len(gone)*len(written) > mostComparisons {
 		return nil
 	}

@@ -10,6 +10,8 @@ type Repeat struct {
 	place Edit
 	// deleted holds the lines that both delete, if that is all they share.
 	deleted []string
+	// written holds the lines that both write, if the place is inferred. It may be wide, so that other edits meet it too.
+	written []string
 	// Doubtful says that one of the edits may just as well have rewritten those lines.
 	Doubtful bool
 }
@@ -36,7 +38,10 @@ func Repeats(edits, others []Edit) (repeats []Repeat) {
 func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
 	r := Repeat{place: e}
 	ours, theirs := worded(e.added), worded(other.added)
-	if len(common(ours, theirs)) > 0 {
+	if written := common(ours, theirs); len(written) > 0 {
+		if e.inferred {
+			r.written = written
+		}
 		return r, true
 	}
 	if len(common(e.added, other.added)) > 0 && (len(ours)+len(theirs) == 0 || e.insertsBeside(other) || other.insertsBeside(e)) {
@@ -59,9 +64,19 @@ func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
 // GoneFrom reports whether a version with the given edits surely has the repeat no more.
 func (r Repeat) GoneFrom(edits []Edit) bool {
 	for i := range edits {
-		if e := &edits[i]; r.place.mayMeet(e) && (len(r.deleted) == 0 || len(common(r.deleted, e.removedLines())) > 0) {
+		if r.place.mayMeet(&edits[i]) && r.mayBeIn(edits[i]) {
 			return false
 		}
+	}
+	return true
+}
+
+func (r Repeat) mayBeIn(e Edit) bool {
+	switch {
+	case len(r.written) > 0:
+		return len(common(r.written, e.added)) > 0
+	case len(r.deleted) > 0:
+		return len(common(r.deleted, e.removedLines())) > 0
 	}
 	return true
 }
