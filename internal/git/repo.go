@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -18,9 +17,8 @@ type Repo struct {
 	// WorkTree is the top of the work tree, or empty if there is none.
 	WorkTree string
 	Hash     Hash
-	// Release is git's. After OpenInHook it may be an earlier one, which is the same for all that hooks do.
-	Release Version
-	Config  Config
+	Release  Version
+	Config   Config
 }
 
 // Open finds the repository that g runs in and reads its config. It fails if git is too old.
@@ -36,11 +34,7 @@ func Open(ctx context.Context, g Git) (*Repo, error) {
 // OpenInHook is Open for a hook, whose repository git has just found. config is nil unless the hook has read it already.
 func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 	r := &Repo{Git: g, Config: config}
-	steps := []func(context.Context) error{r.readRelease, r.readConfig}
-	if r.inferRelease() {
-		steps = steps[1:]
-	}
-	err := together(ctx, steps...)
+	err := together(ctx, r.readRelease, r.readConfig)
 	if err == nil && !r.inferDirectories() {
 		err = r.findDirectories(ctx)
 	}
@@ -54,17 +48,6 @@ func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 func (r *Repo) readRelease(ctx context.Context) (err error) {
 	r.Release, err = r.Version(ctx)
 	return err
-}
-
-// inferRelease is readRelease without starting git, and reports whether it could. A hook's PATH starts with the
-// directory of git's commands, and this one came with 2.36. Only the variable makes a later release matter.
-func (r *Repo) inferRelease() bool {
-	path := cmp.Or(r.Path, r.Env.LookPath("git"))
-	if _, err := os.Lstat(path + "-fsmonitor--daemon"); err != nil || path == "" || r.Env.Value(backendVariable) != "" {
-		return false
-	}
-	r.Release = Version{2, 36}
-	return true
 }
 
 func (r *Repo) readConfig(ctx context.Context) (err error) {
