@@ -188,8 +188,8 @@ func TestAPlanShowsWholeNames(t *testing.T) {
 func TestSlowWorkShowsProgress(t *testing.T) {
 	t.Parallel()
 	r := squashed(testrepos.New(t), "done")
-	// This git holds the walk back until the test lets it go.
-	r.Write("../slow/git", "#!/bin/sh\ncase $* in *rev-list*) until [ -e ../go ]; do sleep 0.1; done; esac\nexec "+testrepos.Need(t, "git")+` "$@"`)
+	// This git holds the history back until the test lets it go.
+	r.Write("../slow/git", "#!/bin/sh\ncase $* in *cat-file*) until [ -e ../go ]; do sleep 0.1; done; esac\nexec "+testrepos.Need(t, "git")+` "$@"`)
 	term := onTerminal(r.With("PATH="+r.Path("../slow")+":"+r.Env.Value("PATH")), "check").await("Checking 2 refs")
 	r.Write("../go", "")
 	if screen := term.finish("", 0); !strings.Contains(screen[strings.LastIndex(screen, "Checking"):], "\r\x1b[K") {
