@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"guard.example/guard/internal/text"
 	"guard.example/guard/testrepos"
 )
 
@@ -47,13 +48,18 @@ func TestTheGiteaWorkflowRunsAsPrinted(t *testing.T) {
 	// The tests' own guard is not on this PATH.
 	runner := v.At("runner").With("PATH="+os.Getenv("PATH"), "ACT_DISABLE_VERSION_CHECK=1")
 	runner.Sh(`git config --global credential.helper "!touch $PWD/asked; :"`)
+	// act may drop the end of what a step prints, so each step writes to a file.
+	runner.Write("redirect", "unset BASH_ENV; exec >>"+text.Quote(runner.Path("printed"))+" 2>&1\n")
 	run := func(status int, sum string) string {
 		t.Helper()
-		return runner.Exits(status, act, "schedule", "--workflows", filepath.Join(testrepos.Checkout(), "docs/workflows/gitea.yml"),
+		runner.Write("printed", "")
+		runner.Exits(status, act, "schedule", "--workflows", filepath.Join(testrepos.Checkout(), "docs/workflows/gitea.yml"),
 			"--platform", "ubuntu-24.04=-self-hosted", "--container-daemon-socket", "-", "--no-cache-server",
+			"--env", "BASH_ENV="+runner.Path("redirect"),
 			"--env", "GITHUB_SERVER_URL=http://"+server.Host, "--env", "GITHUB_REPOSITORY=alice/app",
 			"--var", "GUARD_ARCHIVE="+downloads.URL+"/guard.tar.gz", "--var", "GUARD_SHA256="+sum,
-			"--secret", "GUARD_PUSH_TOKEN="+token, "--secret", "GITHUB_TOKEN=unused").Output()
+			"--secret", "GUARD_PUSH_TOKEN="+token, "--secret", "GITHUB_TOKEN=unused")
+		return runner.Read("printed")
 	}
 	contains(t, run(1, sum), `failures="1"`, "guard does not answer on the server")
 	v.admin(0, "install")
