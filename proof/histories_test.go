@@ -13,6 +13,8 @@ const words = `git config merge.directoryRenames true
 merge() { git merge -q --no-ff --no-edit "$1"; }
 undo() { git revert --no-edit "$1" >/dev/null; }
 sink() { { sed 1,10d app.txt; sed 10q app.txt; } >.edit && mv .edit app.txt; }
+indent() { sed '1,10s/^/	/' app.txt >.edit && mv .edit app.txt; }
+split() { sed 10q "${2:-app.txt}" >>"$1"; sed -i 1,10d "${2:-app.txt}"; }
 change() { sed "$1" app.txt >.edit && mv .edit app.txt && save "change $1"; }
 funcs() {
 	for f; do n=${f%+}; echo "func $n {"; echo "one $n"; echo "two $n"; [ $n = $f ] || echo flush; printf 'return\n}\n\n'; done >app.go
@@ -93,6 +95,17 @@ var histories = []struct {
 		funcs a+ b+ c d e+ g h; undo HEAD; add b b; on main; funcs a c d e+ b+ g h; squash`, proof.Content},
 	{"squashed after a false start in a moved block, which main picked and replaced", `topic; sed -i '5a debug' app.txt; sink; save both
 		undo HEAD; add b b; on main; change '5a debug'; change 's/debug/own/'; squash`, proof.Content},
+	{"squashed after a false start in lines that main moves to another file", `topic; change '5a debug'; undo HEAD; add b b
+		on main; split part; echo debug >>app.txt; save split; squash`, proof.Content},
+	{"squashed after a false start that main moved to another file, and took out there", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; split part; save both; sed -i /debug/d part; save out; squash`, proof.Content},
+	{"squashed after a false start in lines that main indents", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '8a debug' app.txt; indent; save both; squash`, proof.Content},
+	{"squashed after a false start beside a line that main deletes, and that its new file has too", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i 5d app.txt; add new 'debug'; squash`, proof.Content},
+	{"squashed after a false start that main's own work later makes in indented lines", `topic; change '5a debug'; undo HEAD; add b b
+		squash; sed -i '5a debug' app.txt; indent; save both`, proof.Content},
+	{"squashed after a false start that main later picks and reverts", `topic; change '5a debug'; undo HEAD; add b b; squash; pick t~2; undo HEAD`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
@@ -136,8 +149,35 @@ var histories = []struct {
 		on main; change '5a debug'; sink; save move; squash`, ""},
 	{"taken back, and picked into a line that main moves alone", `topic; change '5s/$/ debug/'; undo HEAD; add b b
 		on main; change '5{s/$/ debug/;h;d};20G'; squash`, ""},
+	{"taken back, and picked into lines that main moves to another file", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; split part; save both; squash`, ""},
+	{"taken back, and picked into lines that main has moved through two files", `add old old; topic; change '5a debug'; undo HEAD; add b b
+		on main; split part; save one; split old part; save two; sed -i '6a debug' old; save port; squash`, ""},
+	{"picked, and taken back in a file that main then splits up", `topic; change '5a debug'; undo HEAD; add b b
+		on main; add m m; pick t~2; split p; split q; split r; git mv app.txt s; save split; squash`, ""},
+	{"taken back, and picked after the squash into a file that main then splits up", `topic; change '5a debug'; undo HEAD; add b b
+		squash; pick t~2; split p; split q; split r; git mv app.txt s; save split`, ""},
+	{"written in lines that it moves to another file, taken back, and picked without the move", `topic; sed -i '5a debug' app.txt; split part; save both
+		undo HEAD; add b b; on main; change '5a debug'; squash`, ""},
+	{"taken back, and picked into lines that main indents", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; indent; save both; squash`, ""},
+	{"taken back, and picked into lines that main moves and indents", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; indent; sink; save all; squash`, ""},
+	{"taken back, and picked with other line ends", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; change 's/$/\r/'; squash`, ""},
+	{"taken back, and picked with another indentation", `topic; change '5a debug'; undo HEAD; add b b; on main; change '5s/$/\n  debug/'; squash`, ""},
+	{"taken back, and picked into indented lines on a branch that main merges later", `topic; change '5a debug'; undo HEAD; add b b
+		on main; topic s; sed -i '5a debug' app.txt; indent; save both; squash; merge s; git branch -qD s`, ""},
+	{"written in lines that it indents, taken back, and picked without that", `topic; sed -i '5a debug' app.txt; indent; save both; undo HEAD; add b b
+		on main; change '5a debug'; squash`, ""},
+	{"a rewrite that it took back, picked into lines that main moves to another file", `topic; edit 5 debug; undo HEAD; add b b
+		on main; sed -i '5s/.*/debug/' app.txt; split part; save both; squash`, ""},
+	{"a deletion that it took back, picked into lines that main indents", `topic; change 5d; undo HEAD; add b b
+		on main; sed -i 5d app.txt; indent; save both; squash`, ""},
 	{"taken back among moves of functions that end with the same line, and picked", `funcs a b c+ d e g+ h; topic
 		funcs a b d e+ c+ g+ h; funcs a b d e+ h c+ g+; funcs a b d e h c+ g+; on main; funcs a b c+ d e+ g+ h; squash`, ""},
+	{"taken back in a function that a move has made the last, and picked", `funcs a b c d+; topic
+		funcs a d+ b c+; funcs a d+ b c; on main; funcs a b c+ d+; squash`, ""},
 	{"taken back before a new function that ends with the same line, and picked", `funcs a b c; topic
 		funcs a b+ c; funcs a b+ n+ c; funcs a b n+ c; on main; funcs a b+ c; funcs a b+ n+ c`, ""},
 	{"taken back, and picked while main moves the next function, which ends alike", `funcs a b c+ d e g; topic

@@ -94,11 +94,45 @@ func newMoveStory(r *rand.Rand) undoStory {
 	return s
 }
 
+// nextFile parts the lines of a version that stand in a second file from the others.
+const nextFile = "\f"
+
+// newDisplacedStory is a branch that adds a line to one function and takes that back. main adds the same line, to that
+// function or to another. One of the two also indents some functions, moves them to a second file, or does both.
+func newDisplacedStory(r *rand.Rand) undoStory {
+	const functions = 10
+	var base []string
+	for i := range functions {
+		base = append(base, fmt.Sprintf("func f%d() error {\n\tfirst%[1]d()\n\tsecond%[1]d()\n\treturn nil\n}\n\n", i))
+	}
+	written, after := []string{"debug()", "return nil", "if err != nil {\n\t\treturn err\n\t}"}[r.IntN(3)], r.IntN(2)
+	edited := func(i int) []string {
+		version := slices.Clone(base)
+		version[i] = strings.Join(slices.Insert(strings.SplitAfter(base[i], "\n"), 1+after, "\t"+written+"\n"), "")
+		return version
+	}
+	ours := r.IntN(functions)
+	theirs := []int{ours, (ours + 3 + r.IntN(functions-5)) % functions}[r.IntN(2)]
+	s := undoStory{branch: [][]string{base, edited(ours), base}, main: [][]string{base, edited(theirs)}, repeated: ours == theirs}
+	version, way := []*[]string{&s.branch[1], &s.main[1]}[r.IntN(2)], r.IntN(3)
+	start, end := r.IntN(ours+1), ours+1+r.IntN(min(3, functions-ours))
+	start = max(start, end-4)
+	for i := start; i < end && way != 0; i++ {
+		(*version)[i] = "\t" + strings.ReplaceAll(strings.TrimSpace((*version)[i]), "\n", "\n\t") + "\n\n"
+	}
+	if way != 1 {
+		*version = slices.Concat((*version)[:start], (*version)[end:], []string{nextFile}, (*version)[start:end])
+	}
+	return s
+}
+
 // write writes both branches for git fast-import. Each ends by adding the same file, which is the squash.
 func (s undoStory) write(out *strings.Builder, seed int) {
 	commit := func(branch, message, path, text string) {
-		fmt.Fprintf(out, "commit refs/heads/%d/%s\ncommitter Dev <dev@example.com> 1600000000 +0000\ndata <<.\n%s\n.\nM 644 inline %s\ndata %d\n%s\n",
-			seed, branch, message, path, len(text), text)
+		fmt.Fprintf(out, "commit refs/heads/%d/%s\ncommitter Dev <dev@example.com> 1600000000 +0000\ndata <<.\n%s\n.\nD %s1\n", seed, branch, message, path)
+		for i, part := range strings.Split(text, nextFile) {
+			fmt.Fprintf(out, "M 644 inline %s%d\ndata %d\n%s\n", path, i, len(part), part)
+		}
 	}
 	for branch, versions := range map[string][][]string{"main": s.main, "t": s.branch} {
 		commit(branch, "base", "f", strings.Join(versions[0], ""))
@@ -113,6 +147,8 @@ func (s undoStory) write(out *strings.Builder, seed int) {
 func TestUndoneLinesAmongOtherEdits(t *testing.T) { tryUndoStories(t, newUndoStory) }
 
 func TestUndoneLinesInMovedBlocks(t *testing.T) { tryUndoStories(t, newMoveStory) }
+
+func TestUndoneLinesInDisplacedBlocks(t *testing.T) { tryUndoStories(t, newDisplacedStory) }
 
 func tryUndoStories(t *testing.T, newStory func(*rand.Rand) undoStory) {
 	t.Parallel()

@@ -140,7 +140,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}
-		for _, line := range changed.distinctive {
+		for _, line := range changed.Changed {
 			changedBy[line] = append(changedBy[line], i)
 		}
 	}
@@ -176,8 +176,8 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 
 // changedLines is what a revision does to a file's lines, if both versions are text.
 type changedLines struct {
-	areText     bool
-	distinctive []lines.Mark
+	areText bool
+	lines.MarkedEdits
 }
 
 // changedLines remembers its answers, since every branch that was open at the time asks about a revision of the target.
@@ -191,7 +191,7 @@ func (t *Target) changedLines(ctx context.Context, r revision) (changedLines, er
 		return changedLines{}, err
 	}
 	changed := changedLines{true, lines.Distinctive(texts[0], texts[1])}
-	t.changed.Store(files, changed, 1+len(changed.distinctive))
+	t.changed.Store(files, changed, 1+len(changed.Changed)+len(changed.Vicinity))
 	return changed, nil
 }
 

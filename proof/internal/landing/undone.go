@@ -160,6 +160,9 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 	if held, err := c.repeats(ctx, f, []revision{{old: f.final, new: f.landed}}); len(held) > 0 || err != nil {
 		return err == nil, err
 	}
+	if held, err := c.holdsDisplacedWork(ctx, f, theirs); held || err != nil {
+		return held, err
+	}
 	repeats, err := c.repeats(ctx, f, theirs)
 	if err != nil {
 		return false, err

@@ -41,9 +41,10 @@ func marks(changes []change) []Mark {
 }
 
 // Distinctive marks the lines by which the edits from old to new can be known again among those of Superseded.
-func Distinctive(old, new Text) []Mark {
+func Distinctive(old, new Text) MarkedEdits {
 	var all []change
-	for _, h := range hunks(old, new) {
+	edited := hunks(old, new)
+	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		if words := changes(worded(removed), worded(added), false); len(words) > 0 {
 			all = append(append(all, words...), changes(subtract(removed, worded(removed)), subtract(added, worded(added)), true)...)
@@ -51,30 +52,32 @@ func Distinctive(old, new Text) []Mark {
 			all = append(all, changes(removed, added, false)...)
 		}
 	}
-	return marks(all)
+	return MarkedEdits{Changed: marks(all), Vicinity: vicinityOf(old, new, edited)}
 }
 
 // MarkedEdits stands for some edits.
 type MarkedEdits struct {
 	// Changed marks the lines that they add or remove, and Undoing the removal of each added one that has words.
 	Changed, Undoing []Mark
+	Vicinity         Vicinity
 }
 
 // Superseded marks the edits from old to new, except for those that final plainly still has: with the same lines
 // around them, which new has nowhere else and old has nowhere.
 func Superseded(old, new, final Text) MarkedEdits {
 	var changed, undoing []change
-	for _, h := range hunks(old, new) {
-		if s := surround(new, h.from, h.to); s.countIn(final) > 0 && s.countIn(new) == 1 && s.countIn(old) == 0 {
-			continue
-		}
+	edited := slices.DeleteFunc(hunks(old, new), func(h hunk) bool {
+		s := surround(new, h.from, h.to)
+		return s.countIn(final) > 0 && s.countIn(new) == 1 && s.countIn(old) == 0
+	})
+	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		changed, undoing = append(changed, changes(removed, added, false)...), append(undoing, changes(worded(added), nil, false)...)
 		if !slices.ContainsFunc(removed, hasWords) && !slices.ContainsFunc(added, hasWords) {
 			changed = append(changed, changes(removed, added, true)...)
 		}
 	}
-	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing))}
+	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinityOf(old, new, edited)}
 }
 
 // surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.

@@ -41,15 +41,12 @@ func Edits(base, side Text) []Edit {
 	return append(edits, writtenInMoved(base, side, all)...)
 }
 
-// hiddenBy returns the lines that may have been written where a diff shows only a deletion. If one function gains a line
-// and the next one, which ends alike, goes, a diff keeps that one's line and deletes what lies between.
-func hiddenBy(h hunk, base, side Text) []string {
-	const few = 8
-	if h.from < h.to {
-		return nil
+// cloned copies lines, so that the rest of their version need not stay in memory.
+func cloned(lines []string) (copies []string) {
+	for _, line := range lines {
+		copies = append(copies, strings.Clone(line))
 	}
-	following := side[h.to:min(len(side), h.to+few)]
-	return worded(following[:max(0, slices.Index(following, base[h.start]))])
+	return copies
 }
 
 // SizeOf returns about how many bytes the edits take, without their reference.
@@ -121,19 +118,14 @@ func Unshared[T comparable](a, b []T) (aOnly, bOnly []T) {
 
 // subtract takes out one of the items for each of the others.
 func subtract[T comparable](items, others []T) []T {
-	counts := countEach(others)
+	counts := make(map[T]int, len(others))
+	for _, other := range others {
+		counts[other]++
+	}
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		counts[item]--
 		return counts[item] >= 0
 	})
-}
-
-func countEach[T comparable](items []T) map[T]int {
-	counts := make(map[T]int, len(items))
-	for _, item := range items {
-		counts[item]++
-	}
-	return counts
 }
 
 func (e *Edit) meets(other *Edit) bool { return e.start <= other.end && other.start <= e.end }

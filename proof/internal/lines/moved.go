@@ -1,9 +1,6 @@
 package lines
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A diff shows a moved block as a deletion and an insertion. A line that is written inside the block is then seen at
 // the block's new place, and the same line in a version without the move at its old one.
@@ -23,7 +20,7 @@ func writtenInMoved(base, side Text, hunks []hunk) (edits []Edit) {
 		}
 	}
 	for line, count := range counts {
-		if count.isMoved() && hasWords(line) {
+		if count == (lineCount{1, 1}) && hasWords(line) {
 			edits = writtenBesideMoved(base, side, hunks, counts)
 			break
 		}
@@ -116,10 +113,13 @@ func rewrittenOnTheWay(base, side Text, hunks []hunk, counts map[string]lineCoun
 	return edits
 }
 
-// cloned copies lines, so that the rest of their version need not stay in memory.
-func cloned(lines []string) (copies []string) {
-	for _, line := range lines {
-		copies = append(copies, strings.Clone(line))
+// hiddenBy returns the lines that may have been written where a diff shows only a deletion. If one function gains a line
+// and the next one, which ends alike, goes, a diff keeps that one's line and deletes what lies between.
+func hiddenBy(h hunk, base, side Text) []string {
+	const few = 8
+	if h.from < h.to {
+		return nil
 	}
-	return copies
+	following := side[h.to:min(len(side), h.to+few)]
+	return worded(following[:max(0, slices.Index(following, base[h.start]))])
 }
