@@ -38,8 +38,21 @@ func (h Hash) digest() hash.Hash {
 	return sha1.New()
 }
 
-// Size returns how many bytes an id has, as a tree holds it.
-func (h Hash) Size() int { return h.digest().Size() }
+// TreeEntry is an entry as a tree holds it: "MODE NAME\0" and a binary id.
+type TreeEntry struct{ Mode, Name, ID []byte }
+
+// CutEntry takes the first entry off the content of a tree.
+func (h Hash) CutEntry(tree []byte) (_ TreeEntry, rest []byte, ok bool) {
+	size := sha1.Size
+	if h == SHA256 {
+		size = sha256.Size
+	}
+	space, end := bytes.IndexByte(tree, ' '), bytes.IndexByte(tree, 0)
+	if space < 0 || end < space || end+1+size > len(tree) {
+		return TreeEntry{}, nil, false
+	}
+	return TreeEntry{tree[:space], tree[space+1 : end], tree[end+1:][:size]}, tree[end+1+size:], true
+}
 
 // Object is an object's type and content.
 type Object struct {

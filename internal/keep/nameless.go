@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/git"
@@ -80,10 +79,9 @@ func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filt
 	var all []Source
 	for i, id := range wrappers {
 		commit, tree := objects[i], objects[len(wrappers)+i]
-		_, afterTree, _ := strings.Cut(string(commit.Content), "\n")
-		own := parseIDs(afterTree)
+		own, _ := git.ParseParents(commit)
 		parents = append(parents, own...)
-		for _, tip := range append(entryNames(tree.Content, len(id)), own...) {
+		for _, tip := range append(entryNames(tree.Content, git.HashOf(id)), own...) {
 			if f.passesID(tip) {
 				all = append(all, Source{Tip: Tip{ID: tip}, Wrapper: id, Time: dateOf(commit)})
 			}
@@ -98,13 +96,10 @@ func namelessSources(ctx context.Context, g git.Git, wrappers []proof.ID, f filt
 	return append(slices.DeleteFunc(all, func(s Source) bool { return slices.Contains(inner, s.ID) }), nested...), err
 }
 
-// entryNames returns the ids that name the entries of a wrapper's tree. An entry is "MODE NAME\0" and a binary id.
-func entryNames(tree []byte, digits int) []proof.ID {
-	var ids []proof.ID
-	for rest := string(tree); rest != ""; rest = rest[min(digits/2, len(rest)):] {
-		var modeAndName string
-		modeAndName, rest, _ = strings.Cut(rest, "\x00")
-		ids = append(ids, parseIDs(modeAndName)...)
+// entryNames returns the ids that name the entries of a wrapper's tree.
+func entryNames(tree []byte, hash git.Hash) (ids []proof.ID) {
+	for entry, rest, ok := hash.CutEntry(tree); ok; entry, rest, ok = hash.CutEntry(rest) {
+		ids = append(ids, parseIDs(string(entry.Name))...)
 	}
 	return ids
 }

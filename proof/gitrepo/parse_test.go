@@ -29,13 +29,13 @@ func FuzzOutput(f *testing.F) {
 		if err == nil && !strings.Contains(out, endOfRequest) {
 			t.Fatal("a cut answer was taken for a whole one")
 		}
-		if entries, ok := parseTree([]byte(out), 20); ok && len(entries) > 0 && !strings.HasSuffix(out, entries[len(entries)-1].rawID) {
+		if entries, ok := parseTree([]byte(out), git.SHA1); ok && len(entries) > 0 && !strings.HasSuffix(out, entries[len(entries)-1].rawID) {
 			t.Fatalf("%+v", entries)
 		}
 		if parents, ok := git.ParseParents(git.Object{Type: proof.CommitObject, Content: []byte(out)}); ok && !strings.Contains(out, string(git.Lines("parent ", parents))+"author") {
 			t.Fatalf("%+v", parents)
 		}
-		if file, err := findEntry([]byte(out), "a", 20); err == nil && file.ID != "" && (len(file.ID) != 40 || !strings.Contains(out, " a\x00")) {
+		if file, err := findEntry([]byte(out), "a", git.SHA1); err == nil && file.ID != "" && (len(file.ID) != 40 || !strings.Contains(out, " a\x00")) {
 			t.Fatalf("%+v", file)
 		}
 	})

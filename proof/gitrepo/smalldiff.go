@@ -91,19 +91,19 @@ func (r *Repo) smallTree(ctx context.Context, hash git.Hash, id proof.ID) (entri
 	if r.compared += len(objects[0].Content) / wideTree; r.compared > smallDiff {
 		return nil, false
 	}
-	return parseTree(objects[0].Content, hash.Size())
+	return parseTree(objects[0].Content, hash)
 }
 
 // parseTree fails unless git could have written the tree.
-func parseTree(tree []byte, idSize int) (entries []entry, ok bool) {
+func parseTree(tree []byte, hash git.Hash) (entries []entry, ok bool) {
 	for len(tree) > 0 {
-		raw, rest, ok := cutEntry(tree, idSize)
-		mode, err := parseMode(raw.mode)
-		isNamed := len(raw.name) > 0 && !bytes.ContainsRune(raw.name, '/')
-		if !ok || err != nil || filemode.FileMode(mode).IsMalformed() || !isNamed || bytes.Count(raw.id, []byte{0}) == idSize {
+		raw, rest, ok := hash.CutEntry(tree)
+		mode, err := parseMode(raw.Mode)
+		isNamed := len(raw.Name) > 0 && !bytes.ContainsRune(raw.Name, '/')
+		if !ok || err != nil || filemode.FileMode(mode).IsMalformed() || !isNamed || bytes.Count(raw.ID, []byte{0}) == len(raw.ID) {
 			return nil, false
 		}
-		e := entry{string(raw.name), string(raw.id), mode}
+		e := entry{string(raw.Name), string(raw.ID), mode}
 		if mode == proof.Mode(filemode.Dir) {
 			e.name += "/"
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/proof"
 )
 
@@ -34,7 +35,7 @@ func (r *Repo) File(ctx context.Context, commit proof.ID, path proof.Path) (proo
 		if err != nil {
 			return proof.File{}, err
 		}
-		if entry, err = findEntry(content, name, hex.DecodedLen(len(commit))); err != nil {
+		if entry, err = findEntry(content, name, git.HashOf(commit)); err != nil {
 			return proof.File{}, fmt.Errorf("tree %s: %w", tree, err)
 		}
 	}
@@ -63,30 +64,19 @@ func (r *Repo) tree(ctx context.Context, id proof.ID) ([]byte, error) {
 	return tree, nil
 }
 
-func findEntry(tree []byte, name string, idSize int) (proof.File, error) {
+func findEntry(tree []byte, name string, hash git.Hash) (proof.File, error) {
 	for len(tree) > 0 {
-		raw, rest, ok := cutEntry(tree, idSize)
+		raw, rest, ok := hash.CutEntry(tree)
 		if !ok {
 			return proof.File{}, errors.New("malformed entry")
 		}
-		if string(raw.name) == name {
-			mode, err := parseMode(raw.mode)
-			return proof.File{Mode: mode, ID: proof.ID(hex.EncodeToString(raw.id))}, err
+		if string(raw.Name) == name {
+			mode, err := parseMode(raw.Mode)
+			return proof.File{Mode: mode, ID: proof.ID(hex.EncodeToString(raw.ID))}, err
 		}
 		tree = rest
 	}
 	return proof.File{}, nil
-}
-
-type rawEntry struct{ mode, name, id []byte }
-
-// cutEntry takes the first entry off a raw tree. Each is "MODE NAME\0" and an id of idSize bytes.
-func cutEntry(tree []byte, idSize int) (_ rawEntry, rest []byte, ok bool) {
-	space, end := bytes.IndexByte(tree, ' '), bytes.IndexByte(tree, 0)
-	if space < 0 || end < space || end+1+idSize > len(tree) {
-		return rawEntry{}, nil, false
-	}
-	return rawEntry{tree[:space], tree[space+1 : end], tree[end+1:][:idSize]}, tree[end+1+idSize:], true
 }
 
 // parseMode reads a mode as git does, to which the group-writable files of early repositories are plain files.
