@@ -99,6 +99,12 @@ var histories = []struct {
 		on main; split part; echo debug >>app.txt; save split; squash`, proof.Content},
 	{"squashed after a false start that main moved to another file, and took out there", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '5a debug' app.txt; split part; save both; sed -i /debug/d part; save out; squash`, proof.Content},
+	{"squashed after a false start that repeats its neighbours, which main moves to another file", `change '5,6s/.*/check/'; topic; change 6p
+		undo HEAD; add b b; on main; split part; save split; squash`, proof.Content},
+	{"squashed after a false start beside an import that main drops, and that another file gains", `topic; change '5a import log'; undo HEAD; add b b
+		on main; sed -i 5d app.txt; printf 'line 5\nimport log\n' >new; save both; squash`, proof.Content},
+	{"squashed after taking back a deletion of a line that main indents and rewrites", `topic; change 5d; undo HEAD; add b b
+		on main; indent; save indent; change '5s/.*/m/'; squash`, proof.Content},
 	{"squashed after a false start in lines that main indents", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '8a debug' app.txt; indent; save both; squash`, proof.Content},
 	{"squashed after a false start beside a line that main deletes, and that its new file has too", `topic; change '5a debug'; undo HEAD; add b b
@@ -172,6 +178,9 @@ var histories = []struct {
 		on main; change '5a debug'; squash`, ""},
 	{"a rewrite that it took back, picked into lines that main moves to another file", `topic; edit 5 debug; undo HEAD; add b b
 		on main; sed -i '5s/.*/debug/' app.txt; split part; save both; squash`, ""},
+	{"taken back, and picked under a condition", `topic; change '5a debug'; undo HEAD; add b b; on main; change '5s/$/\nif\n  debug\nfi/'; squash`, ""},
+	{"a deletion that it took back, picked into lines that main has indented", `topic; change 5d; undo HEAD; add b b
+		on main; indent; save indent; change 5d; squash`, ""},
 	{"a deletion that it took back, picked into lines that main indents", `topic; change 5d; undo HEAD; add b b
 		on main; sed -i 5d app.txt; indent; save both; squash`, ""},
 	{"taken back among moves of functions that end with the same line, and picked", `funcs a b c+ d e g+ h; topic

@@ -3,6 +3,7 @@ package landing
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/lines"
@@ -15,14 +16,14 @@ import (
 // This file serves the fourth condition where one side has indented the lines around some undone work, or has moved them
 // to another file. repeat.go cannot compare those by their places.
 
-// holdsDisplacedWork reports whether the target has a line that the run wrote into a file and took back: at the landing,
+// holdsDisplacedWork reports whether the target has an edit that the run made in a file and took back: at the landing,
 // or at its tip from one of the revisions that the landing lacks.
 func (c *comparison) holdsDisplacedWork(ctx context.Context, f *revisedFile, theirs []revision) (bool, error) {
 	ends, areText, err := c.trees.Texts(ctx, f.final.File, f.base.File)
 	if !areText || !f.final.Exists() {
 		return false, err
 	}
-	t := tracer{c, f, lines.LandmarksOf(ends[0]), ends, &memo.Map[*revision, writing]{}}
+	t := &tracer{comparison: c, file: f, landmarks: lines.LandmarksOf(ends[0]), ends: ends}
 	if held, err := t.heldBy(ctx, c.commit, f.landed); held || err != nil {
 		return held, err
 	}
@@ -33,7 +34,7 @@ func (c *comparison) holdsDisplacedWork(ctx context.Context, f *revisedFile, the
 		if landed, err := c.graph.Reaches(c.commit, r.commit); landed || err != nil {
 			return false, err
 		}
-		return t.writtenBy(ctx, tree.Own(r.commit), r)
+		return t.madeBy(ctx, tree.Own(r.commit), r)
 	})
 	if !came {
 		return false, err
@@ -45,95 +46,133 @@ func (c *comparison) holdsDisplacedWork(ctx context.Context, f *revisedFile, the
 	return t.heldBy(ctx, c.tip, atTip)
 }
 
-// tracer looks for the lines of a file's undone work, by the landmarks of its final version.
+// tracer looks for the edits of a file's undone work, by the landmarks of its final version.
 type tracer struct {
 	*comparison
 	file      *revisedFile
 	landmarks lines.Landmarks
-	// ends holds that version and the one in the run's base. To write what one of them has is no undone work.
+	// ends holds that version and the one in the run's base. To make what one of them has is no undone work.
 	ends []lines.Text
-	// ours holds the results of ownWriting.
-	ours *memo.Map[*revision, writing]
+	// ours holds the results of ourSide.
+	ours memo.Map[*revision, side]
 }
 
-// heldBy reports whether a commit, which has the given version of the file, has one of the lines.
-func (t tracer) heldBy(ctx context.Context, commit *graph.Node, version tree.Entry) (bool, error) {
-	return t.writtenBy(ctx, tree.Pair{From: t.run.net.To, To: tree.Of(commit)}, revision{old: t.file.final, new: version})
+// side is what the run or the target does to the file, as a part of what it does to a tree.
+type side struct {
+	pair   tree.Pair
+	path   object.Path
+	traces lines.Traces
+	// left holds the landmarks that leave the file in blocks.
+	left lines.Set
 }
 
-// writtenBy reports whether the pair writes one of the lines. other is what it does to this file.
-func (t tracer) writtenBy(ctx context.Context, pair tree.Pair, other revision) (bool, error) {
-	changed, err := t.changedLines(ctx, other)
-	var nearby []*revision
-	for i, work := range t.file.work {
-		if !work.new.Exists() || t.landmarks.InBoth(work.superseded.Vicinity, changed.Vicinity) {
-			nearby = append(nearby, &t.file.work[i])
-		}
-	}
-	if len(nearby) == 0 || err != nil {
+// heldBy reports whether a commit, which has the given version of the file, has one of the edits.
+func (t *tracer) heldBy(ctx context.Context, commit *graph.Node, version tree.Entry) (bool, error) {
+	return t.madeBy(ctx, tree.Pair{From: t.run.net.To, To: tree.Of(commit)}, revision{old: t.file.final, new: version})
+}
+
+// madeBy reports whether the pair makes one of the edits. other is what it does to this file.
+func (t *tracer) madeBy(ctx context.Context, pair tree.Pair, other revision) (bool, error) {
+	nearby, err := t.workNear(ctx, other)
+	if len(nearby) == 0 {
 		return false, err
 	}
-	theirs, err := t.writing(ctx, pair, other)
+	theirs, err := t.sideOf(ctx, pair, other)
 	if err != nil {
 		return false, err
 	}
-	followed := lines.Traces{}
+	undone := lines.Traces{}
 	found, err := list.Any(nearby, func(work *revision) (bool, error) {
-		ours, err := t.ownWriting(ctx, work)
-		if ours.written.Meet(theirs.written) || err != nil {
+		ours, err := t.ourSide(ctx, work)
+		if ours.traces.Meet(theirs.traces) || err != nil {
 			return err == nil, err
 		}
-		maps.Copy(followed, ours.written.Beside(theirs.gone))
-		return t.writesElsewhere(ctx, ours, theirs.written.Beside(ours.gone))
+		maps.Copy(undone, ours.traces)
+		// The run may have made the edit as it moved the lines to another file.
+		return t.movesAndMakes(ctx, ours, theirs.traces)
 	})
 	if found || err != nil {
 		return found, err
 	}
-	return t.writesElsewhere(ctx, theirs, followed)
+	// Or the target has moved them, and has the edit there.
+	return t.movesAndMakes(ctx, theirs, undone)
 }
 
-// writing is what one side does to the file, as a part of what it does to a tree.
-type writing struct {
-	pair    tree.Pair
-	path    object.Path
-	written lines.Traces
-	gone    lines.Departure
+// workNear returns the revisions of the work that may have a trace in common with another revision.
+func (t *tracer) workNear(ctx context.Context, other revision) (nearby []*revision, _ error) {
+	changed, err := t.changedLines(ctx, other)
+	if len(changed.Vicinity) == 0 {
+		return nil, err
+	}
+	for i, work := range t.file.work {
+		if !work.new.Exists() || t.landmarks.AnyIn(work.superseded.Vicinity.Shared(changed.Vicinity)) {
+			nearby = append(nearby, &t.file.work[i])
+		}
+	}
+	return nearby, nil
 }
 
-func (t tracer) ownWriting(ctx context.Context, work *revision) (writing, error) {
-	return t.ours.Get(work, func() (writing, error) {
+func (t *tracer) ourSide(ctx context.Context, work *revision) (side, error) {
+	return t.ours.Get(work, func() (side, error) {
 		pair, _, err := t.ownChanges(ctx, work.commit)
 		if err != nil {
-			return writing{}, err
+			return side{}, err
 		}
-		return t.writing(ctx, pair, *work, t.ends...)
+		return t.sideOf(ctx, pair, *work, t.ends...)
 	})
 }
 
-func (t tracer) writing(ctx context.Context, pair tree.Pair, r revision, known ...lines.Text) (writing, error) {
+// sideOf leaves out the traces that one of the known versions has.
+func (t *tracer) sideOf(ctx context.Context, pair tree.Pair, r revision, known ...lines.Text) (side, error) {
 	texts, areText, err := t.trees.Texts(ctx, r.old.File, r.new.File)
 	if !areText {
-		return writing{}, err
+		return side{}, err
 	}
-	return writing{pair, r.new.Path, t.landmarks.Written(texts[0], texts[1], known...), lines.DepartureOf(texts[0], texts[1])}, nil
+	old, new := texts[0], texts[1]
+	return side{pair, r.new.Path, t.landmarks.Traces(old, new, known...), t.landmarks.Blocks(lines.OnlyIn(old, new))}, nil
 }
 
-// writesElsewhere reports whether a side writes one of the wanted lines into another file. There may be many to read, so
-// only lines whose landmarks have left the file are worth looking for.
-func (t tracer) writesElsewhere(ctx context.Context, side writing, wanted lines.Traces) (bool, error) {
-	if len(wanted) == 0 {
+// movesAndMakes reports whether a side moves lines to another file, and makes one of the edits among them.
+func (t *tracer) movesAndMakes(ctx context.Context, s side, edits lines.Traces) (bool, error) {
+	if edits = edits.Beside(s.left); len(edits) == 0 {
 		return false, nil
 	}
-	diff, err := t.trees.Diff(ctx, side.pair)
+	arrivals, err := t.arrivalsIn(ctx, s.pair)
 	if err != nil {
 		return false, err
 	}
-	_ = t.trees.ReadSums(ctx, tree.FilesOf(diff)) // One batch. A blob that is needed fails again.
-	return list.Any(diff, func(change object.Change) (bool, error) {
-		if change.Path == side.path || !object.Exists(change.New) {
+	return list.Any(arrivals, func(a arrival) (bool, error) {
+		moved := t.landmarks.Blocks(s.left.Shared(a.lines))
+		if len(moved) == 0 || a.Path == s.path {
 			return false, nil
 		}
-		texts, areText, err := t.trees.Texts(ctx, change.Old, change.New)
-		return areText && t.landmarks.WrittenAgain(wanted, texts[0], texts[1]), err
+		texts, areText, err := t.trees.Texts(ctx, a.Old, a.New)
+		return areText && t.landmarks.Arrived(edits.Beside(moved), texts[0], texts[1]), err
+	})
+}
+
+// arrival is a change with the lines that it brings to its file.
+type arrival struct {
+	object.Change
+	lines lines.Set
+}
+
+// arrivalsIn reads every file that a pair changes, once for all the files of the run.
+func (c *comparison) arrivalsIn(ctx context.Context, pair tree.Pair) ([]arrival, error) {
+	return c.arrivals.Get(pair, func() (arrivals []arrival, _ error) {
+		diff, err := c.trees.Diff(ctx, pair)
+		if err != nil {
+			return nil, err
+		}
+		diff = slices.DeleteFunc(slices.Clone(diff), func(change object.Change) bool { return !object.Exists(change.New) })
+		_ = c.trees.ReadSums(ctx, tree.FilesOf(diff)) // One batch. A blob that is needed fails again.
+		for _, change := range diff {
+			if texts, areText, err := c.trees.Texts(ctx, change.Old, change.New); err != nil {
+				return nil, err
+			} else if areText {
+				arrivals = append(arrivals, arrival{change, lines.OnlyIn(texts[1], texts[0])})
+			}
+		}
+		return arrivals, nil
 	})
 }

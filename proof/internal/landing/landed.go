@@ -12,6 +12,7 @@ import (
 
 	"guard.example/guard/proof/internal/graph"
 	"guard.example/guard/proof/internal/list"
+	"guard.example/guard/proof/internal/memo"
 	"guard.example/guard/proof/internal/object"
 	"guard.example/guard/proof/internal/tree"
 )
@@ -25,6 +26,8 @@ type comparison struct {
 	files []replayed
 	// reached holds the commits that the run reaches, and after those that reach the commit. The fourth condition finds them.
 	reached, after graph.Set
+	// arrivals holds the results of arrivalsIn.
+	arrivals memo.Map[tree.Pair, []arrival]
 }
 
 type condition func(context.Context) (bool, error)

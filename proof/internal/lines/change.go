@@ -52,14 +52,15 @@ func Distinctive(old, new Text) MarkedEdits {
 			all = append(all, changes(removed, added, false)...)
 		}
 	}
-	return MarkedEdits{Changed: marks(all), Vicinity: vicinityOf(old, new, edited)}
+	return MarkedEdits{Changed: marks(all), Vicinity: vicinity(old, new, edited)}
 }
 
 // MarkedEdits stands for some edits.
 type MarkedEdits struct {
 	// Changed marks the lines that they add or remove, and Undoing the removal of each added one that has words.
 	Changed, Undoing []Mark
-	Vicinity         Vicinity
+	// Vicinity holds the lines that they change, and those near them.
+	Vicinity Set
 }
 
 // Superseded marks the edits from old to new, except for those that final plainly still has: with the same lines
@@ -77,7 +78,7 @@ func Superseded(old, new, final Text) MarkedEdits {
 			changed = append(changed, changes(removed, added, true)...)
 		}
 	}
-	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinityOf(old, new, edited)}
+	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited)}
 }
 
 // surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.

@@ -1,10 +1,6 @@
 package lines
 
-import (
-	"hash/maphash"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Landmarks holds the lines of a reference version that have words and stand in it once, whatever their indentation.
 type Landmarks struct {
@@ -13,8 +9,8 @@ type Landmarks struct {
 	positions map[Mark]int
 }
 
-// bare marks a line without the white space around it.
-func bare(line string) Mark { return Mark(maphash.String(markSeed, strings.TrimSpace(line))) }
+// reach is how many lines away a landmark may be.
+const reach = 8
 
 // LandmarksOf returns those of a reference version.
 func LandmarksOf(reference Text) Landmarks {
@@ -34,50 +30,30 @@ func (l Landmarks) has(mark Mark) bool {
 	return found && position != repeated
 }
 
-// reach is how many lines away a landmark may be.
-const reach = 8
+// AnyIn reports whether one of the lines is a landmark.
+func (l Landmarks) AnyIn(s Set) bool { return slices.ContainsFunc(s, l.has) }
 
-// nearest returns the next landmark from a line on, in one direction, or zero if there is none within reach.
-func (l Landmarks) nearest(text Text, from, step int) (landmark Mark, isIndented bool) {
-	for i := from + step; i >= max(0, from-reach) && i < min(len(text), from+reach+1); i += step {
-		if mark := bare(text[i]); l.has(mark) {
-			return mark, text[i] != l.reference[l.positions[mark]]
-		}
-	}
-	return 0, false
-}
-
-// copiedIn returns the landmarks that a text has more than once.
-func (l Landmarks) copiedIn(text Text) map[Mark]bool {
-	seen, copied := make([]bool, len(l.reference)), map[Mark]bool{}
-	for _, line := range text {
-		if mark := bare(line); l.has(mark) {
-			if seen[l.positions[mark]] {
-				copied[mark] = true
-			}
-			seen[l.positions[mark]] = true
-		}
-	}
-	return copied
-}
-
-// Vicinity holds the sorted bare marks of the lines that some edits change, and of those within reach of them.
-type Vicinity []Mark
-
-func vicinityOf(old, new Text, edited []hunk) (marks Vicinity) {
-	for _, h := range edited {
-		for _, line := range slices.Concat(old[h.start:h.end], new[max(0, h.from-reach):min(len(new), h.to+reach)]) {
-			marks = append(marks, bare(line))
-		}
-	}
-	slices.Sort(marks)
-	return slices.Clone(slices.Compact(marks))
-}
-
-// InBoth reports whether a landmark is in both vicinities. Otherwise their edits have no trace in common.
-func (l Landmarks) InBoth(a, b Vicinity) bool {
-	return slices.ContainsFunc(a, func(mark Mark) bool {
-		_, found := slices.BinarySearch(b, mark)
-		return found && l.has(mark)
+// Blocks returns the landmarks among some lines that are within reach of another one among them. A single line that
+// leaves one file and comes to another, as an import does, has not moved.
+func (l Landmarks) Blocks(s Set) Set {
+	s = s.where(l.has)
+	return s.where(func(mark Mark) bool {
+		at := l.positions[mark]
+		return slices.ContainsFunc(slices.Concat(outward(l.reference, at, up), outward(l.reference, at, down)), s.has)
 	})
+}
+
+// direction is a step from one line to the next.
+type direction int
+
+const up, down direction = -1, +1
+
+// outward returns the bare marks of the lines within reach on one side of a line, the nearest first.
+func outward(text Text, from int, d direction) []Mark {
+	if d == down {
+		return appendBare(make([]Mark, 0, reach), text[from+1:min(len(text), from+1+reach)])
+	}
+	marks := appendBare(make([]Mark, 0, reach), text[max(0, from-reach):from])
+	slices.Reverse(marks)
+	return marks
 }

@@ -1,51 +1,100 @@
 package lines
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 // Edits are compared by their places in one file, and letter for letter. That fails for lines that were indented, or have
-// moved to another file. A line that is written among those is known again by the landmarks near it.
+// moved to another file. An edit among those is known again by the landmarks near it.
 
-// A trace is a line with the nearest landmark above it, or below it. An exact one has the lines just before and after it
-// and, unless one of those is a landmark, both landmarks.
+// A trace is a written or deleted line, with something of its surroundings. What it leaves out is zero.
 type trace struct {
-	line, above, below, before, after Mark
+	line    Mark
+	deleted bool
+	// above and below are the nearest landmarks, and before and after the lines that adjoin it.
+	above, below, before, after Mark
 }
 
-// Traces holds those of some lines, and says of each whether it is enough to know the line by. One landmark is not, if it
-// is still as the reference has it: a new function may end with the same line as the one before it. Nor is one that the
-// version has twice.
-type Traces map[trace]bool
+func besideLandmark(line, landmark Mark, d direction) trace {
+	if d == up {
+		return trace{line: line, above: landmark}
+	}
+	return trace{line: line, below: landmark}
+}
 
-// Written returns the traces of the lines that new has beyond old, and beyond each of some other versions.
-func (l Landmarks) Written(old, new Text, others ...Text) Traces {
-	added := map[Mark]bool{}
-	for _, h := range hunks(old, new) {
-		for _, line := range worded(new[h.from:h.to]) {
-			added[bare(line)] = true
+// weight says whether a trace is enough to know an edit by. It is if it gives the line's very place, or if its landmark is
+// indented otherwise than in the reference. Any other landmark says too little: a new function may end with the same line
+// as the one before it. So does a landmark that the version has twice.
+type weight bool
+
+const weak, enough weight = false, true
+
+// Traces holds those of some edits.
+type Traces map[trace]weight
+
+// Traces returns those of the edits from old to new, unless one of some other versions has them too.
+func (l Landmarks) Traces(old, new Text, others ...Text) Traces {
+	edited := hunks(old, new)
+	var written []Mark
+	for _, h := range edited {
+		written = appendBare(written, worded(new[h.from:h.to]))
+	}
+	s := scope{l, setOf(written), vicinity(old, new, edited).where(l.has)}
+	return s.beyond(new, append([]Text{old}, others...))
+}
+
+// Arrived reports whether another file gains one of the traces, other than by gaining lines of the reference as they are.
+func (l Landmarks) Arrived(traces Traces, old, new Text) bool {
+	var written, near []Mark
+	for t := range traces {
+		written, near = append(written, t.line), append(near, t.above, t.below)
+	}
+	for t := range (scope{l, setOf(written), setOf(near)}).beyond(new, []Text{slices.Concat(old, l.reference)}) {
+		if _, found := traces[t]; found {
+			return true
 		}
 	}
-	return l.beyond(new, added, l.copiedIn(new), append([]Text{old}, others...))
+	return false
 }
 
-// WrittenAgain reports whether new has one of the traces beyond old.
-func (l Landmarks) WrittenAgain(traces Traces, old, new Text) bool {
-	wanted := map[Mark]bool{}
-	for t := range traces {
-		wanted[t.line] = true
+// Meet reports whether two versions of one file have an edit in common.
+func (ts Traces) Meet(others Traces) bool {
+	for t, ours := range ts {
+		if theirs, found := others[t]; found && (ours == enough || theirs == enough) {
+			return true
+		}
 	}
-	return traces.Meet(l.beyond(new, wanted, nil, []Text{old}))
+	return false
 }
 
-// beyond returns the traces of the wanted lines that a text has more often than any of the others.
-func (l Landmarks) beyond(text Text, wanted, copied map[Mark]bool, others []Text) Traces {
+// Beside returns the traces of lines that are written beside one of the landmarks.
+func (ts Traces) Beside(landmarks Set) Traces {
+	beside := Traces{}
+	for t, w := range ts {
+		if !t.deleted && (landmarks.has(t.above) || landmarks.has(t.below)) {
+			beside[t] = w
+		}
+	}
+	return beside
+}
+
+// scope limits traces to some written lines, and to those near some landmarks.
+type scope struct {
+	Landmarks
+	written, near Set
+}
+
+// beyond returns the traces that a text has more often than any of the others.
+func (s scope) beyond(text Text, others []Text) Traces {
 	traces, counts := Traces{}, map[trace]int{}
-	l.eachTrace(text, wanted, copied, func(t trace, isEnough bool) { traces[t], counts[t] = traces[t] || isEnough, counts[t]+1 })
+	s.eachTrace(text, func(t trace, w weight) { traces[t], counts[t] = traces[t] || w, counts[t]+1 })
 	for _, other := range others {
 		if len(traces) == 0 {
 			break
 		}
 		left := maps.Clone(counts)
-		l.eachTrace(other, wanted, nil, func(t trace, _ bool) {
+		s.eachTrace(other, func(t trace, _ weight) {
 			if left[t]--; left[t] == 0 {
 				delete(traces, t)
 			}
@@ -54,65 +103,86 @@ func (l Landmarks) beyond(text Text, wanted, copied map[Mark]bool, others []Text
 	return traces
 }
 
-func (l Landmarks) eachTrace(text Text, wanted, copied map[Mark]bool, visit func(t trace, isEnough bool)) {
+func (s scope) eachTrace(text Text, visit func(trace, weight)) {
+	w := walk{s, text, map[Mark]int{}, visit}
+	var found []int
 	for i, line := range text {
-		mark := bare(line)
-		if !wanted[mark] {
-			continue
+		if mark := bare(line); s.near.has(mark) {
+			found = append(found, i)
+			w.copies[mark]++
 		}
-		above, aboveIsIndented := l.nearest(text, i, -1)
-		if above != 0 {
-			visit(trace{line: mark, above: above}, aboveIsIndented && !copied[above])
-		}
-		below, belowIsIndented := l.nearest(text, i, +1)
-		if below != 0 {
-			visit(trace{line: mark, below: below}, belowIsIndented && !copied[below])
-		}
-		if i == 0 || i+1 == len(text) {
-			continue
-		}
-		switch before, after := bare(text[i-1]), bare(text[i+1]); {
-		case before == above || after == below:
-			visit(trace{line: mark, before: before, after: after}, before == above && !copied[above] || after == below && !copied[below])
-		case above != 0 && below != 0:
-			visit(trace{mark, above, below, before, after}, true)
+	}
+	next := 0
+	for _, at := range found {
+		w.deletion(at, up)
+		w.deletion(at, down)
+		for next = max(next, at-reach); next < min(len(text), at+1+reach); next++ {
+			if s.written.has(bare(text[next])) {
+				w.writing(next)
+			}
 		}
 	}
 }
 
-// Meet reports whether two versions of one file have a line in common.
-func (ts Traces) Meet(others Traces) bool {
-	for t, isEnough := range ts {
-		if otherIsEnough, found := others[t]; found && (isEnough || otherIsEnough) {
-			return true
-		}
-	}
-	return false
+// walk finds the traces in one text.
+type walk struct {
+	scope
+	text Text
+	// copies counts how often the text has each of the landmarks in scope.
+	copies map[Mark]int
+	visit  func(trace, weight)
 }
 
-// Departure holds the lines that have left a file, whatever their indentation.
-type Departure map[Mark]bool
-
-// DepartureOf returns the lines that old has and new lacks.
-func DepartureOf(old, new Text) Departure {
-	head, tail := commonEnds(old, new)
-	gone := Departure{}
-	for _, line := range old[head : len(old)-tail] {
-		gone[bare(line)] = true
-	}
-	for _, line := range new[head : len(new)-tail] {
-		delete(gone, bare(line))
-	}
-	return gone
+// weightOf returns that of a trace with no more than the landmark at a position.
+func (w walk) weightOf(at int) weight {
+	mark := bare(w.text[at])
+	return w.copies[mark] == 1 && w.text[at] != w.reference[w.positions[mark]]
 }
 
-// Beside returns the traces whose landmark has left the file. In another file, each is enough to know its line by.
-func (ts Traces) Beside(gone Departure) Traces {
-	beside := Traces{}
-	for t := range ts {
-		if gone[t.above] || gone[t.below] {
-			beside[t] = true
-		}
+// writing visits the traces of the line at a position.
+func (w walk) writing(at int) {
+	line := bare(w.text[at])
+	above, before := w.side(at, up)
+	below, after := w.side(at, down)
+	switch {
+	case above != 0 && above == before || below != 0 && below == after:
+		w.visit(trace{line: line, before: before, after: after}, w.copies[before] == 1 || w.copies[after] == 1)
+	case above != 0 && below != 0:
+		w.visit(trace{line: line, above: above, below: below, before: before, after: after}, enough)
 	}
-	return beside
+	if above != 0 && below != 0 && w.positions[above]+1 == w.positions[below] {
+		w.visit(trace{line: line, above: above, below: below}, w.copies[above] == 1 || w.copies[below] == 1)
+	}
+}
+
+// side visits a line's trace on one side. It returns the nearest landmark there, if that is in scope, and the adjoining line.
+func (w walk) side(at int, d direction) (landmark, adjoining Mark) {
+	marks := outward(w.text, at, d)
+	if len(marks) == 0 {
+		return 0, 0
+	}
+	if i := slices.IndexFunc(marks, w.has); i >= 0 && w.near.has(marks[i]) {
+		landmark = marks[i]
+		w.visit(besideLandmark(bare(w.text[at]), landmark, d), w.weightOf(at+(i+1)*int(d)))
+	}
+	return landmark, marks[0]
+}
+
+// deletion visits a trace if the next landmark on one side of the one at a position is gone, with nothing in its place.
+func (w walk) deletion(at int, d direction) {
+	landmark := bare(w.text[at])
+	was, is := outward(w.reference, w.positions[landmark], d), outward(w.text, at, d)
+	i := slices.IndexFunc(was, w.has)
+	if i < 0 || !w.near.has(was[i]) || w.copies[was[i]] > 0 {
+		return
+	}
+	kept := 0
+	for kept < min(i, len(is)) && is[kept] == was[kept] {
+		kept++
+	}
+	if kept == len(is) || slices.Contains(was[i+1:], is[kept]) {
+		t := besideLandmark(was[i], landmark, -d)
+		t.deleted = true
+		w.visit(t, w.weightOf(at))
+	}
 }
