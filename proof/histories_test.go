@@ -105,6 +105,14 @@ var histories = []struct {
 		on main; sed -i 5d app.txt; printf 'line 5\nimport log\n' >new; save both; squash`, proof.Content},
 	{"squashed after taking back a deletion of a line that main indents and rewrites", `topic; change 5d; undo HEAD; add b b
 		on main; indent; save indent; change '5s/.*/m/'; squash`, proof.Content},
+	{"squashed after a false start like the lines after one that main indents and rewrites", `edit 7 check; edit 27 check; topic
+		change '5a check'; undo HEAD; add b b; on main; indent; change '6s/$/ more/'; squash`, proof.Content},
+	{"squashed after a false start like the lines after one that main moves to another file and rewrites", `edit 7 check; edit 27 check; topic
+		change '5a check'; undo HEAD; add b b; on main; sed -i '6s/$/ more/' app.txt; split part; save split; squash`, proof.Content},
+	{"squashed after taking back a deletion of a line that main indents and rewrites as a paragraph", `edit 11 ''; topic; change 5d; undo HEAD; add b b
+		on main; indent; save indent; change '5s/.*/\nm/'; squash`, proof.Content},
+	{"squashed after taking back an indentation of lines that main indents otherwise", `topic; indent; save indent; undo HEAD; add b b
+		on main; change '4,6s/^/  /'; squash`, proof.Content},
 	{"squashed after a false start in lines that main indents", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '8a debug' app.txt; indent; save both; squash`, proof.Content},
 	{"squashed after a false start beside a line that main deletes, and that its new file has too", `topic; change '5a debug'; undo HEAD; add b b
@@ -178,7 +186,10 @@ var histories = []struct {
 		on main; change '5a debug'; squash`, ""},
 	{"a rewrite that it took back, picked into lines that main moves to another file", `topic; edit 5 debug; undo HEAD; add b b
 		on main; sed -i '5s/.*/debug/' app.txt; split part; save both; squash`, ""},
-	{"taken back, and picked under a condition", `topic; change '5a debug'; undo HEAD; add b b; on main; change '5s/$/\nif\n  debug\nfi/'; squash`, ""},
+	{"taken back, and picked under a condition", `edit 6 ''; topic; change '5a debug'; undo HEAD; add b b
+		on main; change '5s/$/\nif\n  debug\nfi/'; squash`, ""},
+	{"taken back among brackets, and picked under a condition", `change '5,6s/.*/}/'; topic; change '5a debug'; undo HEAD; add b b
+		on main; change '5s/$/\nif {\n  debug\n}/'; squash`, ""},
 	{"a deletion that it took back, picked into lines that main has indented", `topic; change 5d; undo HEAD; add b b
 		on main; indent; save indent; change 5d; squash`, ""},
 	{"a deletion that it took back, picked into lines that main indents", `topic; change 5d; undo HEAD; add b b

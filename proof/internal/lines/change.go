@@ -3,11 +3,13 @@ package lines
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"guard.example/guard/proof/internal/list"
 )
 
-// change is a line that an edit adds or removes. Only edits that have one in common can repeat each other.
+// change is a line that an edit adds or removes, without its indentation. Only edits that have one in common can
+// repeat each other.
 type change struct {
 	added bool
 	line  string
@@ -27,7 +29,7 @@ func (c change) mark() Mark { return Mark(maphash.Comparable(markSeed, c)) }
 func changes(removed, added []string, amongWords bool) []change {
 	var all []change
 	for i, line := range slices.Concat(removed, added) {
-		all = append(all, change{i >= len(removed), line, amongWords})
+		all = append(all, change{i >= len(removed), strings.TrimSpace(line), amongWords})
 	}
 	return all
 }

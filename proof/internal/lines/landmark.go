@@ -39,21 +39,21 @@ func (l Landmarks) Blocks(s Set) Set {
 	s = s.where(l.has)
 	return s.where(func(mark Mark) bool {
 		at := l.positions[mark]
-		return slices.ContainsFunc(slices.Concat(outward(l.reference, at, up), outward(l.reference, at, down)), s.has)
+		around := slices.Concat(outward(l.reference, at, up), outward(l.reference, at, down))
+		return slices.ContainsFunc(appendBare(nil, around), s.has)
 	})
 }
 
-// direction is a step from one line to the next.
-type direction int
+type direction bool
 
-const up, down direction = -1, +1
+const up, down direction = false, true
 
-// outward returns the bare marks of the lines within reach on one side of a line, the nearest first.
-func outward(text Text, from int, d direction) []Mark {
+// outward returns the lines within reach on one side of a line, the nearest first.
+func outward(text Text, from int, d direction) []string {
 	if d == down {
-		return appendBare(make([]Mark, 0, reach), text[from+1:min(len(text), from+1+reach)])
+		return text[from+1 : min(len(text), from+1+reach)]
 	}
-	marks := appendBare(make([]Mark, 0, reach), text[max(0, from-reach):from])
-	slices.Reverse(marks)
-	return marks
+	above := slices.Clone(text[max(0, from-reach):from])
+	slices.Reverse(above)
+	return above
 }

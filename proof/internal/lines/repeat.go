@@ -44,6 +44,9 @@ func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
 		}
 		return r, true
 	}
+	if len(e.newWords().Shared(other.newWords())) > 0 {
+		return r, true
+	}
 	if len(common(e.added, other.added)) > 0 && (len(ours)+len(theirs) == 0 || e.insertsBeside(other) || other.insertsBeside(e)) {
 		return r, true
 	}
@@ -59,6 +62,17 @@ func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
 	}
 	r.Doubtful = true
 	return r, len(ours) == 0 && other.mayDelete(r.deleted) || len(theirs) == 0 && e.mayDelete(r.deleted)
+}
+
+// newWords returns the lines with words that the edit writes, if its place is sure. An edit that also indents lines may
+// span a whole file, and is left to [Traces].
+func (e Edit) newWords() Set {
+	old, _ := e.sides()
+	written := setOf(appendBare(nil, worded(e.added)))
+	if e.inferred || slices.ContainsFunc(appendBare(nil, old), written.has) {
+		return nil
+	}
+	return written
 }
 
 // GoneFrom reports whether a version with the given edits surely has the repeat no more.

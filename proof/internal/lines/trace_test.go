@@ -22,9 +22,9 @@ func FuzzTraces(f *testing.F) {
 			indented[i] = " " + indented[i]
 		}
 		lost, kept := landmarks.Traces(old, new), landmarks.Traces(nil, indented, old)
-		maps.DeleteFunc(lost, func(tr trace, _ weight) bool {
+		maps.DeleteFunc(lost, func(tr trace, _ sighting) bool {
 			_, found := kept[tr]
-			return found || tr.deleted || tr.before != 0 || tr.after != 0
+			return found || tr.deleted
 		})
 		if len(lost) > 0 {
 			t.Fatalf("indented, the version lacks %v", lost)

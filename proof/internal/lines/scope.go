@@ -1,0 +1,96 @@
+package lines
+
+import (
+	"maps"
+	"slices"
+)
+
+// scope limits the traces of a version to some written lines, and to the landmarks among some lines near them.
+type scope struct {
+	Landmarks
+	version       Text
+	written, near Set
+	// copies counts how often the version has each landmark, by its position in the reference.
+	copies []int
+}
+
+func (l Landmarks) scopeOf(version Text, written, near Set) scope {
+	s := scope{l, version, written, near.where(l.has), make([]int, len(l.reference))}
+	for _, line := range version {
+		if mark := bare(line); l.has(mark) {
+			s.copies[l.positions[mark]]++
+		}
+	}
+	return s
+}
+
+// survives reports whether a line is a landmark that the version has. Only those count in the texts that it is compared with.
+// Otherwise the lines beside a rewritten one would get new traces, and pass for written.
+func (s scope) survives(mark Mark) bool { return s.has(mark) && s.copies[s.positions[mark]] > 0 }
+
+// beyond returns the traces that the version has more often than any of the others.
+func (s scope) beyond(others []Text) Traces {
+	traces, counts := Traces{}, map[trace]int{}
+	s.eachTrace(s.version, func(t trace, seen sighting) {
+		seen.once, seen.adjoins = s.copies[s.positions[t.landmark]] == 1, seen.adjoins || traces[t].adjoins
+		traces[t] = seen
+		counts[t]++
+	})
+	for _, other := range others {
+		if len(traces) == 0 {
+			break
+		}
+		left := maps.Clone(counts)
+		s.eachTrace(other, func(t trace, _ sighting) {
+			if left[t]--; left[t] == 0 {
+				delete(traces, t)
+			}
+		})
+	}
+	return traces
+}
+
+func (s scope) eachTrace(text Text, visit func(trace, sighting)) {
+	for at, line := range text {
+		landmark := bare(line)
+		if !s.near.has(landmark) {
+			continue
+		}
+		position := s.positions[landmark]
+		indented := line != s.reference[position]
+		for _, d := range [...]direction{up, down} {
+			was, is := outward(s.reference, position, d), outward(text, at, d)
+			if gone, found := s.deletedFrom(was, is); found {
+				visit(trace{gone, landmark, d, true}, sighting{indented: indented})
+			}
+			s.eachWritten(was, is, func(written Mark, adjoins bool) {
+				visit(trace{written, landmark, d, false}, sighting{indented: indented, adjoins: adjoins})
+			})
+		}
+	}
+}
+
+// eachWritten takes the lines on one side of a landmark, in the reference and in a text. It goes up to the next landmark.
+func (s scope) eachWritten(was, is []string, visit func(line Mark, adjoins bool)) {
+	adjoins := true
+	for _, line := range is {
+		mark := bare(line)
+		adjoins = adjoins && (len(was) == 0 || mark != bare(was[0]))
+		if s.written.has(mark) {
+			visit(mark, adjoins)
+		}
+		if s.survives(mark) {
+			return
+		}
+	}
+}
+
+// deletedFrom takes the same lines, and returns the next landmark if it is gone with no other words in its place.
+func (s scope) deletedFrom(was, is []string) (gone Mark, found bool) {
+	old, new := appendBare(nil, worded(was)), appendBare(nil, worded(is))
+	kept, _ := commonEnds(old, new)
+	if kept == len(old) || slices.ContainsFunc(old[:kept], s.has) || !s.has(old[kept]) || s.survives(old[kept]) {
+		return 0, false
+	}
+	return old[kept], kept == len(new) || slices.Contains(old[kept+1:], new[kept])
+}
