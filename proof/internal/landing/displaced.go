@@ -23,13 +23,18 @@ func (c *comparison) holdsDisplacedWork(ctx context.Context, f *revisedFile, the
 	if !areText || !f.final.Exists() {
 		return false, err
 	}
-	t := &tracer{comparison: c, file: f, landmarks: lines.LandmarksOf(ends[0]), ends: ends}
+	t := &tracer{comparison: c, file: f, landmarks: lines.LandmarksOf(ends[0]), ends: ends, worked: map[lines.Mark]bool{}}
+	for _, work := range f.work {
+		for _, mark := range work.superseded.Changed {
+			t.worked[mark] = true
+		}
+	}
 	if held, err := t.heldBy(ctx, c.commit, f.landed); held || err != nil {
 		return held, err
 	}
 	came, err := list.Any(theirs, func(r revision) (bool, error) {
-		if len(r.commit.Parents) > 1 { // It repeats the revisions that it merges.
-			return false, nil
+		if may, err := t.mayRepeat(ctx, r); !may {
+			return false, err
 		}
 		if landed, err := c.graph.Reaches(c.commit, r.commit); landed || err != nil {
 			return false, err
@@ -53,6 +58,8 @@ type tracer struct {
 	landmarks lines.Landmarks
 	// ends holds that version and the one in the run's base. To make what one of them has is no undone work.
 	ends []lines.Text
+	// worked holds the lines that the work adds or removes.
+	worked map[lines.Mark]bool
 	// ours holds the results of ourSide.
 	ours memo.Map[*revision, side]
 }
@@ -64,6 +71,16 @@ type side struct {
 	traces lines.Traces
 	// left holds the landmarks that leave the file in blocks.
 	left lines.Set
+}
+
+// mayRepeat passes over most of the target's revisions: those that have no line in common with the work, and merges, which
+// repeat the revisions that they bring in.
+func (t *tracer) mayRepeat(ctx context.Context, r revision) (bool, error) {
+	if len(r.commit.Parents) > 1 {
+		return false, nil
+	}
+	changed, err := t.changedLines(ctx, r)
+	return slices.ContainsFunc(changed.Changed, func(mark lines.Mark) bool { return t.worked[mark] }), err
 }
 
 // heldBy reports whether a commit, which has the given version of the file, has one of the edits.

@@ -87,10 +87,11 @@ func (s scope) eachWritten(was, is []string, visit func(line Mark, adjoins bool)
 
 // deletedFrom takes the same lines, and returns the next landmark if it is gone with no other words in its place.
 func (s scope) deletedFrom(was, is []string) (gone Mark, found bool) {
-	old, new := appendBare(nil, worded(was)), appendBare(nil, worded(is))
-	kept, _ := commonEnds(old, new)
-	if kept == len(old) || slices.ContainsFunc(old[:kept], s.has) || !s.has(old[kept]) || s.survives(old[kept]) {
+	at := slices.IndexFunc(was, func(line string) bool { return s.has(bare(line)) })
+	if at < 0 || s.survives(bare(was[at])) {
 		return 0, false
 	}
-	return old[kept], kept == len(new) || slices.Contains(old[kept+1:], new[kept])
+	between, beyond, now := appendBare(nil, worded(was[:at])), appendBare(nil, was[at+1:]), appendBare(nil, worded(is))
+	kept, _ := commonEnds(between, now)
+	return bare(was[at]), kept == len(between) && (kept == len(now) || slices.Contains(beyond, now[kept]))
 }
