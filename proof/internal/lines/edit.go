@@ -118,6 +118,10 @@ func Unshared[T comparable](a, b []T) (aOnly, bOnly []T) {
 
 // subtract takes out one of the items for each of the others.
 func subtract[T comparable](items, others []T) []T {
+	head, _ := commonEnds(items, others) // Two versions mostly make the very same edit.
+	if items, others = items[head:], others[head:]; len(items) == 0 {
+		return nil
+	}
 	counts := make(map[T]int, len(others))
 	for _, other := range others {
 		counts[other]++
