@@ -126,7 +126,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 	t.readAhead(ctx, theirs)
 	var found []repeat
 	// A diff against the reference is dear in a long run, so it is made only for revisions that have a line in common.
-	changedBy := map[lines.Mark][]int{}
+	changedBy, changedIn := map[lines.Mark][]int{}, make([][]lines.Mark, len(theirs))
 	reference, referenceIsText, err := t.trees.Texts(ctx, f.reference().File)
 	if err != nil {
 		return nil, err
@@ -140,6 +140,7 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 			found = append(found, repeatedValue(f, other, func(e tree.Entry) object.ID { return e.ID })...)
 			continue
 		}
+		changedIn[i] = changed.Changed
 		for _, line := range changed.Changed {
 			changedBy[line] = append(changedBy[line], i)
 		}
@@ -163,7 +164,12 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		undone := lines.Between(before, after)
 		soFar = append(soFar, undone...)
 		undone = append(undone, lines.Within(after, soFar)...)
+		marks := lines.MarksOf(undone)
 		for _, i := range alike {
+			// The line in common may be one that the run has kept after all.
+			if !slices.ContainsFunc(changedIn[i], func(mark lines.Mark) bool { return marks[mark] }) {
+				continue
+			}
 			repeats, err := v.repeatedEdits(ctx, undone, theirs[i], f.base)
 			if err != nil {
 				return nil, err

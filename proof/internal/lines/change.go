@@ -83,6 +83,21 @@ func Superseded(old, new, final Text) MarkedEdits {
 	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited)}
 }
 
+// MarksOf marks the lines by which [Distinctive] knows some edits again.
+func MarksOf(edits []Edit) map[Mark]bool {
+	all := map[Mark]bool{}
+	for _, e := range edits {
+		changed := changes(e.removedLines(), e.added, false)
+		if !slices.ContainsFunc(e.added, hasWords) {
+			changed = append(changed, changes(e.removedLines(), e.added, true)...)
+		}
+		for _, c := range changed {
+			all[c.mark()] = true
+		}
+	}
+	return all
+}
+
 // surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.
 type surroundings struct {
 	lines          []string
