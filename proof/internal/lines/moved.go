@@ -20,7 +20,7 @@ func writtenInMoved(base, side Text, hunks []hunk) (edits []Edit) {
 		}
 	}
 	for line, count := range counts {
-		if count == (lineCount{1, 1}) && hasWords(line) {
+		if count.isMoved() && hasWords(line) {
 			edits = writtenBesideMoved(base, side, hunks, counts)
 			break
 		}
