@@ -19,8 +19,11 @@ import (
 // holdsDisplacedWork reports whether the target has an edit that the run made in a file and took back: at the landing,
 // or at its tip from one of the revisions that the landing lacks.
 func (c *comparison) holdsDisplacedWork(ctx context.Context, f *revisedFile, theirs []revision) (bool, error) {
+	if !f.final.Exists() {
+		return false, nil
+	}
 	ends, areText, err := c.trees.Texts(ctx, f.final.File, f.base.File)
-	if !areText || !f.final.Exists() {
+	if !areText {
 		return false, err
 	}
 	t := &tracer{comparison: c, file: f, landmarks: lines.LandmarksOf(ends[0]), ends: ends, worked: map[lines.Mark]bool{}}
