@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Edits are compared by their places in one file, and letter for letter. That fails for lines that were indented, or have
-// moved to another file. An edit among those is known again by the landmarks near it.
+// Edits are compared by their places in one file. That fails among lines that were indented, which a diff shows as one large
+// edit, or that have moved to another file. An edit among those is known again by the landmarks near it.
 
 // A trace is a written or deleted line, with the nearest landmark on one side of it.
 type trace struct {
