@@ -32,7 +32,10 @@ const (
 	vacated  = `git -c protocol.file.allow=always submodule -q add ../src 's*b'; git commit -qm sub; git submodule -q deinit -f 's*b'; `
 	older    = `git stash -q; add a newer; echo WORK_unstaged >>a`
 	clean    = `git stash -qu; `
-	conflict = clean + `topic; add a theirs; add e theirs; on main; add a ours; git merge -q t >/dev/null || true`
+	// stashed leaves an edit of the second line of d on top of the stashes.
+	stashed   = clean + `sed -i 2s/2/WORK_line/ d; git stash -q; `
+	submodule = `git -c protocol.file.allow=always submodule -q add ../src sub; git commit -qm sub; `
+	conflict  = clean + `topic; add a theirs; add e theirs; on main; add a ours; git merge -q t >/dev/null || true`
 )
 
 func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
@@ -59,6 +62,10 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"redo", clean + linked + "; echo WORK_redo >>a", "git -C ../linked commit -am theirs; git reset --hard"},
 		{"untracked", "", "git clean -fd"},
 		{"untracked", "", ": >notes.txt"},
+		{"untracked", "", "mv notes.txt d; git checkout d"},
+		{"untracked", "", "mv notes.txt aside; rm aside"},
+		{"untracked", "", "rm notes.txt; mkdir notes.txt"},
+		{"deep", "mkdir dir; echo WORK_deep >dir/n", "rm -r dir; echo x >dir"},
 		{"many", "for i in $(seq 20); do echo WORK_many >new$i; done", "git clean -fd"},
 		{"odd", `echo WORK_odd >"$(printf 'new\nline')"`, "git clean -fd"},
 		{"quoted", `echo WORK_quoted >'$(touch x) "it'\''s"'`, "git clean -fd"},
@@ -71,9 +78,14 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"stash", "", "git stash drop && sed -i 1s/1/other/ c && git commit -m other c"},
 		{"commit", clean + "add e WORK_commit", "git reset --hard HEAD~ && echo other >e && git add e && git commit -m other"},
 		{"stash", "git reflog expire --expire=now refs/stash", "git update-ref -d refs/stash"},
+		{"line", stashed + "echo other >>d; save other", "git stash drop"},
+		{"line", stashed + "git stash apply -q; git checkout -q d", "git stash drop"},
 		{"second", "echo WORK_second >d; git stash push -q d; echo third >d; git stash push -q d", "git stash drop stash@{1}"},
 		{"linked", linked, "git worktree remove --force ../linked"},
 		{"linked", linked, "git -C ../linked reset --hard"},
+		{"moved", linked + "; mv ../linked ../moved; echo WORK_moved >>../moved/a", "git -C ../moved reset --hard"},
+		{"copy", linked + "; cp -a ../linked ../copy; echo WORK_copy >../copy/n", "rm ../copy/n"},
+		{"cased", "git config core.ignoreCase true; echo WORK_cased >A", "rm A"},
 		{"detached", detached, "git worktree remove ../linked"},
 		{"detached", detached, "cd ../linked; git checkout --detach main"},
 		{"branch", branch, "git branch -D t; git reflog expire --expire=now HEAD; git gc -q --prune=now"},
@@ -83,6 +95,8 @@ func TestWhatVanishesIsToldAndComesBack(t *testing.T) {
 		{"nested", nested, "find . -name n -delete"},
 		{"deep", "git init -q build/lib; echo WORK_deep >build/lib/n", "git -C build/lib clean -f"},
 		{"sub", "git -c protocol.file.allow=always submodule -q add ../src sub; echo WORK_sub >>sub/app.txt", "git submodule foreach git reset --hard"},
+		{"sub", submodule + "echo WORK_sub >>sub/app.txt", "git rm -f sub"},
+		{"sub", submodule + "echo WORK_sub >>sub/app.txt", "rm -rf sub"},
 		{"vacated", vacated + "echo WORK_vacated >s\\*b/n", "rm -rf s?b"},
 		{"vacated", vacated + "echo WORK_vacated >s\\*b/.env", "rm -r s?b"},
 		{"vacated", vacated + "echo WORK_vacated >s\\*b/.env", "rm s?b/.env"},
@@ -124,6 +138,14 @@ func TestWorkThatOnlyMovesOnIsNotTold(t *testing.T) {
 		{clean + "topic; add e e; add f f; squash; add e later; guard install", "git branch -D t"},
 		{clean + "topic; add a theirs; on main; add a ours; on t", "git rebase main | echo both >a; git add a | GIT_EDITOR=true git rebase --continue"},
 		{clean + "topic; add e e; add a theirs; on main; add a ours; on t; echo draft >>d", "git rebase --autostash main | git rebase --abort"},
+		{stashed + "sed -i 8s/8/later/ d; save later", "git stash apply | git stash drop"},
+		{stashed + "sed -i 2s/2/rival/ d; save rival", "git stash pop | sed -i '/^[<=>]/d' d; git add d | git stash drop"},
+		{stashed, "git stash apply | echo more >>d | git commit -qam both | git stash drop"},
+		{clean + "topic; echo one >>d; save one; echo two >>d", "git reset HEAD~"},
+		{clean + "topic; sed -i 2s/2/theirs/ d; save theirs; on main; sed -i 8s/8/ours/ d; save ours", "git merge --no-commit t | git merge --abort"},
+		{"mkdir dir; echo n >dir/n; git add dir", "sed -i s/W/w/ notes.txt && mv notes.txt m | git mv dir pkg && echo more >>pkg/n | mkdir new; mv m new; echo more >>new/m; git add new; git commit -qm new"},
+		{submodule, "git rm sub"},
+		{linked, "mv ../linked ../moved | cp -a ../moved ../copy | git -C ../copy status | rm -rf ../copy"},
 		{conflict, "git merge --abort"},
 		{conflict, "git checkout t -- a"},
 		{older, "git restore -S -s HEAD~ a; echo 1 >>a | git checkout -b new main; echo 2 >>a | git checkout HEAD~ -- d; echo 3 >>a | git stash; git checkout HEAD~ a"},
@@ -206,11 +228,38 @@ func TestOtherTools(t *testing.T) {
 	codex.Sh("rm .env")
 	codex.Sh(codex.Hook("PostToolUse", "apply_patch", patch).Commands() + "grep -q WORK_ignored .env")
 
+	codex.Sh("mkdir dir; echo WORK_below >dir/.env")
+	patch.Command = "cd dir && apply_patch <<'END'\n" + patch.Command + "END\n"
+	codex.Hook("PreToolUse", "Bash", patch)
+	codex.Sh("rm dir/.env")
+	codex.Sh(codex.Hook("PostToolUse", "Bash", patch).Commands() + "grep -q WORK_below dir/.env")
+
 	claude := (&testrepos.Repo{T: t, Dir: codex.Path("../linked"), Env: codex.Env}).Agent()
 	claude.Hook("PreToolUse", "ExitWorktree", testrepos.ToolInput{})
 	codex.Sh("git worktree remove --force ../linked")
 	claude.Repo = codex.Repo
 	codex.Sh(claude.Hook("PostToolUseFailure", "ExitWorktree", testrepos.ToolInput{}).Commands() + "grep -q WORK_local ../linked-recovered/.env")
+}
+
+func TestWorkTreesAreKeptFromAnyDirectoryOfTheClone(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, setUp, dir, command string }{
+		{
+			"a bare repository", "git clone -q --bare . ../bare.git; git -C ../bare.git worktree add -q ../tree; echo WORK_there >../tree/n",
+			"../bare.git", "git worktree remove --force tree",
+		},
+		{
+			"a separate git directory", "git init -q --separate-git-dir ../apart; git worktree add -q ../tree; echo WORK_there >n",
+			"../tree", "rm ../dev/n",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			dev := busy(t, c.setUp)
+			agent := (&testrepos.Repo{T: t, Dir: dev.Path(c.dir), Env: dev.Env}).Agent()
+			agent.Sh(agent.Runs(c.command).Commands() + "grep -qs WORK_there ../*/n")
+		})
+	}
 }
 
 func TestGeminiIsToldAfterATool(t *testing.T) {
@@ -357,7 +406,7 @@ func TestANoticeMeansTheSameFilesAfterALaterLoss(t *testing.T) {
 
 func TestFilesOfARemovedSubmoduleOutlastItsNextCheckout(t *testing.T) {
 	t.Parallel()
-	agent := busy(t, "git -c protocol.file.allow=always submodule -q add ../src sub; git commit -qm sub; echo WORK_sub >>sub/app.txt")
+	agent := busy(t, submodule+"echo WORK_sub >>sub/app.txt")
 	agent.Sh(agent.Runs("git submodule deinit -f sub").Commands() + "git submodule -q update --init; grep -q WORK_sub sub-recovered/app.txt")
 }
 

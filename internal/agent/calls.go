@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/state"
 )
 
@@ -35,6 +36,10 @@ func (h hook) openCall(ctx context.Context, r reach) {
 	r.Subtrees = first(r.Subtrees)
 	r.RemovedWithoutLoss = first(r.RemovedWithoutLoss)
 	r.CheckedOut = first(r.CheckedOut)
+	r.Named = r.Named[:min(len(r.Named), maxCallPaths)]
+	if len(r.Moved) > maxCallPaths {
+		r.Moved = nil
+	}
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		calls = append(slices.DeleteFunc(calls, h.isThis()), openCall{h.callKey(), r})
 		return calls[max(len(calls)-maxOpenCalls, 0):]
@@ -46,7 +51,7 @@ func (h hook) closeCall(ctx context.Context, now reach) reach {
 	h.editCalls(ctx, func(calls []openCall) []openCall {
 		if i := slices.IndexFunc(calls, h.isThis()); i >= 0 {
 			then := calls[i].Reach
-			then.add(append(now.Others, now.Own)...)
+			then.add(slices.Concat(now.Others, now.Named, []git.Location{now.Own})...)
 			then.Paths = append(then.Paths, now.Paths...)
 			then.Subtrees = append(then.Subtrees, now.Subtrees...)
 			now = then

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"guard.example/guard/internal/fspath"
 	"guard.example/guard/internal/harness"
+	"guard.example/guard/internal/shell"
 	"guard.example/guard/internal/text"
 )
 
@@ -80,14 +82,20 @@ func (in input) absolute(path string) string { return fspath.Abs(in.Cwd, path) }
 func (in input) dir() string { return in.absolute(in.Args.Dir) }
 
 // files returns those that a tool writes other than through a shell. Codex also takes a patch inside a shell command.
-func (in input) files() (paths []string) {
+func (in input) files(script shell.Script) (paths []string) {
 	if path := cmp.Or(in.Args.File, in.Args.Notebook); path != "" {
 		paths = append(paths, in.absolute(path))
 	}
+	dirs := []string{in.Cwd}
+	for _, call := range script.Calls {
+		if dir := call.Path("."); call.Program == patchTool && dir != "" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
 	for line := range strings.Lines(string(in.Args.Command)) {
-		if header, isHeader := strings.CutPrefix(line, "*** "); isHeader {
-			if _, path, namesFile := strings.Cut(header, ": "); namesFile {
-				paths = append(paths, in.absolute(strings.TrimSpace(path)))
+		if _, path, namesFile := strings.Cut(line, ": "); namesFile && strings.HasPrefix(line, "*** ") {
+			for _, dir := range dirs {
+				paths = append(paths, fspath.Abs(dir, strings.TrimSpace(path)))
 			}
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"guard.example/guard/internal/shell"
 )
 
 func FuzzInput(f *testing.F) {
@@ -15,7 +17,7 @@ func FuzzInput(f *testing.F) {
 		if err != nil || !filepath.IsAbs(in.Cwd) {
 			return
 		}
-		for _, path := range append(in.files(), in.dir()) {
+		for _, path := range append(in.files(shell.Script{}), in.dir()) {
 			if !filepath.IsAbs(path) {
 				t.Errorf("%q would be looked for in the hook's own directory", path)
 			}

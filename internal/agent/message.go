@@ -82,7 +82,7 @@ func recoverCommand(from snapshot.ID, tree snapshot.Tree, paths []string) string
 	}
 	// The directory of a submodule or a nested work tree that is gone is no place for its files: a new checkout would overwrite them.
 	_, remains := git.LocateAt(top)
-	if !remains {
+	if !remains || tree.Obstructed() {
 		words = append(words, "--to", text.Quote(unused(text.Escape(top)+"-recovered")))
 	}
 	words = append(words, "--from", string(from))

@@ -25,35 +25,39 @@ type reach struct {
 	// Own is the clone that the tool runs in, if any.
 	Own    git.Location
 	Others []git.Location
+	// Named holds the further work trees of those clones that it names.
+	Named []git.Location
 	// RemovedWithoutLoss are the git directories that it removes, and that have no work of their own.
 	RemovedWithoutLoss []string `json:"Spare"`
 	// Discards says that it throws a stash or commits away.
 	Discards bool
 	// CheckedOut are the paths that it takes from another commit.
 	CheckedOut []string
-	Began      time.Time
+	// Moved holds where it may move each of some paths.
+	Moved map[string][]string
+	Began time.Time
 }
 
 func (h hook) reach(script shell.Script) reach {
 	named := script.Reach()
 	r := reach{
 		Paths: named.Paths, Subtrees: named.Subtrees,
-		Discards: script.Discards(), CheckedOut: script.CheckedOut(), Began: time.Now(),
+		Discards: script.Discards(), CheckedOut: script.CheckedOut(), Moved: script.Moved(), Began: time.Now(),
 	}
-	for _, path := range h.files() {
+	for _, path := range h.files(script) {
 		// Such a tool writes through a symbolic link.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			r.Paths = append(r.Paths, resolved)
 		}
 	}
-	r.Own, _ = git.Locate(h.dir())
+	r.Own, _ = git.LocateClone(h.dir())
 	if h.Tool == leaveWorkTreeTool && r.Own.Top != "" {
 		r.Paths = append(r.Paths, r.Own.Top)
 		r.Subtrees = append(r.Subtrees, r.Own.Top)
 	}
 	slices.SortStableFunc(r.Paths, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, path := range r.Paths {
-		if at, inClone := git.Locate(path); inClone {
+		if at, inClone := git.LocateClone(path); inClone {
 			r.add(at)
 		}
 	}
@@ -68,7 +72,7 @@ func (h hook) reach(script shell.Script) reach {
 // wholeWorkTree is the reach of a command that could not be read.
 func (h hook) wholeWorkTree() reach {
 	r := reach{Began: time.Now()}
-	if at, inClone := git.Locate(h.dir()); inClone {
+	if at, inClone := git.LocateClone(h.dir()); inClone {
 		r.Own = at
 		r.Paths = []string{at.Top}
 		r.Subtrees = []string{at.Top}
@@ -79,7 +83,11 @@ func (h hook) wholeWorkTree() reach {
 func (r *reach) add(clones ...git.Location) {
 	for _, at := range clones {
 		same := func(other git.Location) bool { return other.CommonDir == at.CommonDir }
-		if at.Top != "" && !same(r.Own) && !slices.ContainsFunc(r.Others, same) {
+		switch {
+		case at.Top == "", at == r.Own, slices.Contains(r.Others, at), slices.Contains(r.Named, at):
+		case same(r.Own), slices.ContainsFunc(r.Others, same):
+			r.Named = append(r.Named, at)
+		default:
 			r.Others = append(r.Others, at)
 		}
 	}
@@ -102,11 +110,13 @@ func (h hook) keep(ctx context.Context, r reach) (losses []snapshot.Loss, _ erro
 	take := func(at git.Location, request snapshot.Request) {
 		request.Paths = r.Paths
 		request.Subtrees = r.Subtrees
+		request.Named = r.Named
 		request.Listener = listener
 		request.RemovedWithoutLoss = slices.Contains(r.RemovedWithoutLoss, at.CommonDir)
 		if !h.before() {
 			request.Discards = r.Discards
 			request.CheckedOut = r.CheckedOut
+			request.Moved = r.Moved
 		}
 		result, takeErr := store.Take(ctx, at, request)
 		r.add(result.Nested...)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard.example/guard/internal/fspath"
 )
 
 // This file serves a caller that runs too often to start git for what has not changed.
@@ -29,6 +31,19 @@ func Locate(path string) (Location, bool) {
 		}
 	}
 	return Location{}, false
+}
+
+// LocateClone is Locate, except that a path in a bare repository leads to one of that repository's linked work trees.
+func LocateClone(path string) (Location, bool) {
+	at, found := Locate(path)
+	for dir := path; !found && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, top := range (Location{CommonDir: dir}).LinkedTrees() {
+			if at, found := Locate(top); found && fspath.Same(at.CommonDir, dir) {
+				return at, true
+			}
+		}
+	}
+	return at, found
 }
 
 // LocateAt looks for .git in one directory only.

@@ -159,4 +159,9 @@ func (r *Repo) refStorage() (format, dir string) {
 }
 
 // Common returns a Git for the repository as a whole: outside any linked work tree, namespace or quarantine.
-func (r *Repo) Common() Git { return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir) }
+func (r *Repo) Common() Git {
+	if r.WorkTree == "" && r.Config.Value("core.worktree") != "" {
+		return r.InWorkTree(WorkTree{r.CommonDir, r.CommonDir}) // git would die on its way to one that is missing.
+	}
+	return r.In(r.CommonDir).With("GIT_DIR=" + r.CommonDir)
+}

@@ -83,6 +83,9 @@ func (g Git) Uncommitted(ctx context.Context, tree WorkTree, opts StatusOptions)
 		"sparse.expectFilesOutsideOfPatterns=false",
 		"core.untrackedCache=true", "status.showUntrackedFiles=all", // The cache serves only what the setting asks for.
 	)
+	if tree.has(".git") && !tree.has(".GIT") {
+		g = g.Configured("core.ignoreCase=false") // It dates from git init, and would hide an untracked A behind a tracked a.
+	}
 	for _, name := range opts.Unfiltered {
 		g = g.withSetting("filter."+name+".clean", "").withSetting("filter."+name+".process", "").
 			withSetting("filter."+name+".required", "false")

@@ -18,6 +18,9 @@ func (t WorkTree) has(path string) bool {
 	return err == nil
 }
 
+// Merging reports whether a merge is yet to be committed there.
+func (t WorkTree) Merging() bool { return WorkTree{Path: t.GitDir}.has("MERGE_HEAD") }
+
 // InWorkTree returns a Git that runs in that work tree, and never takes a repository around it for its own.
 func (g Git) InWorkTree(tree WorkTree) Git {
 	return g.In(tree.Path).With("GIT_DIR="+tree.GitDir, "GIT_WORK_TREE="+tree.Path)
@@ -32,6 +35,14 @@ func (r *Repo) WorkTrees() ([]WorkTree, error) {
 	}
 	linked, err := linkedTrees(r.CommonDir, WorkTree{r.WorkTree, r.GitDir})
 	return append(trees, linked...), err
+}
+
+// OwnTreeAt returns the repository's work tree whose top is dir, also if git does not list it: it may have been moved or
+// copied without git, and nothing records where the work tree of a separate git directory is.
+func (r *Repo) OwnTreeAt(dir string) (_ WorkTree, exists bool) {
+	at, _ := LocateAt(dir)
+	tree, exists := WorkTreeAt(dir)
+	return tree, exists && at.CommonDir == r.CommonDir && (tree.Linked() || !r.Bare() && r.Config.Value("core.worktree") == "")
 }
 
 // linkedTrees reads where the linked work trees are. The current one is taken as given: it may have been moved without git.

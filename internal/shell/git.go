@@ -139,7 +139,7 @@ func (g GitCall) subtrees() []string {
 	if g.Command != "worktree" {
 		return append(g.places(), topAround(g.Dir))
 	}
-	at, _ := git.Locate(g.Dir)
+	at, _ := git.LocateClone(g.Dir)
 	words := slices.Clone(g.Args)
 	for _, tree := range at.LinkedTrees() {
 		// The end of its path is enough to name a work tree.

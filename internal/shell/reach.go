@@ -167,12 +167,10 @@ func (c Call) directoryWords(words []string) []string {
 
 // copyTargets leaves out the directory that files are put into, which may be /tmp or the home directory.
 func (c Call) copyTargets() (words []string) {
-	options, operands := ParseOptions(c.Args, "-t= --target-directory= --no-target-directory --parents")
-	operands = append(operands, options.Values("-t", "--target-directory")...)
-	if len(operands) < 2 || options.Has("-T", "--no-target-directory", "--parents") || !isKnown(strings.Join(c.Args, "")+c.Dir) {
+	sources, into := c.copyOperands()
+	if len(sources) == 0 || !isKnown(strings.Join(c.Args, "")+c.Dir) {
 		return c.directoryWords(c.Args)
 	}
-	sources, into := operands[:len(operands)-1], operands[len(operands)-1]
 	for _, source := range sources {
 		words = append(words, into+"/"+filepath.Base(source))
 		if c.Program == "cp" && strings.HasSuffix(source, "/") {

@@ -91,7 +91,7 @@ func (k *keeper) keepUntracked(ctx context.Context, tree *Tree, s surveyed) erro
 	fewestFirst(paths)
 	err := k.keepAll(ctx, tree, filesIn(Untracked, paths))
 	for _, dir := range s.Nested {
-		if !slices.ContainsFunc(k.new.Layout.Trees, func(t workTree) bool { return string(t.Path) == tree.Absolute(Path(dir)) }) {
+		if !k.new.Layout.has(tree.Absolute(Path(dir))) {
 			tree.skip(Path(dir), Untracked, Repository)
 		}
 	}

@@ -33,6 +33,10 @@ func (t workTree) forGit() git.WorkTree {
 	return git.WorkTree{Path: string(t.Path), GitDir: string(t.GitDir)}
 }
 
+func (l layout) has(top string) bool {
+	return slices.ContainsFunc(l.Trees, func(t workTree) bool { return t.Path == Path(top) })
+}
+
 func (l *look) fingerprint(refsDir Path) string {
 	dir := cmp.Or(string(refsDir), l.at.CommonDir)
 	// The kept tips may be discarded, and must then be kept again.
@@ -47,8 +51,8 @@ func (l *look) readLayout() error {
 	}
 	// It is taken before git is asked, so that a change in between shows next time.
 	fingerprint := l.fingerprint(last.RefsDir)
-	known := last.OpenedAt == Path(l.at.Top) || slices.ContainsFunc(last.Trees, func(t workTree) bool { return t.Path == Path(l.at.Top) })
-	if fingerprint != "" && fingerprint == last.Fingerprint && known && !l.renewalDue() {
+	isNew := func(top string) bool { return Path(top) != last.OpenedAt && !last.has(top) }
+	if fingerprint != "" && fingerprint == last.Fingerprint && !slices.ContainsFunc(l.namedTops(), isNew) && !l.renewalDue() {
 		l.new.Layout = last
 		return nil
 	}
@@ -70,7 +74,36 @@ func (l *look) readLayout() error {
 		}
 		l.new.Layout.Trees = append(l.new.Layout.Trees, workTree{Path(tree.Path), Path(tree.GitDir)})
 	}
+	l.addUnlisted(repo)
 	tips, _ := readJSON[tipList](l.dir, tipsFile) // Without it, all are new.
 	l.tips = &tipChange{last: tips, new: tips, fingerprint: fingerprint}
 	return nil
+}
+
+// namedTops returns the clone's work trees that the command runs in or names.
+func (l *look) namedTops() []string {
+	tops := []string{l.at.Top}
+	for _, at := range l.request.Named {
+		if at.CommonDir == l.at.CommonDir {
+			tops = append(tops, at.Top)
+		}
+	}
+	return tops
+}
+
+// addUnlisted adds the work trees that git does not list, from when a command names one for as long as it exists.
+func (l *look) addUnlisted(repo *git.Repo) {
+	tops := slices.Concat(l.namedTops(), l.at.LinkedTrees()) // In a copy of a linked one, git's list lacks the original.
+	for _, tree := range l.last.Layout.Trees {
+		tops = append(tops, string(tree.Path))
+	}
+	for _, top := range tops {
+		top, _ = filepath.EvalSymlinks(top)
+		if top == "" || l.new.Layout.has(top) {
+			continue
+		}
+		if tree, exists := repo.OwnTreeAt(top); exists {
+			l.new.Layout.Trees = append(l.new.Layout.Trees, workTree{Path(top), Path(tree.GitDir)})
+		}
+	}
 }

@@ -42,10 +42,26 @@ func (d destinations) candidates(path Path, size int64) []string {
 	return paths
 }
 
-// withoutMoved drops the files that are now at one of the destinations.
+// newNames returns the paths of the work tree to which the command says that it moves a file, or a directory above it.
+func (c comparison) newNames(tree Tree, path Path) (names []Path) {
+	absolute := tree.Absolute(path)
+	for source := absolute; len(source) > len(tree.Path); source = filepath.Dir(source) {
+		for _, destination := range c.request.Moved[source] {
+			if name, inside := strings.CutPrefix(destination+absolute[len(source):], string(tree.Path)+"/"); inside {
+				names = append(names, Path(name))
+			}
+		}
+	}
+	return names
+}
+
+// withoutMoved drops the files that are now at one of the destinations, or that have been edited under a new name.
 func (c comparison) withoutMoved(tree Tree, to destinations) Tree {
+	edited := c.edited()
+	holdsNewWork := func(path Path) bool { return edited[path] || c.saved()[string(path)] != "" }
 	tree.Files = slices.DeleteFunc(tree.Files, func(f File) bool {
-		return slices.ContainsFunc(to.candidates(f.Path, f.Size), func(path string) bool { return hasBytes(path, f) })
+		return slices.ContainsFunc(c.newNames(tree, f.Path), holdsNewWork) ||
+			slices.ContainsFunc(to.candidates(f.Path, f.Size), func(path string) bool { return hasBytes(path, f) })
 	})
 	// Of a file that was too large to read, only the stamp is known.
 	tree.Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool {

@@ -177,3 +177,10 @@ func (w Write) check() error {
 	}
 	return nil
 }
+
+// Obstructed reports whether something is in the way of one of the files, such as a directory that has taken its place.
+func (t Tree) Obstructed() bool {
+	return slices.ContainsFunc(t.Files, func(f File) bool {
+		return errors.Is(Write{Version: Version{File: f}, Dest: t.Absolute(f.Path), root: string(t.Path)}.check(), ErrInTheWay)
+	})
+}

@@ -40,7 +40,7 @@ type Tree struct {
 	Path   Path          `json:"path"`
 	Head   proof.ID      `json:"head,omitempty"`
 	Branch proof.RefName `json:"branch,omitempty"`
-	// Merged is the tree that git itself made of a merge with conflicts, markers and all.
+	// Merged is the tree that git itself made of a merge that has conflicts or is yet to be committed.
 	Merged  proof.ID  `json:"merged,omitempty"`
 	Files   []File    `json:"files,omitempty"`
 	Skipped []Skipped `json:"not_kept,omitempty"`

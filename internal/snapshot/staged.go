@@ -50,7 +50,7 @@ func (k *keeper) keepStaged(ctx context.Context, tree *Tree, s surveyed) (first 
 			k.add(tree, file)
 		}
 	}
-	if last := k.last.Snapshot.tree(tree.Path); conflicts {
+	if last := k.last.Snapshot.tree(tree.Path); conflicts || s.tree.Merging() {
 		merged, _ := g.RevParse(ctx, "AUTO_MERGE") // It only spares a needless message.
 		tree.Merged, _ = proof.ParseID(merged)
 	} else if last.Head == tree.Head && len(files) > 0 {

@@ -25,12 +25,16 @@ type Request struct {
 	Discards bool
 	// CheckedOut are the paths that it has taken from another commit. A change there is then no edit.
 	CheckedOut []string
+	// Moved holds where it may have moved each of some paths.
+	Moved map[string][]string
 	// Foreign marks a clone that a command merely names. The programs that its own config names are not run.
 	Foreign bool
 	// RemovedWithoutLoss marks one that had no work of its own, and that the command removes. Another may have taken its place.
 	RemovedWithoutLoss bool
 	// Reached are the other clones that the command may reach. Their snapshots are listed with this one's.
 	Reached []git.Location
+	// Named are the work trees that it names, of any clone.
+	Named []git.Location
 	// Listener, if set, is who will be told what has vanished.
 	Listener Listener
 
@@ -94,8 +98,8 @@ type look struct {
 func (s *Store) Take(ctx context.Context, at git.Location, r Request) (Result, error) {
 	l := &look{store: s, request: r, at: at, dir: s.dirOf(at.CommonDir)}
 	l.repo = sync.OnceValues(func() (*git.Repo, error) {
-		if now, _ := git.LocateAt(at.Top); now != at { // A linked work tree has been removed.
-			return git.Open(ctx, s.git.In(git.RepoDir(at.CommonDir)))
+		if now, _ := git.LocateAt(at.Top); now != at { // A linked work tree has been removed, or a submodule's.
+			return git.OpenGitDir(ctx, s.git, at.CommonDir)
 		}
 		return git.Open(ctx, s.git.In(at.Top))
 	})

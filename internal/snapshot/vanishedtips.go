@@ -105,7 +105,7 @@ func (c comparison) takenIn(ctx context.Context, repo *git.Repo, t tip, bases []
 	// The HEADs of the last look do not count, since one may be the very tip in question.
 	held := c.inGit(ctx, slices.Collect(maps.Values(changed)), headsOf(c.new.Snapshot.Trees))
 	maps.DeleteFunc(changed, func(_ string, blob proof.ID) bool { return held[blob] })
-	return len(changed) == 0
+	return len(changed) == 0 || slices.ContainsFunc(c.new.Snapshot.Trees, func(tree Tree) bool { return hasEditsOf(ctx, repo, tree, t, changed) })
 }
 
 // edited returns the paths that hold uncommitted work which they did not hold at the last look.
