@@ -121,6 +121,10 @@ var histories = []struct {
 		squash; sed -i '5a debug' app.txt; indent; save both`, proof.Content},
 	{"squashed after a false start that main later picks and reverts", `topic; change '5a debug'; undo HEAD; add b b; squash; pick t~2; undo HEAD`, proof.Content},
 	{"squashed after a false start that main picked and reverted", `topic; edit 5 idea; undo HEAD; add b b; on main; add m m; pick t~2; undo HEAD; squash`, proof.Content},
+	{"squashed after taking back line ends, where main deletes lines", `seq 2000 >>app.txt; change '5s/.*//; 7s/.*/}/; 9s/.*/ }/'; topic
+		change 's/$/\r/'; undo HEAD; add b b; on main; change 5,7d; squash`, proof.Content},
+	{"squashed after moving its new file, where main renames the directory", `add d/a a; topic; add d/new new; git mv d/new new; save move
+		on main; git mv d e; save move; squash`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
 		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/prod/f`, proof.Content},
@@ -177,6 +181,16 @@ var histories = []struct {
 		on main; sed -i '5a debug' app.txt; indent; save both; squash`, ""},
 	{"taken back, and picked into lines that main moves and indents", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '5a debug' app.txt; indent; sink; save all; squash`, ""},
+	{"moved up past a shorter block, and ported without the rest of its commit", `change '7,8s/.*/}/'; topic; sed -i '7a a\nb\nc\nd' app.txt; edit 30 also
+		git checkout -q main -- app.txt; change '5a a\nb\nc\nd'; on main; change '7a a\nb\nc\nd'; squash`, ""},
+	{"taken back, and picked into lines that main moves to another file and indents", `topic; change '5a debug'; undo HEAD; add b b
+		on main; sed -i '5a debug' app.txt; indent; split part; save all; squash`, ""},
+	{"written as a binary file became text, taken back, and picked", `topic; printf '\0' >>app.txt; save binary; git checkout -q main -- app.txt
+		change '5a debug'; change /debug/d; add b b; on main; change '5a debug'; squash`, ""},
+	{"a new file that it moved, picked into a renamed directory", `add d/a a; topic; add d/new new; git mv d/new new; save move
+		on main; git mv d e; save move; pick t~1; squash`, ""},
+	{"a rename that it took back, picked into a renamed directory", `add d/a a; add d/b b; add d/c c; topic; git mv d/a d/z; save move; undo HEAD
+		add b b; on main; git mv d e; save move; git mv e/a e/z; save port; squash`, ""},
 	{"taken back, and picked with other line ends", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '5a debug' app.txt; change 's/$/\r/'; squash`, ""},
 	{"taken back, and picked with another indentation", `topic; change '5a debug'; undo HEAD; add b b; on main; change '5s/$/\n  debug/'; squash`, ""},

@@ -126,6 +126,35 @@ func newDisplacedStory(r *rand.Rand) undoStory {
 	return s
 }
 
+// newRelocatedStory is a branch that writes a block, or moves one, and then moves it on. main may pick the first commit
+// too, before the squash or after it. All the functions end alike, and are shorter than some blocks.
+func newRelocatedStory(r *rand.Rand) undoStory {
+	const functions = 8
+	var block string
+	for i := range 1 + r.IntN(8) {
+		block += fmt.Sprintf("\tstep%d()\n", i)
+	}
+	inside := r.IntN(2) == 0
+	with := func(places ...int) (version []string) {
+		for i := range functions {
+			head, tail := fmt.Sprintf("func f%d() error {\n\tif failed {\n\t\tstop()\n\t}\n", i), "\treturn nil\n}\n\n"
+			if slices.Contains(places, i) && inside {
+				head += block
+			} else if slices.Contains(places, i) {
+				tail += "func init() {\n" + block + "}\n\n"
+			}
+			version = append(version, head+tail)
+		}
+		return version
+	}
+	first := 1 + r.IntN(3)
+	second := first + []int{-1, 1, 2}[r.IntN(3)]
+	base := [][]string{with(), with(functions - 1)}[r.IntN(2)]
+	mains := [][][]string{{base, with(second)}, {base, with(first), with(first, second)}, {base, with(second), with(first, second)}}
+	way := r.IntN(len(mains))
+	return undoStory{branch: [][]string{base, with(first), with(second)}, main: mains[way], repeated: way > 0}
+}
+
 // write writes both branches for git fast-import. Each ends by adding the same file, which is the squash.
 func (s undoStory) write(out *strings.Builder, seed int) {
 	commit := func(branch, message, path, text string) {
@@ -149,6 +178,8 @@ func TestUndoneLinesAmongOtherEdits(t *testing.T) { tryUndoStories(t, newUndoSto
 func TestUndoneLinesInMovedBlocks(t *testing.T) { tryUndoStories(t, newMoveStory) }
 
 func TestUndoneLinesInDisplacedBlocks(t *testing.T) { tryUndoStories(t, newDisplacedStory) }
+
+func TestUndoneLinesThatTheBranchHasMovedOn(t *testing.T) { tryUndoStories(t, newRelocatedStory) }
 
 func tryUndoStories(t *testing.T, newStory func(*rand.Rand) undoStory) {
 	t.Parallel()

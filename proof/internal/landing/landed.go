@@ -107,7 +107,7 @@ func (c *comparison) makesEveryChangeItself(ctx context.Context) (bool, error) {
 
 // lacksUndoneWork is the fourth: nothing that the run did and took back is in the target without its undo. Work and
 // its undo cancel out in a replay, but the work may have been picked by itself, before the landing or after it.
-// undone.go, repeat.go, displaced.go and pick.go find that out.
+// undone.go, repeat.go, whole.go, displaced.go and pick.go find that out.
 func (c *comparison) lacksUndoneWork(ctx context.Context) (bool, error) {
 	files, err := c.revisedFiles(ctx)
 	if len(files) == 0 || err != nil {

@@ -20,8 +20,8 @@ type contents struct {
 }
 
 // picks returns those of the commits that do nothing but what the branch did: on its files, or those with the other
-// names given, they add and remove only lines that it added or removed.
-func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []object.Path) ([]*graph.Node, error) {
+// names given, they add and remove only lines that it added or removed, or that the given work moved.
+func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []object.Path, work []revision) ([]*graph.Node, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
@@ -50,7 +50,7 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 	}
 	var picks []*graph.Node
 	for _, commit := range near {
-		if isPick, err := b.madeEveryLine(ctx, commit); err != nil {
+		if isPick, err := b.madeEveryLine(ctx, commit, work); err != nil {
 			return nil, err
 		} else if isPick {
 			picks = append(picks, commit)
@@ -82,7 +82,7 @@ func (b *Branch) readContents(ctx context.Context) error {
 	return nil
 }
 
-func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, error) {
+func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node, work []revision) (bool, error) {
 	if b.made.chunks == nil {
 		made := []lines.Chunk{}
 		err := b.trees.EachEdit(ctx, b.made.changes, func(old, new []lines.Chunk) {
@@ -95,7 +95,9 @@ func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, e
 		b.made.chunks = lines.ProfileOf(made)
 	}
 	chunks, err := b.changedChunks(ctx, commit)
-	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool { return !b.made.chunks.Has(chunk) }), err
+	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool {
+		return !b.made.chunks.Has(chunk) && !slices.ContainsFunc(work, func(r revision) bool { return r.superseded.Moved.Has(chunk) })
+	}), err
 }
 
 // changedChunks returns the chunks that a commit adds or removes. A line that it only moves to another file is no change.

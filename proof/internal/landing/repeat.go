@@ -43,7 +43,7 @@ func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 		var texts []lines.Text
 		areText := false
 		if final.Exists() && finalIsText && work.new.Exists() {
-			if texts, areText, err = t.trees.Texts(ctx, work.old.File, work.new.File); err != nil {
+			if texts, areText, err = t.textsOf(ctx, work); err != nil {
 				return err
 			}
 		}
@@ -59,11 +59,19 @@ func (t *Target) dropKeptWork(ctx context.Context, f *revisedFile) error {
 	return nil
 }
 
+// textsOf returns both versions of a revision that leaves text. If that was not text before, all of it is new.
+func (t *Target) textsOf(ctx context.Context, r revision) (_ []lines.Text, areText bool, _ error) {
+	if texts, areText, err := t.trees.Texts(ctx, r.old.File, r.new.File); areText || err != nil {
+		return texts, areText, err
+	}
+	return t.trees.Texts(ctx, object.File{}, r.new.File)
+}
+
 // repeats returns the undone work on the file that the target's revisions make too.
 // Going back to what the run's base holds is never among it: that is a revert, which does not undo a landing.
-func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
+func (c *comparison) repeats(ctx context.Context, f *revisedFile, theirs []revision) ([]repeat, error) {
 	if !f.reference().Exists() {
-		return t.repeatedFiles(ctx, f, theirs)
+		return c.repeatedFiles(ctx, f, theirs)
 	}
 	var found []repeat
 	for _, other := range theirs {
@@ -71,11 +79,16 @@ func (t *Target) repeats(ctx context.Context, f *revisedFile, theirs []revision)
 		if deletes(other) && f.base.Exists() && f.final.Exists() && slices.ContainsFunc(f.work, deletes) {
 			found = append(found, repeat{other, func(e tree.Entry) (bool, error) { return e.Exists(), nil }})
 		}
-		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Path { return e.Path })...)
+		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Path { return cmp.Or(f.runsNames[e.Path], e.Path) })...)
 		found = append(found, repeatedValue(f, other, func(e tree.Entry) object.Mode { return e.Mode })...)
 	}
-	edits, err := t.repeatedContent(ctx, f, slices.DeleteFunc(theirs, func(r revision) bool { return !editsContent(r) }))
-	return append(found, edits...), err
+	theirs = slices.DeleteFunc(theirs, func(r revision) bool { return !editsContent(r) })
+	edits, err := c.repeatedContent(ctx, f, theirs)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := c.repeatedWhole(ctx, f, theirs)
+	return slices.Concat(found, edits, whole), err
 }
 
 func editsContent(r revision) bool { return r.new.Exists() && r.new.ID != r.old.ID }
@@ -166,6 +179,9 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		undone = append(undone, lines.Within(after, soFar)...)
 		marks := lines.MarksOf(undone)
 		for _, i := range alike {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
 			// The line in common may be one that the run has kept after all.
 			if !slices.ContainsFunc(changedIn[i], func(mark lines.Mark) bool { return marks[mark] }) {
 				continue

@@ -50,6 +50,8 @@ type revisedFile struct {
 	work []revision
 	// names holds the paths under which the target may have the file.
 	names []object.Path
+	// runsNames leads from those in a directory that the target has renamed to the paths that the run gave the file.
+	runsNames map[object.Path]object.Path
 }
 
 func (c *comparison) revisedFiles(ctx context.Context) ([]*revisedFile, error) {
@@ -131,8 +133,36 @@ func (t *Target) namesAtTip(ctx context.Context, holder tree.Tree, path object.P
 	return []object.Path{like.Path, moved}, err
 }
 
+// followDirectories serves a file that the run has renamed. A pick puts it in the directory that the target has by then.
+func (c *comparison) followDirectories(ctx context.Context, f *revisedFile) error {
+	paths := []object.Path{f.final.Path}
+	for _, work := range f.work {
+		paths = append(paths, work.new.Path)
+	}
+	if paths = list.Distinct(paths); len(paths) < 2 {
+		return nil
+	}
+	f.runsNames = map[object.Path]object.Path{}
+	for _, commit := range []*graph.Node{c.commit, c.tip} {
+		for _, path := range paths {
+			moved, err := c.trees.FollowDirectory(ctx, tree.Pair{From: c.run.net.From, To: tree.Of(commit)}, path)
+			if err != nil {
+				return err
+			}
+			// The run itself may have renamed the directory.
+			if moved != "" && !slices.Contains(paths, moved) {
+				f.names, f.runsNames[moved] = append(f.names, moved), path
+			}
+		}
+	}
+	return nil
+}
+
 // hasWorkWithoutUndo reports whether the target has some of the file's undone work, and not the undo.
 func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bool, error) {
+	if err := c.followDirectories(ctx, f); err != nil {
+		return false, err
+	}
 	names, err := c.Names(ctx, f.names...)
 	if err != nil {
 		return false, err
@@ -152,7 +182,7 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
 		return false, err
 	}
-	theirs, err := c.possiblePicks(ctx, changes, names)
+	theirs, err := c.possiblePicks(ctx, f, changes, names)
 	if err != nil || len(theirs) == 0 && f.landed == f.final {
 		return false, err
 	}
@@ -173,14 +203,14 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 
 // possiblePicks returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
 // A commit after it that also does something that the branch never did is the target's own.
-func (c *comparison) possiblePicks(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
+func (c *comparison) possiblePicks(ctx context.Context, f *revisedFile, changes []Change, names []object.Path) ([]revision, error) {
 	var later []*graph.Node
 	for _, change := range changes {
 		if c.after.Has(change.Commit) && change.Commit != c.commit {
 			later = append(later, change.Commit)
 		}
 	}
-	picks, err := c.picks(ctx, later, names)
+	picks, err := c.picks(ctx, later, names, f.work)
 	if err != nil {
 		return nil, err
 	}

@@ -63,15 +63,20 @@ type MarkedEdits struct {
 	Changed, Undoing []Mark
 	// Vicinity holds the lines that they change, and those near them.
 	Vicinity Set
+	// Moved holds the chunks of the lines that they both remove and add, which no [Delta] shows.
+	Moved Profile
 }
 
 // Superseded marks the edits from old to new, except for those that final plainly still has: with the same lines
-// around them, which new has nowhere else and old has nowhere.
+// around them, at a place that looks like no other. The edit may have moved from one of two such places to the other.
 func Superseded(old, new, final Text) MarkedEdits {
 	var changed, undoing []change
-	edited := slices.DeleteFunc(hunks(old, new), func(h hunk) bool {
-		s := surround(new, h.from, h.to)
-		return s.countIn(final) > 0 && s.countIn(new) == 1 && s.countIn(old) == 0
+	edited := hunks(old, new)
+	moved := movedBy(edited, old, new)
+	edited = slices.DeleteFunc(edited, func(h hunk) bool {
+		before, after := surround(old, h.start, h.end), surround(new, h.from, h.to)
+		return after.countIn(final) > 0 && after.countIn(new) == 1 && after.countIn(old) == 0 &&
+			before.countIn(old) == 1 && before.countIn(final) == 0
 	})
 	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
@@ -80,7 +85,15 @@ func Superseded(old, new, final Text) MarkedEdits {
 			changed = append(changed, changes(removed, added, true)...)
 		}
 	}
-	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited)}
+	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited), moved}
+}
+
+func movedBy(edited []hunk, old, new Text) Profile {
+	var removed, added []string
+	for _, h := range edited {
+		removed, added = append(removed, old[h.start:h.end]...), append(added, new[h.from:h.to]...)
+	}
+	return ProfileOf(AppendChunks(nil, []byte(strings.Join(common(removed, added), ""))))
 }
 
 // MarksOf marks the lines by which [Distinctive] knows some edits again.

@@ -3,27 +3,35 @@ package lines
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Repeat is what two edits against the same reference both do.
 type Repeat struct {
 	place Edit
 	// deleted holds the lines that both delete, if that is all they share.
-	deleted []string
+	deleted bag
 	// written holds the lines that both write, if the place is inferred. It may be wide, so that other edits meet it too.
-	written []string
+	written bag
 	// Doubtful says that one of the edits may just as well have rewritten those lines.
 	Doubtful bool
 }
 
 // Repeats returns what the others make again of some edits.
 func Repeats(edits, others []Edit) (repeats []Repeat) {
+	ours, theirs := make([]*sorted, len(edits)), make([]*sorted, len(others))
 	for i := range others {
 		for j := range edits {
 			if !edits[j].mayMeet(&others[i]) {
 				continue
 			}
-			if r, repeated := edits[j].repeatedBy(others[i]); repeated {
+			if ours[j] == nil {
+				ours[j] = edits[j].sorted()
+			}
+			if theirs[i] == nil {
+				theirs[i] = others[i].sorted()
+			}
+			if r, repeated := ours[j].repeatedBy(theirs[i]); repeated {
 				repeats = append(repeats, r)
 			}
 		}
@@ -31,26 +39,42 @@ func Repeats(edits, others []Edit) (repeats []Repeat) {
 	return repeats
 }
 
+// sorted is an edit that is ready to be compared with many. One that changes every line end meets all others in its file.
+type sorted struct {
+	Edit
+	// words holds those of the lines put in that have any.
+	in, out, words bag
+	newWords       Set
+	deletes        func() bool
+	// unrewritten returns all the lines taken out that are no origin of a new one.
+	unrewritten func() bag
+}
+
+func (e Edit) sorted() *sorted {
+	in := bagOf(e.added)
+	return &sorted{e, in, bagOf(e.removedLines()), worded(in), e.newWords(), sync.OnceValue(e.deletes), sync.OnceValue(e.unrewritten)}
+}
+
 // repeatedBy reports whether another edit in its place makes some of this one. Writing other words there is no
 // repeat, although it removes the same lines and may add the same brackets and blank lines.
 //
 // A diff shows a deletion or an insertion and a rewrite of the lines beside it as one edit, so either may be a part.
-func (e Edit) repeatedBy(other Edit) (Repeat, bool) {
-	r := Repeat{place: e}
-	ours, theirs := worded(e.added), worded(other.added)
-	if written := common(ours, theirs); len(written) > 0 {
+func (e *sorted) repeatedBy(other *sorted) (Repeat, bool) {
+	r := Repeat{place: e.Edit}
+	ours, theirs := e.words, other.words
+	if written := ours.common(theirs); len(written) > 0 {
 		if e.inferred {
 			r.written = written
 		}
 		return r, true
 	}
-	if len(e.newWords().Shared(other.newWords())) > 0 {
+	if len(e.newWords.Shared(other.newWords)) > 0 {
 		return r, true
 	}
-	if len(common(e.added, other.added)) > 0 && (len(ours)+len(theirs) == 0 || e.insertsBeside(other) || other.insertsBeside(e)) {
+	if len(e.in.common(other.in)) > 0 && (len(ours)+len(theirs) == 0 || e.insertsBeside(other) || other.insertsBeside(e)) {
 		return r, true
 	}
-	r.deleted = common(e.removedLines(), other.removedLines())
+	r.deleted = e.out.common(other.out)
 	if len(ours) > 0 && len(theirs) > 0 {
 		r.deleted = worded(r.deleted)
 	}
@@ -96,8 +120,8 @@ func (r Repeat) mayBeIn(e Edit) bool {
 }
 
 // insertsBeside reports whether the edit only inserts lines without words, and the other is a rewrite with room for them.
-func (e Edit) insertsBeside(other Edit) bool {
-	return len(e.removed)+len(worded(e.added)) == 0 && len(other.removed) > 0 && len(other.added) > len(other.removed)
+func (e *sorted) insertsBeside(other *sorted) bool {
+	return len(e.removed)+len(e.words) == 0 && len(other.removed) > 0 && len(other.added) > len(other.removed)
 }
 
 // sides returns all the lines that the edit takes out and puts in, whether or not the reference has them.
@@ -117,18 +141,33 @@ func (e Edit) deletes() bool {
 }
 
 // mayDelete reports whether the edit may have deleted one of the lines, and written what it adds in place of its others.
-func (e Edit) mayDelete(lines []string) bool {
-	old, new := e.sides()
-	return len(old) > len(lines) && len(subtract(lines, origins(old, new))) > 0
+func (e *sorted) mayDelete(lines bag) bool {
+	return len(e.removed)+len(e.alsoOut) > len(lines) && len(lines.common(e.unrewritten())) > 0
 }
 
-// origins returns the origin of each new line that has one. Where that is too dear to find out, none has.
-func origins(old, new []string) []string {
+func (e Edit) unrewritten() bag {
+	old, new := e.sides()
+	return bagOf(subtract(old, origins(old, new)))
+}
+
+// origins returns the origin of each new line that has one. Where that is too dear to find out, only those have one
+// that differ from it in white space alone.
+func origins(old, new []string) (found []string) {
+	alike := map[string][]string{}
+	for _, line := range old {
+		alike[strings.TrimSpace(line)] = append(alike[strings.TrimSpace(line)], line)
+	}
+	new = slices.DeleteFunc(slices.Clone(new), func(line string) bool {
+		same := alike[strings.TrimSpace(line)]
+		if len(same) > 0 {
+			found, alike[strings.TrimSpace(line)] = append(found, same[0]), same[1:]
+		}
+		return len(same) > 0
+	})
 	const mostComparisons = 1 << 20
 	if len(old)*len(new) > mostComparisons {
-		return nil
+		return found
 	}
-	var found []string
 	for _, line := range new {
 		if from := origin(line, old); from != "" {
 			found = append(found, from)

@@ -1,6 +1,8 @@
 package lines
 
 import (
+	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 )
@@ -10,12 +12,14 @@ type scope struct {
 	Landmarks
 	version       Text
 	written, near Set
+	// gained holds the written lines of which the version has more than it had before.
+	gained Set
 	// copies counts how often the version has each landmark, by its position in the reference.
 	copies []int
 }
 
 func (l Landmarks) scopeOf(version Text, written, near Set) scope {
-	s := scope{l, version, written, near.where(l.has), make([]int, len(l.reference))}
+	s := scope{Landmarks: l, version: version, written: written, near: near.where(l.has), copies: make([]int, len(l.reference))}
 	for _, line := range version {
 		if mark := bare(line); l.has(mark) {
 			s.copies[l.positions[mark]]++
@@ -33,6 +37,7 @@ func (s scope) beyond(others []Text) Traces {
 	traces, counts := Traces{}, map[trace]int{}
 	s.eachTrace(s.version, func(t trace, seen sighting) {
 		seen.once, seen.adjoins = s.copies[s.positions[t.landmark]] == 1, seen.adjoins || traces[t].adjoins
+		seen.way = cmp.Or(traces[t].way, seen.way)
 		traces[t] = seen
 		counts[t]++
 	})
@@ -63,21 +68,25 @@ func (s scope) eachTrace(text Text, visit func(trace, sighting)) {
 			if gone, found := s.deletedFrom(was, is); found {
 				visit(trace{gone, landmark, d, true}, sighting{indented: indented})
 			}
-			s.eachWritten(was, is, func(written Mark, adjoins bool) {
-				visit(trace{written, landmark, d, false}, sighting{indented: indented, adjoins: adjoins})
+			s.eachWritten(was, is, func(written Mark, seen sighting) {
+				seen.indented = indented
+				visit(trace{written, landmark, d, false}, seen)
 			})
 		}
 	}
 }
 
 // eachWritten takes the lines on one side of a landmark, in the reference and in a text. It goes up to the next landmark.
-func (s scope) eachWritten(was, is []string, visit func(line Mark, adjoins bool)) {
-	adjoins := true
+func (s scope) eachWritten(was, is []string, visit func(line Mark, seen sighting)) {
+	adjoins, way := true, Mark(0)
 	for _, line := range is {
 		mark := bare(line)
 		adjoins = adjoins && (len(was) == 0 || mark != bare(was[0]))
-		if s.written.has(mark) {
-			visit(mark, adjoins)
+		way = Mark(maphash.Comparable(markSeed, [...]Mark{way, mark}))
+		if s.gained.has(mark) {
+			visit(mark, sighting{adjoins: adjoins, way: way})
+		} else if s.written.has(mark) {
+			visit(mark, sighting{adjoins: adjoins})
 		}
 		if s.survives(mark) {
 			return

@@ -39,7 +39,12 @@ func (s Set) where(keeps func(Mark) bool) (kept Set) {
 }
 
 // Shared returns the lines that the other set has too.
-func (s Set) Shared(other Set) Set { return s.where(other.has) }
+func (s Set) Shared(other Set) Set {
+	if len(other) < len(s) {
+		return other.where(s.has)
+	}
+	return s.where(other.has)
+}
 
 // OnlyIn returns the lines that one version has, and the other lacks, in the part where they differ.
 func OnlyIn(one, other Text) Set {

@@ -23,11 +23,13 @@ type sighting struct {
 	once, indented bool
 	// adjoins says that the line comes before the one that adjoins the landmark in the reference.
 	adjoins bool
+	// way stands for the lines that lead from the landmark to the line. It is zero for a line that may only have moved there.
+	way Mark
 }
 
 // confirms reports whether the sighting shows the same edit as another: at the very same place, or among indented lines.
 func (s sighting) confirms(other sighting) bool {
-	return s.once && (s.adjoins && other.adjoins || s.indented)
+	return s.once && (s.adjoins && other.adjoins || s.way != 0 && s.way == other.way || s.indented)
 }
 
 // Traces holds those of some edits.
@@ -36,11 +38,14 @@ type Traces map[trace]sighting
 // Traces returns those of the edits from old to new, unless one of some other versions has them too.
 func (l Landmarks) Traces(old, new Text, others ...Text) Traces {
 	edited := hunks(old, new)
-	var written []Mark
+	var written, removed []Mark
 	for _, h := range edited {
-		written = appendBare(written, worded(new[h.from:h.to]))
+		written, removed = appendBare(written, worded(new[h.from:h.to])), appendBare(removed, old[h.start:h.end])
 	}
-	return l.scopeOf(new, setOf(written), vicinity(old, new, edited)).beyond(append([]Text{old}, others...))
+	gained := setOf(subtract(written, removed))
+	s := l.scopeOf(new, setOf(written), vicinity(old, new, edited))
+	s.gained = gained
+	return s.beyond(append([]Text{old}, others...))
 }
 
 // Meet reports whether two versions of one file have an edit in common.
