@@ -1,6 +1,7 @@
 package hooks_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -133,6 +134,32 @@ func TestAnAliasOfTheDefaultBranch(t *testing.T) {
 	s.remote.Git("symbolic-ref", "refs/heads/alias", "refs/heads/t")
 	s.Refuses(s.remote, "git push -f origin main~1:refs/heads/master").Has("refs/heads/main")
 	s.Refuses(s.remote, "git push origin :t")
+}
+
+func TestAProtectedAliasProtectsWhatItLeadsTo(t *testing.T) {
+	for name, refs := range map[string]int{"few refs": 1, "many refs": 1100} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, "")
+			s.remote.Sh(fmt.Sprintf("seq -f 'create refs/heads/b%%g main' %d | git update-ref --stdin; git symbolic-ref refs/heads/current refs/heads/t", refs))
+			s.Sh("on t; amend t.txt better")
+			s.Write(".guard.toml", `protected = ["refs/heads/current"]`)
+			s.Refuses(s.remote, "git push -f origin t:current").Has("archive")
+			s.Allows(s.remote, "git push -f origin t")
+		})
+	}
+}
+
+func TestHintsSuitTheClonesSettings(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh("git tag -am private draft origin/t; git config push.followTags true")
+	s.Refuses(s.remote, "git push --no-follow-tags origin :t").FollowHint()
+	if s.remote.Tip("refs/tags/draft") != "" {
+		t.Error("the hint has pushed a tag")
+	}
+	s.remote.Git("update-ref", "-d", "refs/archive/t")
+	backup := s.world.Publish(s.remote, "backup.git")
+	s.Git("remote", "set-url", "--add", "origin", backup.Dir)
+	s.Refuses(s.remote, "git push --no-follow-tags origin :t").Has("guard drop --remote " + backup.Dir + " t")
 }
 
 func TestEachPushURLIsJudgedByItsOwnRefs(t *testing.T) {

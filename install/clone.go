@@ -164,9 +164,8 @@ func (c Clone) isServer(ctx context.Context) (bool, error) {
 
 // expectsPushes reports whether a repository has a setting or a hook that matters only to those who push to it.
 func expectsPushes(repo *git.Repo) bool {
-	return slices.ContainsFunc(repo.Config.In(git.LocalScope), func(s git.Setting) bool {
-		return strings.HasPrefix(s.Key, "receive.") || s.Key == "http.receivepack" || s.Key == "core.sharedrepository"
-	}) || slices.ContainsFunc([]string{"pre-receive", "update", "post-receive", "post-update"}, func(event string) bool {
+	events := []string{"pre-receive", "update", "post-receive", "post-update"}
+	return repo.Config.ExpectsPushes() || slices.ContainsFunc(events, func(event string) bool {
 		f, _ := fsplan.Read(filepath.Join(repo.CommonDir, "hooks", event)) // Whoever installs reports a hook that cannot be read.
 		return f.Exists && !hookdir.IsShim(f)
 	})

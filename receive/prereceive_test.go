@@ -32,6 +32,23 @@ func TestOrdinaryPushesAreSilent(t *testing.T) {
 	s.server.Logged("refs/heads/t")
 }
 
+func TestAProtectedAliasProtectsWhatItLeadsTo(t *testing.T) {
+	s := newScene(t, "git branch copy t")
+	s.server.Git("symbolic-ref", "refs/heads/current", "refs/heads/t")
+	s.server.Write("guard.toml", `protected = ["refs/heads/current"]`)
+	s.Sh("on t; amend t.txt better")
+	s.Refuses(s.server, "git push -f -o guard.lease=refs/heads/current:"+string(s.server.Tip("t"))+" origin t:current")
+	s.Refuses(s.server, "git push origin :current").FollowHint()
+	s.Allows(s.server, "git push origin :current")
+}
+
+func TestARefAndItsAliasAreLoggedOnce(t *testing.T) {
+	s := newScene(t, "git branch merged")
+	s.server.Git("symbolic-ref", "refs/heads/alias", "refs/heads/merged")
+	s.Attempt("git push origin :merged :alias")
+	s.server.Logged("refs/heads/merged", proof.Ancestor)
+}
+
 func TestANamedLease(t *testing.T) {
 	s := newScene(t, "")
 	old := s.server.Tip("t")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/gate"
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/keep"
@@ -35,7 +36,7 @@ func archiveCommand(ctx context.Context, g gate.Gate, side proof.Side, refused [
 		archives = append(archives, proof.Ref{Name: names.Claim(proof.Archive, wanted), ID: u.Old})
 		substitutes = append(substitutes, proof.Ref{Name: names.Claim(kind, "archive/"+wanted), ID: u.Old})
 	}
-	if side.Place != proof.Remote && side.Place != proof.Server {
+	if side.Place != proof.Remote && g.Surface != audit.PreReceive {
 		return all(createCommands(archives))
 	}
 	line := all(slices.Concat(a.fetchCommands(ctx, side.Place, refused), a.pushCommands(archives)))
@@ -82,7 +83,11 @@ func (a archiver) pushCommands(refs []proof.Ref) []string {
 	for i, ref := range refs {
 		refspecs[i] = fmt.Sprintf("%s:%s", ref.ID, ref.Name)
 	}
-	pushes := commands([]string{"push", a.pushTarget()}, refspecs)
+	start := []string{"push", a.pushTarget()}
+	if a.Remote.Name != "" && a.Repo.Config.Bool("push.followtags") {
+		start = append(start, "--no-follow-tags")
+	}
+	pushes := commands(start, refspecs)
 	if a.Mirror {
 		// The next mirror push would delete an archive that the clone lacks.
 		return append(pushes, createCommands(refs)...)

@@ -147,7 +147,7 @@ func (c cures) mayDrop() bool {
 func (c cures) drop() string {
 	words := []string{"guard", "drop"}
 	if c.side.Place == proof.Remote {
-		words = append(words, "--remote", text.Quote(c.Remote.String()))
+		words = append(words, "--remote", text.Quote(c.oneDestination()))
 	}
 	if len(c.refused) > shownRefs {
 		words = append(words, "PATTERN")
@@ -167,6 +167,15 @@ func (c cures) drop() string {
 	default:
 		return strings.Join(words, " ") + " asks the remotes, and archives what it cannot prove"
 	}
+}
+
+// oneDestination names the remote as a command takes it: by its URL if the name stands for several.
+func (c cures) oneDestination() string {
+	urls := c.Repo.Config.Values("remote." + c.Remote.Name + ".pushurl")
+	if len(urls) > 1 || len(urls) == 0 && len(c.Repo.Config.Values("remote."+c.Remote.Name+".url")) > 1 {
+		return git.Redact(c.Remote.URL)
+	}
+	return c.Remote.String()
 }
 
 // Shallow returns what to tell a user who misses a proof in a shallow repository, and "" in any other.

@@ -40,6 +40,8 @@ type Gate struct {
 type Request struct {
 	Place   proof.Place
 	Updates []proof.Update
+	// Named holds, on a server, the first of the updates as the push names them: perhaps by a symbolic ref.
+	Named []proof.Update
 	// Precheck is set if the hook has made one.
 	Precheck *Precheck
 	// Leases are those that a push names.
@@ -104,6 +106,7 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 	if g.Unproven == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
+	side = protectingTargets(side, r.Named, r.Updates)
 	side.Leases, side.Owners = r.Leases, r.Owners
 	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side)

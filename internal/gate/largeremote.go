@@ -32,7 +32,7 @@ func (g Gate) DecideByFewRefs(ctx context.Context, side proof.Side, named []proo
 	if err != nil {
 		return Decision{}, false
 	}
-	d := g.judge(ctx, partial(side), updates)
+	d := g.judge(ctx, partial(protectingTargets(side, named, updates)), updates)
 	return d, d.Allowed()
 }
 

@@ -105,6 +105,7 @@ func (g Gate) DecideRemote(ctx context.Context, side proof.Side, named []proof.U
 	if side, err = g.WithSettings(side); err != nil {
 		return unjudged(updates, err), nil
 	}
+	side = protectingTargets(side, named, updates)
 	if d, proven := g.decideRemoteByDefaults(ctx, side, updates); proven {
 		return d, nil
 	}
@@ -177,6 +178,20 @@ func followSymbolic(refs []proof.Ref, updates []proof.Update) []proof.Update {
 		updates[i].Ref = cmp.Or(targets[u.Ref], u.Ref)
 	}
 	return updates
+}
+
+// protectingTargets also protects each ref that an update reaches through a protected symbolic ref.
+func protectingTargets(side proof.Side, named, updates []proof.Update) proof.Side {
+	targets, byName := map[proof.RefName]bool{}, side
+	for i, u := range named {
+		if u.Ref != updates[i].Ref && side.IsProtected(u.Ref) {
+			targets[updates[i].Ref] = true
+		}
+	}
+	if len(targets) > 0 {
+		side.Protected = func(name proof.RefName) bool { return targets[name] || byName.IsProtected(name) }
+	}
+	return side
 }
 
 func symbolicTargets(refs []proof.Ref) map[proof.RefName]proof.RefName {

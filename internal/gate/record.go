@@ -20,7 +20,12 @@ func (g Gate) keepAndRecord(ctx context.Context, d Decision) error {
 	}
 	kept := g.Operation.keptKeys(g.state())
 	defer kept.close()
-	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool { return kept.has(g.key(v.Update)) })
+	seen := map[proof.Update]bool{} // A push may name a ref twice, the second time by a symbolic ref.
+	verdicts = slices.DeleteFunc(verdicts, func(v proof.Verdict) bool {
+		repeated := seen[v.Update]
+		seen[v.Update] = true
+		return repeated || kept.has(g.key(v.Update))
+	})
 	if len(verdicts) == 0 {
 		return nil
 	}

@@ -9,9 +9,10 @@ import (
 	"guard.example/guard/proof"
 )
 
-// OwnPlace returns the place whose rules a command applies to the repository's own refs.
+// OwnPlace returns the place whose rules a command applies to the repository's own refs. A bare repository with
+// linked work trees is a developer's clone, unless it is a server's that deploys into them.
 func (g Gate) OwnPlace() proof.Place {
-	if g.Repo.WorkTree == "" && g.Repo.Bare() {
+	if r := g.Repo; r.WorkTree == "" && r.Bare() && (!r.HasWorkTrees() || r.Config.ExpectsPushes()) {
 		return proof.Server
 	}
 	return proof.Clone

@@ -120,8 +120,12 @@ func workTreeAround(gitDir string) string {
 func RepoDir(gitDir string) string { return cmp.Or(workTreeAround(gitDir), gitDir) }
 
 // PossibleWorkTrees returns WorkTree and the one that the git directory belongs to, either of which may be "". They
-// differ under --git-dir, where git takes the working directory for the work tree.
+// differ under --git-dir, where git takes the working directory for the work tree. In a bare repository itself, any of
+// its linked work trees may be meant.
 func (r *Repo) PossibleWorkTrees() []string {
+	if r.WorkTree == "" && r.Bare() {
+		return append(Location{CommonDir: r.CommonDir}.LinkedTrees(), workTreeAround(r.GitDir))
+	}
 	if r.GitDir != r.CommonDir {
 		return []string{r.WorkTree, linkedTreeOf(r.GitDir)}
 	}
