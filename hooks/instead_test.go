@@ -45,6 +45,16 @@ func TestABareCacheOnlyKeeps(t *testing.T) {
 	cache.Allows(cache, "git fetch -q --prune origin '+refs/heads/v*:refs/heads/v*'").Has("refs/archive/v")
 }
 
+func TestAnAbortedAmTakesItsUnbornBranchAlong(t *testing.T) {
+	r := newClone(t)
+	r.Sh(`topic patches; add new new; edit 5 a; git format-patch -q -2 -o ../patches; git switch -q --orphan fresh
+		git branch -f patches main; ! git am ../patches/* >/dev/null 2>&1`)
+	tip := r.Tip("fresh")
+	r.Allows(r, "git am --abort").Has("no other copy of refs/heads/fresh")
+	r.Sh(`test -z "$(git status --porcelain)"; test ! -e .git/rebase-apply`)
+	r.Restores(tip)
+}
+
 func TestFiltersAndImportsOnlyKeep(t *testing.T) {
 	for name, c := range map[string]struct {
 		script     string

@@ -87,6 +87,8 @@ func (c Call) fallback(repo *git.Repo, caller git.Caller) gate.Fallback {
 			return gate.Archive
 		}
 		return gate.Keep
+	case "am": // Its --abort resets the files, and then deletes a branch that was unborn.
+		return gate.Keep
 	case "fast-import", "update-ref":
 		for outer := range c.Git.Callers(c.Parent) {
 			switch outer.Command {
