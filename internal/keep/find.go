@@ -22,6 +22,12 @@ type match struct {
 	related []Source
 }
 
+// mayMissAnArchive reports whether the choice is the first of several archives. Only the log says whether fix-2 was made
+// for fix, or for a branch of that very name.
+func (m match) mayMissAnArchive() bool {
+	return m.choices[0].Archive != "" && slices.ContainsFunc(m.related, func(s Source) bool { return numberedAfter(s.Archive, m.choices[0].Ref) })
+}
+
 // find looks a ref or an id up.
 func find(ctx context.Context, repo *git.Repo, refOrID string) (match, error) {
 	f, log := filterFor(refOrID), &namelessLog{dir: state.In(repo.CommonDir)}
@@ -54,10 +60,10 @@ func findAmong(ctx context.Context, repo *git.Repo, log *namelessLog, f filter) 
 			records = named
 		}
 	}
-	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 {
+	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 && !m.mayMissAnArchive() {
 		return m, err
 	}
-	// The wrapper may have expired, and git not have discarded the tip yet.
+	// The wrapper may have expired, and git not have discarded the tip yet. Or a numbered archive holds it.
 	records, err = recordsNaming(log.dir, f)
 	logErr = cmp.Or(logErr, err)
 	if m, err := search(sources(wrappers, records), archives, f.typed); err != nil || len(m.choices) > 0 {

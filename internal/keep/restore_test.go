@@ -172,6 +172,15 @@ func TestAnExpiredBranchIsNotTakenForTheStartOfAnID(t *testing.T) {
 	}
 }
 
+func TestTheNewestArchiveOfANameIsRestored(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev").Guarded()
+	r.Sh(`for name in fix fix fix-3; do
+			topic $name; add work $name$(git for-each-ref | wc -l); on main; guard drop --confirm-destructive $name
+		done; git reflog expire --expire=now GUARD_KEPT_HEAD; git gc -q --prune=now`)
+	restores(r, "refs/heads/fix", r.Tip("refs/archive/fix-2"), "fix")
+}
+
 func TestAnExpiredTipIsNotReplacedByOneThatExpiredBeforeIt(t *testing.T) {
 	t.Parallel()
 	r := testrepos.New(t).Init("dev")
