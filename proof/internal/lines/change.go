@@ -76,7 +76,7 @@ func Superseded(old, new, final Text) MarkedEdits {
 	edited = slices.DeleteFunc(edited, func(h hunk) bool {
 		before, after := surround(old, h.start, h.end), surround(new, h.from, h.to)
 		return after.countIn(final) > 0 && after.countIn(new) == 1 && after.countIn(old) == 0 &&
-			before.countIn(old) == 1 && before.countIn(final) == 0
+			(after.atStart || after.atEnd || before.countIn(old) == 1 && before.countIn(final) == 0)
 	})
 	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
