@@ -67,17 +67,12 @@ type MarkedEdits struct {
 	Moved Profile
 }
 
-// Superseded marks the edits from old to new, except for those that final plainly still has: with the same lines
-// around them, at a place that looks like no other. The edit may have moved from one of two such places to the other.
+// Superseded marks the edits from old to new, except for those that final plainly still has.
 func Superseded(old, new, final Text) MarkedEdits {
 	var changed, undoing []change
 	edited := hunks(old, new)
 	moved := movedBy(edited, old, new)
-	edited = slices.DeleteFunc(edited, func(h hunk) bool {
-		before, after := surround(old, h.start, h.end), surround(new, h.from, h.to)
-		return after.countIn(final) > 0 && after.countIn(new) == 1 && after.countIn(old) == 0 &&
-			(after.atStart || after.atEnd || before.countIn(old) == 1 && before.countIn(final) == 0)
-	})
+	edited = slices.DeleteFunc(edited, func(h hunk) bool { return h.isKept(old, new, final) })
 	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		changed, undoing = append(changed, changes(removed, added, false)...), append(undoing, changes(worded(added), nil, false)...)
@@ -86,6 +81,21 @@ func Superseded(old, new, final Text) MarkedEdits {
 		}
 	}
 	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited), moved}
+}
+
+// isKept reports whether final has an edit with the same lines around it, at a place that looks like no other.
+// Otherwise the edit may have moved from one such place to the next.
+func (h hunk) isKept(old, new, final Text) bool {
+	for around := 2; around <= reach; around *= 2 {
+		before, after := surround(old, h.start, h.end, around), surround(new, h.from, h.to, around)
+		if after.countIn(final) == 0 {
+			break
+		}
+		if after.countIn(new) == 1 && after.countIn(old) == 0 && before.countIn(old) == 1 && (before.isAtAnEnd() || before.countIn(final) == 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func movedBy(edited []hunk, old, new Text) Profile {
@@ -117,8 +127,9 @@ type surroundings struct {
 	atStart, atEnd bool
 }
 
-func surround(text Text, from, to int) surroundings {
-	const around = 2
+func (s surroundings) isAtAnEnd() bool { return s.atStart || s.atEnd }
+
+func surround(text Text, from, to, around int) surroundings {
 	return surroundings{text[max(0, from-around):min(len(text), to+around)], from < around, to+around > len(text)}
 }
 
