@@ -24,6 +24,19 @@ func TestABareCloneIsJudgedAlikeInEachOfItsDirectories(t *testing.T) {
 	}
 }
 
+func TestAServerThatDeploysIntoAWorkTreeStaysAServer(t *testing.T) {
+	t.Parallel()
+	w := testrepos.New(t)
+	src := w.Init("src")
+	server := w.Publish(src, "server.git")
+	server.Sh("git branch live; git worktree add -q --detach ../deployed")
+	server.Write("hooks/post-receive", "#!/bin/sh\n")
+	server.Write("guard.toml", `protected = ["refs/heads/live"]`)
+	server.Sh("guard prune --confirm-destructive; git rev-parse --verify live")
+	src.Agent().Runs("git push ../server.git main")
+	server.Sh("test ! -e logs/GUARD_KEPT_HEAD; ! git rev-parse -q --verify GUARD_KEPT_HEAD")
+}
+
 func TestACommandInABareRepositoryOffersNoPush(t *testing.T) {
 	t.Parallel()
 	w := testrepos.New(t)

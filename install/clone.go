@@ -162,11 +162,8 @@ func (c Clone) isServer(ctx context.Context) (bool, error) {
 	return expectsPushes(repo) || len(trees) == 1 && len(repo.Config.In(git.LocalScope).Remotes()) == 0, nil
 }
 
-// expectsPushes reports whether a repository has a setting or a hook that matters only to those who push to it.
+// expectsPushes is [git.Repo.ExpectsPushes], and also counts a pre-receive that is not guard's.
 func expectsPushes(repo *git.Repo) bool {
-	events := []string{"pre-receive", "update", "post-receive", "post-update"}
-	return repo.Config.ExpectsPushes() || slices.ContainsFunc(events, func(event string) bool {
-		f, _ := fsplan.Read(filepath.Join(repo.CommonDir, "hooks", event)) // Whoever installs reports a hook that cannot be read.
-		return f.Exists && !hookdir.IsShim(f)
-	})
+	f, _ := fsplan.Read(filepath.Join(repo.CommonDir, "hooks", "pre-receive")) // Whoever installs reports a hook that cannot be read.
+	return repo.ExpectsPushes() || f.Exists && !hookdir.IsShim(f)
 }

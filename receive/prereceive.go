@@ -77,7 +77,7 @@ func preReceive(ctx context.Context, call hook.Call) error {
 		return g.Refuse(ctx, updates, err)
 	}
 	d, err := g.Run(ctx, gate.Request{
-		Place: proof.Server, Updates: updates, Named: claimed, Precheck: precheck,
+		Place: proof.Server, Updates: updates, Claimed: claimed, Precheck: precheck,
 		Leases: found, Owners: pushers.Owners(), Forge: identity.OnForge(call.Git.Env).StartedPush(),
 	})
 	if err == nil {

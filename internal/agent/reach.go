@@ -57,7 +57,7 @@ func (h hook) reach(script shell.Script) reach {
 	}
 	slices.SortStableFunc(r.Paths, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, path := range r.Paths {
-		if at, inClone := git.LocateClone(path); inClone {
+		if at, inClone := git.Locate(path); inClone {
 			r.add(at)
 		}
 	}

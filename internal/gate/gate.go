@@ -40,8 +40,8 @@ type Gate struct {
 type Request struct {
 	Place   proof.Place
 	Updates []proof.Update
-	// Named holds, on a server, the first of the updates as the push names them: perhaps by a symbolic ref.
-	Named []proof.Update
+	// Claimed holds, on a server, each of the updates as the push names it, which may be by a symbolic ref.
+	Claimed []proof.Update
 	// Precheck is set if the hook has made one.
 	Precheck *Precheck
 	// Leases are those that a push names.
@@ -106,7 +106,7 @@ func (g Gate) judgeOwn(ctx context.Context, side proof.Side, r Request) Decision
 	if g.Unproven == Archive && slices.ContainsFunc(r.Updates, func(u proof.Update) bool { return u.Ref.Kind() == proof.Archive }) {
 		side = withoutTracking(side)
 	}
-	side = protectingTargets(side, r.Named, r.Updates)
+	side = protectingTargets(side, r.Claimed, r.Updates)
 	side.Leases, side.Owners = r.Leases, r.Owners
 	if side.Place == proof.Clone {
 		side.Pulls, side.FetchedFrom = g.notedPulls(), g.FetchedFrom(ctx, side)

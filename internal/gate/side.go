@@ -12,7 +12,7 @@ import (
 // OwnPlace returns the place whose rules a command applies to the repository's own refs. A bare repository with
 // linked work trees is a developer's clone, unless it is a server's that deploys into them.
 func (g Gate) OwnPlace() proof.Place {
-	if r := g.Repo; r.WorkTree == "" && r.Bare() && (!r.HasWorkTrees() || r.Config.ExpectsPushes()) {
+	if r := g.Repo; r.WorkTree == "" && r.Bare() && (!r.HasWorkTrees() || r.ExpectsPushes()) {
 		return proof.Server
 	}
 	return proof.Clone

@@ -98,13 +98,6 @@ func (c Config) Bool(key string) bool {
 	return !slices.Contains([]string{"", "false", "no", "off"}, value)
 }
 
-// ExpectsPushes reports whether the repository has a setting of its own that matters only to those who push to it.
-func (c Config) ExpectsPushes() bool {
-	return slices.ContainsFunc(c.In(LocalScope), func(s Setting) bool {
-		return strings.HasPrefix(s.Key, "receive.") || s.Key == "http.receivepack" || s.Key == "core.sharedrepository"
-	})
-}
-
 // Hash returns the repository's object format.
 func (c Config) Hash() Hash { return cmp.Or(Hash(c.Value("extensions.objectformat")), SHA1) }
 

@@ -33,7 +33,7 @@ func Locate(path string) (Location, bool) {
 	return Location{}, false
 }
 
-// LocateClone is Locate, except that a path in a bare repository leads to one of that repository's linked work trees.
+// LocateClone is Locate for the directory that a command runs in. In a bare repository, it finds one of the linked work trees.
 func LocateClone(path string) (Location, bool) {
 	at, found := Locate(path)
 	for dir := path; !found && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"guard.example/guard/internal/fspath"
 )
 
 // Repo is a repository that git has found.
@@ -134,6 +137,16 @@ func (r *Repo) PossibleWorkTrees() []string {
 
 // Bare reports whether the repository has no main work tree.
 func (r *Repo) Bare() bool { return r.Config.Bool("core.bare") }
+
+// ExpectsPushes reports whether the repository has a setting or a hook that matters only to those who push to it.
+// pre-receive does not count, since guard gives that to some clones.
+func (r *Repo) ExpectsPushes() bool {
+	return slices.ContainsFunc(r.Config.In(LocalScope), func(s Setting) bool {
+		return strings.HasPrefix(s.Key, "receive.") || s.Key == "http.receivepack" || s.Key == "core.sharedrepository"
+	}) || slices.ContainsFunc([]string{"update", "post-receive", "post-update"}, func(event string) bool {
+		return fspath.Exists(filepath.Join(r.CommonDir, "hooks", event))
+	})
+}
 
 // Reftable reports whether refs are stored in reftable rather than in files.
 func (r *Repo) Reftable() bool {

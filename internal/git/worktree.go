@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard.example/guard/internal/fspath"
 )
 
 // WorkTree is the top of a work tree, and the git directory that is its own. Both are absolute.
@@ -19,7 +21,7 @@ func (t WorkTree) has(path string) bool {
 }
 
 // Merging reports whether a merge is yet to be committed there.
-func (t WorkTree) Merging() bool { return WorkTree{Path: t.GitDir}.has("MERGE_HEAD") }
+func (t WorkTree) Merging() bool { return fspath.Exists(filepath.Join(t.GitDir, "MERGE_HEAD")) }
 
 // InWorkTree returns a Git that runs in that work tree, and never takes a repository around it for its own.
 func (g Git) InWorkTree(tree WorkTree) Git {

@@ -9,7 +9,9 @@ func (s Script) Moved() map[string][]string {
 		if g, _ := c.Git(); g.Command == "mv" {
 			c = Call{Dir: g.Dir, Program: g.Command, Args: g.Args}
 		}
-		if c.Program != "mv" {
+		// With these flags it may leave a source where it is.
+		if options, _ := ParseOptions(c.Args, "--no-clobber --update --interactive"); c.Program != "mv" ||
+			options.Has("-n", "-u", "-i", "-k", "--no-clobber", "--update", "--interactive") {
 			continue
 		}
 		sources, into := c.copyOperands()

@@ -4,8 +4,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -23,9 +21,8 @@ func (r *reader) expansion(s *scope, word *syntax.Word) *expand.Config {
 		_, isCommand := node.(*syntax.Stmt)
 		return !isCommand
 	})
-	ignored := s.variables["GLOBIGNORE"].Str
 	return &expand.Config{
-		Env: env, DotGlob: s.dotGlob || ignored != "", ExtGlob: true,
+		Env: env, DotGlob: s.dotGlob, ExtGlob: true,
 		CmdSubst: func(w io.Writer, c *syntax.CmdSubst) error {
 			_, err := io.WriteString(w, r.list(s.subshell(), c.Stmts).out.text())
 			return err
@@ -38,18 +35,9 @@ func (r *reader) expansion(s *scope, word *syntax.Word) *expand.Config {
 			if r.spent() {
 				return nil, os.ErrDeadlineExceeded
 			}
-			entries, err := readDir(dir)
-			return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return dir == s.dir && matchesAny(ignored, entry.Name()) }), err
+			return readDir(dir)
 		},
 	}
-}
-
-// matchesAny takes patterns that are parted by colons.
-func matchesAny(patterns, name string) bool {
-	return slices.ContainsFunc(strings.Split(patterns, ":"), func(pattern string) bool {
-		matches, _ := path.Match(pattern, name) // A malformed one matches nothing.
-		return matches
-	})
 }
 
 // fields expands words as the arguments of a command.

@@ -1,11 +1,14 @@
 package snapshot
 
 import (
+	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"guard.example/guard/internal/git"
+	"guard.example/guard/proof"
 )
 
 // maxDestinations is how many directories are searched for a file that may have been moved.
@@ -42,6 +45,48 @@ func (d destinations) candidates(path Path, size int64) []string {
 	return paths
 }
 
+// withoutMoved drops the files that are now at one of the destinations.
+func (c comparison) withoutMoved(tree Tree, to destinations) Tree {
+	tree.Files = slices.DeleteFunc(tree.Files, func(f File) bool {
+		return slices.ContainsFunc(to.candidates(f.Path, f.Size), func(path string) bool { return hasBytes(path, f) })
+	})
+	// Of a file that was too large to read, only the stamp is known.
+	tree.Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool {
+		was, isKnown := c.last.Stamps[Path(tree.Absolute(s.Path))]
+		return isKnown && slices.ContainsFunc(to.candidates(s.Path, was.Stamp.Size), func(path string) bool {
+			now := git.StampOf(path)
+			return now.Size == was.Stamp.Size && now.Modified == was.Stamp.Modified
+		})
+	})
+	return tree
+}
+
+// withoutRenamed drops the files that the command has both moved and edited. Their new names hold a content that the
+// last look found nowhere: an old one means that the edits were thrown away, or that another file has taken the place.
+func (c comparison) withoutRenamed(ctx context.Context, tree Tree) Tree {
+	if len(c.request.Moved) == 0 || c.gone() {
+		return tree
+	}
+	now, contents := versionsOf(c.new.Snapshot.tree(tree.Path)), map[Path][]proof.ID{}
+	var all []proof.ID
+	for _, file := range tree.Files {
+		for _, name := range c.newNames(tree, file.Path) {
+			if blob := cmp.Or(now[name].disk.Blob, c.saved()[string(name)]); blob != "" && git.StampOf(tree.Absolute(name)).Size > 0 {
+				contents[file.Path], all = append(contents[file.Path], blob), append(all, blob)
+			}
+		}
+	}
+	repo, err := c.repo()
+	if err != nil {
+		return tree
+	}
+	committed, err := repo.BlobsReachable(ctx, all, headsOf([]Tree{tree}), 1)
+	uncommitted := blobsOf(c.last.Snapshot.Trees)
+	isNew := func(blob proof.ID) bool { return err == nil && !committed[blob] && !uncommitted[blob] }
+	tree.Files = slices.DeleteFunc(tree.Files, func(f File) bool { return slices.ContainsFunc(contents[f.Path], isNew) })
+	return tree
+}
+
 // newNames returns the paths of the work tree to which the command says that it moves a file, or a directory above it.
 func (c comparison) newNames(tree Tree, path Path) (names []Path) {
 	absolute := tree.Absolute(path)
@@ -53,23 +98,4 @@ func (c comparison) newNames(tree Tree, path Path) (names []Path) {
 		}
 	}
 	return names
-}
-
-// withoutMoved drops the files that are now at one of the destinations, or that have been edited under a new name.
-func (c comparison) withoutMoved(tree Tree, to destinations) Tree {
-	edited := c.edited()
-	holdsNewWork := func(path Path) bool { return edited[path] || c.saved()[string(path)] != "" }
-	tree.Files = slices.DeleteFunc(tree.Files, func(f File) bool {
-		return slices.ContainsFunc(c.newNames(tree, f.Path), holdsNewWork) ||
-			slices.ContainsFunc(to.candidates(f.Path, f.Size), func(path string) bool { return hasBytes(path, f) })
-	})
-	// Of a file that was too large to read, only the stamp is known.
-	tree.Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool {
-		was, isKnown := c.last.Stamps[Path(tree.Absolute(s.Path))]
-		return isKnown && slices.ContainsFunc(to.candidates(s.Path, was.Stamp.Size), func(path string) bool {
-			now := git.StampOf(path)
-			return now.Size == was.Stamp.Size && now.Modified == was.Stamp.Modified
-		})
-	})
-	return tree
 }

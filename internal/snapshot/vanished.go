@@ -58,7 +58,7 @@ func (c comparison) vanishedFiles(ctx context.Context) []Tree {
 		taken := c.takenFrom(c.last.Snapshot.tree(tree.Path))
 		trees[i].Files = slices.DeleteFunc(tree.Files, taken)
 		trees[i].Skipped = slices.DeleteFunc(tree.Skipped, func(s Skipped) bool { return taken(File{Path: s.Path}) })
-		trees[i] = c.withoutMoved(trees[i], named)
+		trees[i] = c.withoutRenamed(ctx, c.withoutMoved(trees[i], named))
 	}
 	heads := headsOf(slices.Concat(c.new.Snapshot.Trees, c.last.Snapshot.Trees))
 	return withoutBlobs(trees, c.inGit(ctx, slices.Collect(maps.Keys(blobsOf(trees))), heads))
