@@ -125,6 +125,7 @@ var histories = []struct {
 		change 's/$/\r/'; undo HEAD; add b b; on main; change 5,7d; squash`, proof.Content},
 	{"squashed after moving its new file, where main renames the directory", `add d/a a; topic; add d/new new; git mv d/new new; save move
 		on main; git mv d e; save move; squash`, proof.Content},
+	{"squashed, and its last commit then reverted", `topic; change '5a a\nb\nc'; change '/^a$/a log'; squash; change /log/d`, proof.Content},
 	{"squashed after a redo, and reverted", `topic; edit 5 a; undo HEAD; undo HEAD; squash; undo HEAD`, proof.Content},
 	{"squashed into one of two identical files, both moved", `mkdir -p e/dev e/prod; cp app.txt e/dev/f; cp app.txt e/prod/f; save twins
 		topic; edit 5 a e/prod/f; on main; git mv e x; save move; edit 5 a x/prod/f`, proof.Content},
@@ -191,6 +192,10 @@ var histories = []struct {
 		on main; git mv d e; save move; pick t~1; squash`, ""},
 	{"a rename that it took back, picked into a renamed directory", `add d/a a; add d/b b; add d/c c; topic; git mv d/a d/z; save move; undo HEAD
 		add b b; on main; git mv d e; save move; git mv e/a e/z; save port; squash`, ""},
+	{"moving lines in two files and then on, with the first move picked after the squash", `seq 40 >n; save n; topic
+		sed -i '5{h;d};15G' app.txt n; save first; git checkout -q main -- .; sed -i '5{h;d};30G' app.txt n; save second; squash; pick t~`, ""},
+	{"moving a line and then on, with the first move picked after the squash and an edit beside it", `topic; change '5{h;d};15G'
+		git checkout -q main -- .; change '5{h;d};30G'; squash; pick t~; change 's/^line 16$/own/'`, ""},
 	{"taken back, and picked with other line ends", `topic; change '5a debug'; undo HEAD; add b b
 		on main; sed -i '5a debug' app.txt; change 's/$/\r/'; squash`, ""},
 	{"taken back, and picked with another indentation", `topic; change '5a debug'; undo HEAD; add b b; on main; change '5s/$/\n  debug/'; squash`, ""},

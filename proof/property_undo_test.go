@@ -130,10 +130,11 @@ func newDisplacedStory(r *rand.Rand) undoStory {
 // too, before the squash or after it. All the functions end alike, and are shorter than some blocks.
 func newRelocatedStory(r *rand.Rand) undoStory {
 	const functions = 8
-	var block string
+	var steps []string
 	for i := range 1 + r.IntN(8) {
-		block += fmt.Sprintf("\tstep%d()\n", i)
+		steps = append(steps, fmt.Sprintf("\tstep%d()\n", i))
 	}
+	block := strings.Join(steps, "")
 	inside := r.IntN(2) == 0
 	with := func(places ...int) (version []string) {
 		for i := range functions {

@@ -20,8 +20,8 @@ type contents struct {
 }
 
 // picks returns those of the commits that do nothing but what the branch did: on its files, or those with the other
-// names given, they add and remove only lines that it added or removed, or that the given work moved.
-func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []object.Path, work []revision) ([]*graph.Node, error) {
+// names given, they add and remove only lines that it added or removed, or that it may have moved.
+func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []object.Path) ([]*graph.Node, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
@@ -40,7 +40,7 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 			continue
 		}
 		near = append(near, commits[i])
-		if _, known := b.chunks.Load(commits[i]); !known {
+		if _, known := b.deltas.Load(commits[i]); !known {
 			unread = append(unread, diff...)
 		}
 	}
@@ -50,7 +50,7 @@ func (b *Branch) picks(ctx context.Context, commits []*graph.Node, names []objec
 	}
 	var picks []*graph.Node
 	for _, commit := range near {
-		if isPick, err := b.madeEveryLine(ctx, commit, work); err != nil {
+		if isPick, err := b.madeEveryLine(ctx, commit); err != nil {
 			return nil, err
 		} else if isPick {
 			picks = append(picks, commit)
@@ -82,7 +82,7 @@ func (b *Branch) readContents(ctx context.Context) error {
 	return nil
 }
 
-func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node, work []revision) (bool, error) {
+func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node) (bool, error) {
 	if b.made.chunks == nil {
 		made := []lines.Chunk{}
 		err := b.trees.EachEdit(ctx, b.made.changes, func(old, new []lines.Chunk) {
@@ -94,20 +94,32 @@ func (b *Branch) madeEveryLine(ctx context.Context, commit *graph.Node, work []r
 		}
 		b.made.chunks = lines.ProfileOf(made)
 	}
-	chunks, err := b.changedChunks(ctx, commit)
-	return err == nil && !slices.ContainsFunc(chunks, func(chunk lines.Chunk) bool {
-		return !b.made.chunks.Has(chunk) && !slices.ContainsFunc(work, func(r revision) bool { return r.superseded.Moved.Has(chunk) })
-	}), err
+	diff, net, err := b.netDelta(ctx, commit)
+	isOther := func(chunk lines.Chunk) bool { return !b.made.chunks.Has(chunk) }
+	if err != nil || slices.ContainsFunc(net.Removed, isOther) {
+		return false, err
+	}
+	// A line that the branch has moved is in no delta of its own. To pick that move again adds a copy of the line.
+	others := slices.DeleteFunc(slices.Clone(net.Added), b.made.chunks.Has)
+	for i := 0; i < len(diff) && len(others) > 0; i++ {
+		old, err := b.trees.Profiles(ctx, []object.File{diff[i].Old})
+		if err != nil {
+			return false, err
+		}
+		others = slices.DeleteFunc(others, old[0].Has)
+	}
+	return len(others) == 0, nil
 }
 
-// changedChunks returns the chunks that a commit adds or removes. A line that it only moves to another file is no change.
-func (t *Target) changedChunks(ctx context.Context, commit *graph.Node) ([]lines.Chunk, error) {
-	return t.chunks.Get(commit, func() ([]lines.Chunk, error) {
-		diff, err := t.trees.Diff(ctx, tree.Own(commit))
-		if err != nil {
-			return nil, err
-		}
+// netDelta returns a commit's diff, and the chunks that it adds or removes. A line that it only moves to another file is no change.
+func (t *Target) netDelta(ctx context.Context, commit *graph.Node) ([]object.Change, lines.Delta, error) {
+	diff, err := t.trees.Diff(ctx, tree.Own(commit))
+	if err != nil {
+		return nil, lines.Delta{}, err
+	}
+	net, err := t.deltas.Get(commit, func() (lines.Delta, error) {
 		net, err := t.trees.NetDelta(ctx, diff)
-		return slices.Concat(net.Removed, net.Added), err
+		return lines.Delta{Removed: slices.Clone(net.Removed), Added: slices.Clone(net.Added)}, err // They are cut from longer lists.
 	})
+	return diff, net, err
 }

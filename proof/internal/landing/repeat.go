@@ -179,9 +179,6 @@ func (t *Target) repeatedContent(ctx context.Context, f *revisedFile, theirs []r
 		undone = append(undone, lines.Within(after, soFar)...)
 		marks := lines.MarksOf(undone)
 		for _, i := range alike {
-			if ctx.Err() != nil {
-				return nil, context.Cause(ctx)
-			}
 			// The line in common may be one that the run has kept after all.
 			if !slices.ContainsFunc(changedIn[i], func(mark lines.Mark) bool { return marks[mark] }) {
 				continue
@@ -292,5 +289,5 @@ func (v versions) repeatedEdits(ctx context.Context, undone []lines.Edit, other 
 			return err == nil && (!e.Exists() || r.GoneFrom(edits)), err
 		}})
 	}
-	return found, nil
+	return found, context.Cause(ctx)
 }

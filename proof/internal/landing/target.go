@@ -36,9 +36,9 @@ type Target struct {
 	passes    int
 	// movedTo holds the paths to which the commits rename each path.
 	movedTo memo.Map[object.Path, []object.Path]
-	// merged holds the results of mergeAll, and chunks those of changedChunks.
+	// merged holds the results of mergeAll, and deltas those of netDelta.
 	merged memo.Map[string, tree.Tree]
-	chunks memo.Map[*graph.Node, []lines.Chunk]
+	deltas memo.Map[*graph.Node, lines.Delta]
 	// changed holds the latest results of changedLines.
 	changed memo.Cache[[2]object.File, changedLines]
 }

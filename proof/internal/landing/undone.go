@@ -50,7 +50,7 @@ type revisedFile struct {
 	work []revision
 	// names holds the paths under which the target may have the file.
 	names []object.Path
-	// runsNames leads from those in a directory that the target has renamed to the paths that the run gave the file.
+	// runsNames maps a path in a directory that the target has renamed to the path that the run gave the file.
 	runsNames map[object.Path]object.Path
 }
 
@@ -182,7 +182,7 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 	if err := c.dropKeptWork(ctx, f); len(f.work) == 0 || err != nil {
 		return false, err
 	}
-	theirs, err := c.possiblePicks(ctx, f, changes, names)
+	theirs, err := c.possiblePicks(ctx, changes, names)
 	if err != nil || len(theirs) == 0 && f.landed == f.final {
 		return false, err
 	}
@@ -203,14 +203,14 @@ func (c *comparison) hasWorkWithoutUndo(ctx context.Context, f *revisedFile) (bo
 
 // possiblePicks returns the revisions that may have brought the run's work in. The landing is known to hold only the replay.
 // A commit after it that also does something that the branch never did is the target's own.
-func (c *comparison) possiblePicks(ctx context.Context, f *revisedFile, changes []Change, names []object.Path) ([]revision, error) {
+func (c *comparison) possiblePicks(ctx context.Context, changes []Change, names []object.Path) ([]revision, error) {
 	var later []*graph.Node
 	for _, change := range changes {
 		if c.after.Has(change.Commit) && change.Commit != c.commit {
 			later = append(later, change.Commit)
 		}
 	}
-	picks, err := c.picks(ctx, later, names, f.work)
+	picks, err := c.picks(ctx, later, names)
 	if err != nil {
 		return nil, err
 	}

@@ -63,16 +63,12 @@ type MarkedEdits struct {
 	Changed, Undoing []Mark
 	// Vicinity holds the lines that they change, and those near them.
 	Vicinity Set
-	// Moved holds the chunks of the lines that they both remove and add, which no [Delta] shows.
-	Moved Profile
 }
 
 // Superseded marks the edits from old to new, except for those that final plainly still has.
 func Superseded(old, new, final Text) MarkedEdits {
 	var changed, undoing []change
-	edited := hunks(old, new)
-	moved := movedBy(edited, old, new)
-	edited = slices.DeleteFunc(edited, func(h hunk) bool { return h.isKept(old, new, final) })
+	edited := slices.DeleteFunc(hunks(old, new), func(h hunk) bool { return h.isKept(old, new, final) })
 	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		changed, undoing = append(changed, changes(removed, added, false)...), append(undoing, changes(worded(added), nil, false)...)
@@ -80,7 +76,7 @@ func Superseded(old, new, final Text) MarkedEdits {
 			changed = append(changed, changes(removed, added, true)...)
 		}
 	}
-	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited), moved}
+	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited)}
 }
 
 // isKept reports whether final has an edit with the same lines around it, at a place that looks like no other.
@@ -91,19 +87,13 @@ func (h hunk) isKept(old, new, final Text) bool {
 		if after.countIn(final) == 0 {
 			break
 		}
-		if after.countIn(new) == 1 && after.countIn(old) == 0 && before.countIn(old) == 1 && (before.isAtAnEnd() || before.countIn(final) == 0) {
+		isUnique := after.countIn(new) == 1 && after.countIn(old) == 0 && before.countIn(old) == 1
+		// final may have a new place like it, unless that is the start or the end of the text.
+		if isUnique && (before.atStart || before.atEnd || before.countIn(final) == 0) {
 			return true
 		}
 	}
 	return false
-}
-
-func movedBy(edited []hunk, old, new Text) Profile {
-	var removed, added []string
-	for _, h := range edited {
-		removed, added = append(removed, old[h.start:h.end]...), append(added, new[h.from:h.to]...)
-	}
-	return ProfileOf(AppendChunks(nil, []byte(strings.Join(common(removed, added), ""))))
 }
 
 // MarksOf marks the lines by which [Distinctive] knows some edits again.
@@ -126,8 +116,6 @@ type surroundings struct {
 	lines          []string
 	atStart, atEnd bool
 }
-
-func (s surroundings) isAtAnEnd() bool { return s.atStart || s.atEnd }
 
 func surround(text Text, from, to, around int) surroundings {
 	return surroundings{text[max(0, from-around):min(len(text), to+around)], from < around, to+around > len(text)}

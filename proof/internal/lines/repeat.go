@@ -19,17 +19,17 @@ type Repeat struct {
 
 // Repeats returns what the others make again of some edits.
 func Repeats(edits, others []Edit) (repeats []Repeat) {
-	ours, theirs := make([]*sorted, len(edits)), make([]*sorted, len(others))
+	ours, theirs := make([]*comparand, len(edits)), make([]*comparand, len(others))
 	for i := range others {
 		for j := range edits {
 			if !edits[j].mayMeet(&others[i]) {
 				continue
 			}
 			if ours[j] == nil {
-				ours[j] = edits[j].sorted()
+				ours[j] = newComparand(edits[j])
 			}
 			if theirs[i] == nil {
-				theirs[i] = others[i].sorted()
+				theirs[i] = newComparand(others[i])
 			}
 			if r, repeated := ours[j].repeatedBy(theirs[i]); repeated {
 				repeats = append(repeats, r)
@@ -39,31 +39,33 @@ func Repeats(edits, others []Edit) (repeats []Repeat) {
 	return repeats
 }
 
-// sorted is an edit that is ready to be compared with many. One that changes every line end meets all others in its file.
-type sorted struct {
-	Edit
+// comparand is an edit that is ready to be compared with many. One that changes every line end meets all others in its file.
+type comparand struct {
+	edit Edit
 	// words holds those of the lines put in that have any.
 	in, out, words bag
 	newWords       Set
 	deletes        func() bool
-	// unrewritten returns all the lines taken out that are no origin of a new one.
-	unrewritten func() bag
+	unrewritten    func() bag
 }
 
-func (e Edit) sorted() *sorted {
+func newComparand(e Edit) *comparand {
 	in := bagOf(e.added)
-	return &sorted{e, in, bagOf(e.removedLines()), worded(in), e.newWords(), sync.OnceValue(e.deletes), sync.OnceValue(e.unrewritten)}
+	return &comparand{
+		edit: e, in: in, out: bagOf(e.removedLines()), words: worded(in), newWords: e.newWords(),
+		deletes: sync.OnceValue(e.deletes), unrewritten: sync.OnceValue(e.unrewritten),
+	}
 }
 
 // repeatedBy reports whether another edit in its place makes some of this one. Writing other words there is no
 // repeat, although it removes the same lines and may add the same brackets and blank lines.
 //
 // A diff shows a deletion or an insertion and a rewrite of the lines beside it as one edit, so either may be a part.
-func (e *sorted) repeatedBy(other *sorted) (Repeat, bool) {
-	r := Repeat{place: e.Edit}
+func (e *comparand) repeatedBy(other *comparand) (Repeat, bool) {
+	r := Repeat{place: e.edit}
 	ours, theirs := e.words, other.words
 	if written := ours.common(theirs); len(written) > 0 {
-		if e.inferred {
+		if e.edit.inferred {
 			r.written = written
 		}
 		return r, true
@@ -120,8 +122,8 @@ func (r Repeat) mayBeIn(e Edit) bool {
 }
 
 // insertsBeside reports whether the edit only inserts lines without words, and the other is a rewrite with room for them.
-func (e *sorted) insertsBeside(other *sorted) bool {
-	return len(e.removed)+len(e.words) == 0 && len(other.removed) > 0 && len(other.added) > len(other.removed)
+func (e *comparand) insertsBeside(other *comparand) bool {
+	return len(e.out)+len(e.words) == 0 && len(other.out) > 0 && len(other.in) > len(other.out)
 }
 
 // sides returns all the lines that the edit takes out and puts in, whether or not the reference has them.
@@ -141,10 +143,11 @@ func (e Edit) deletes() bool {
 }
 
 // mayDelete reports whether the edit may have deleted one of the lines, and written what it adds in place of its others.
-func (e *sorted) mayDelete(lines bag) bool {
-	return len(e.removed)+len(e.alsoOut) > len(lines) && len(lines.common(e.unrewritten())) > 0
+func (e *comparand) mayDelete(lines bag) bool {
+	return len(e.out)+len(e.edit.alsoOut) > len(lines) && len(lines.common(e.unrewritten())) > 0
 }
 
+// unrewritten returns all the lines taken out that are no origin of a new one.
 func (e Edit) unrewritten() bag {
 	old, new := e.sides()
 	return bagOf(subtract(old, origins(old, new)))

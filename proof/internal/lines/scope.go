@@ -12,7 +12,7 @@ type scope struct {
 	Landmarks
 	version       Text
 	written, near Set
-	// gained holds the written lines of which the version has more than it had before.
+	// gained holds the written lines of which the version has more than it had before. Only [Traces.Meet] has a use for it.
 	gained Set
 	// copies counts how often the version has each landmark, by its position in the reference.
 	copies []int

@@ -46,6 +46,12 @@ func (s Set) Shared(other Set) Set {
 	return s.where(other.has)
 }
 
+// Overlaps reports whether the sets share at least half of the smaller one, which is not empty.
+func (s Set) Overlaps(other Set) bool {
+	shared := len(s.Shared(other))
+	return shared > 0 && 2*shared >= min(len(s), len(other))
+}
+
 // OnlyIn returns the lines that one version has, and the other lacks, in the part where they differ.
 func OnlyIn(one, other Text) Set {
 	head, tail := commonEnds(one, other)
