@@ -97,7 +97,11 @@ func (e *evaluation) runSteps(ctx context.Context, steps []step) error {
 	containers, updated, others := e.tips()
 	e.graph = graph.Open(ctx, e.history, e.commitIDs(slices.Concat(updated, containers)), e.commitIDs(others))
 	defer e.graph.Close()
-	e.trees = tree.NewStore(e.history)
+	sources := []tree.Source{e.history}
+	if paired, hasSecond := e.history.(pairedHistory); hasSecond {
+		sources = append(sources, paired.Second())
+	}
+	e.trees = tree.NewStore(sources...)
 	e.search = search.New(e.graph, e.trees)
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

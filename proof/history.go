@@ -26,6 +26,11 @@ type History interface {
 	Blobs(ctx context.Context, ids []ID, visit func(id ID, content []byte)) error
 }
 
+// pairedHistory has a second History of the same repository, which may be used at the same time.
+type pairedHistory interface {
+	Second() History
+}
+
 // People is what a [History] may also offer. Without it, no lease holds in a clone.
 type People interface {
 	// Address returns the user's own, or "" if there is none.

@@ -83,6 +83,8 @@ func TestManyBranchesAtOnceAsEachAlone(t *testing.T) {
 	oracle.Import(repo, slices.Concat(mains, tips)...)
 	history := gitrepo.Open(repo.Dir, repo.Env)
 	defer history.Close()
+	second := gitrepo.Open(repo.Dir, repo.Env)
+	defer second.Close()
 	var branches []proof.Ref
 	for i, tip := range tips {
 		branches = append(branches, proof.Ref{Name: proof.Branch.Ref(fmt.Sprint(i)), ID: proof.ID(tip.ID)})
@@ -93,7 +95,7 @@ func TestManyBranchesAtOnceAsEachAlone(t *testing.T) {
 	landed := 0
 	for _, main := range mains {
 		side := proof.Side{Place: proof.Clone, Refs: []proof.Ref{{Name: "refs/heads/main", ID: proof.ID(main.ID)}}}
-		together, err := proof.Check(t.Context(), history, side, branches)
+		together, err := proof.Check(t.Context(), paired{history, second}, side, branches)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,3 +142,11 @@ func TestManyCarriersAtOnce(t *testing.T) {
 		}
 	}
 }
+
+// paired is a history as guard check gives one.
+type paired struct {
+	*gitrepo.Repo
+	second proof.History
+}
+
+func (p paired) Second() proof.History { return p.second }

@@ -168,11 +168,20 @@ func (g Gate) Check(ctx context.Context, side proof.Side, refs []proof.Ref) (Dec
 	if err != nil {
 		return Decision{}, err
 	}
-	history := gitrepo.Using(g.Repo.Git, g.Repo.Config)
-	defer history.Close()
-	verdicts, err := proof.Check(ctx, history, side, refs)
+	first, second := gitrepo.Using(g.Repo.Git, g.Repo.Config), gitrepo.Using(g.Repo.Git, g.Repo.Config)
+	defer first.Close()
+	defer second.Close()
+	verdicts, err := proof.Check(ctx, pairedHistory{first, second}, side, refs)
 	return Decision{Side: side, Verdicts: verdicts, Cause: err}, nil
 }
+
+// pairedHistory lets the searches of many branches wait less for each other. The second's gits start only if the first is ever busy.
+type pairedHistory struct {
+	*gitrepo.Repo
+	second *gitrepo.Repo
+}
+
+func (h pairedHistory) Second() proof.History { return h.second }
 
 func (g Gate) initBranch() string { return g.Repo.Config.Stored().Value("init.defaultbranch") }
 

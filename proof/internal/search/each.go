@@ -2,7 +2,6 @@ package search
 
 import (
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -12,8 +11,8 @@ import (
 const (
 	// Few is how many searches are done one after the other.
 	Few = 16
-	// mostWorkers is how many are done at once. More would only wait for git.
-	mostWorkers = 4
+	// atOnce is how many are done side by side. That is worth it on fewer processors too, since each often waits for git.
+	atOnce = 4
 )
 
 // each does n jobs, and returns their errors. Many jobs are divided among the processors. The graph cannot grow
@@ -35,7 +34,7 @@ func (s *Search) each(n int, do func(job int) error) []error {
 func inParallel(n int, do func(job int)) {
 	var workers sync.WaitGroup
 	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), mostWorkers) {
+	for range atOnce {
 		workers.Go(func() {
 			for job := int(taken.Add(1)) - 1; job < n; job = int(taken.Add(1)) - 1 {
 				do(job)

@@ -58,7 +58,7 @@ func (p Pair) commits() Pair { return Pair{From: Of(p.From.commit), To: Of(p.To.
 
 // Store reads trees and blobs. It remembers only what objects hold, which cannot change. It is safe for concurrent use.
 type Store struct {
-	source sharedSource
+	source *sharedSource
 
 	// diffs holds those that many questions need, and otherDiffs the latest of the rest. All are sorted by path.
 	diffs       memo.Map[ends, []object.Change]
@@ -80,10 +80,10 @@ type Store struct {
 // What the caches hold. A change takes 64 bytes, a file about 128, and a chunk of a profile 4.
 const mostChanges, mostFiles, mostChunks = 1 << 16, 1 << 14, 1 << 20
 
-// NewStore returns a store that has read nothing yet.
-func NewStore(source Source) *Store {
+// NewStore returns a store that has read nothing yet. With more sources of the same repository, goroutines wait less for each other.
+func NewStore(sources ...Source) *Store {
 	return &Store{
-		source:     sharedSource{source: source},
+		source:     share(sources),
 		lineage:    lineage{seed: maphash.MakeSeed(), links: map[*graph.Node]*link{}},
 		blobs:      newBlobCache(),
 		otherDiffs: memo.Cache[ends, []object.Change]{Most: mostChanges},
