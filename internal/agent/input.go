@@ -88,7 +88,10 @@ func (in input) files(script shell.Script) (paths []string) {
 	}
 	dirs := []string{in.Cwd}
 	for _, call := range script.Calls {
-		if dir := call.Path("."); call.Program == patchTool && dir != "" && !slices.Contains(dirs, dir) {
+		if call.Program != patchTool {
+			continue
+		}
+		if dir := call.Path("."); dir != "" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -9,9 +9,12 @@ func (s Script) Moved() map[string][]string {
 		if g, _ := c.Git(); g.Command == "mv" {
 			c = Call{Dir: g.Dir, Program: g.Command, Args: g.Args}
 		}
+		if c.Program != "mv" {
+			continue
+		}
 		// With these flags it may leave a source where it is.
-		if options, _ := ParseOptions(c.Args, "--no-clobber --update --interactive"); c.Program != "mv" ||
-			options.Has("-n", "-u", "-i", "-k", "--no-clobber", "--update", "--interactive") {
+		options, _ := ParseOptions(c.Args, "--no-clobber --update --interactive")
+		if options.Has("-n", "-u", "-i", "-k", "--no-clobber", "--update", "--interactive") {
 			continue
 		}
 		sources, into := c.copyOperands()

@@ -76,6 +76,9 @@ func (c comparison) withoutRenamed(ctx context.Context, tree Tree) Tree {
 			}
 		}
 	}
+	if len(all) == 0 {
+		return tree
+	}
 	repo, err := c.repo()
 	if err != nil {
 		return tree
