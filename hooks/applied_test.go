@@ -96,14 +96,17 @@ func TestNobodyInheritsAName(t *testing.T) {
 	t.Parallel()
 	w := testrepos.New(t)
 	src := w.Init("src")
-	src.Sh(`for name in own chained hooked shell anonymous key; do git branch $name; done`)
+	src.Sh(`for name in own chained cleared hooked shell anonymous key; do git branch $name; done`)
 	first, second := w.Publish(src, "first.git"), w.Publish(src, "second.git")
-	first.Write("hooks/post-receive", "#!/bin/sh\ngit push -q ../second.git :chained; git branch -D hooked\n")
+	first.Write("hooks/post-receive", `#!/bin/sh
+git push -q ../second.git :chained; git branch -D hooked; unset GIT_DIR GIT_EXEC_PATH; git push -q ../second.git :cleared`)
 	first.Guard("install", "--server", first.Dir)
 	second.Guard("install", "--server", second.Dir)
 	src.Sh(`REMOTE_USER=ann git push -q ../first.git :own; GL_USER=ann git -C ../second.git branch -D shell
 		REMOTE_ADDR=127.0.0.1 git push -q ../second.git :anonymous; GITEA_PUSHER_NAME=owner GITEA_DEPLOY_KEY_ID=7 git push -q ../second.git :key`)
-	for ref, want := range map[string]string{"own": "ann", "hooked": "", "chained": "", "shell": src.Sh("id -un"), "anonymous": "", "key": "deploy key 7"} {
+	for ref, want := range map[string]string{
+		"own": "ann", "hooked": "", "chained": "", "cleared": "", "shell": src.Sh("id -un"), "anonymous": "", "key": "deploy key 7",
+	} {
 		name := proof.Branch.Ref(ref)
 		if records := append(first.Records(name), second.Records(name)...); len(records) != 1 || string(records[0].Operator) != want {
 			t.Errorf("%s: want %q in %+v", ref, want, records)

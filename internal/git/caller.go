@@ -138,10 +138,22 @@ func (c Caller) MayHave(long, shorts string) bool {
 	})
 }
 
+// Outermost reports whether this git has plainly inherited nothing from another. Each gives GIT_EXEC_PATH to all that it starts.
+func (c Caller) Outermost() bool {
+	pid, _ := c.process()
+	env, known := initialEnv(pid)
+	return known && env.Value("GIT_EXEC_PATH") == ""
+}
+
+func (c Caller) process() (pid int, started string) {
+	number, started, _ := strings.Cut(c.ID, "-")
+	pid, _ = strconv.Atoi(number) // No process has the id 0.
+	return pid, started
+}
+
 // Running reports whether this run of git has not ended yet.
 func (c Caller) Running() bool {
-	number, started, _ := strings.Cut(c.ID, "-")
-	pid, _ := strconv.Atoi(number) // No process has the id 0.
+	pid, started := c.process()
 	p, exists := readProcess(pid)
 	return exists && p.started == started && strings.Join(p.argv, "") != "" // A zombie has no command line.
 }

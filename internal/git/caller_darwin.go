@@ -24,3 +24,6 @@ func readProcess(pid int) (process, bool) {
 	started := strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)
 	return process{parent: int(info.Eproc.Ppid), started: started, program: program, argv: argv[:min(argc, len(argv))]}, true
 }
+
+// initialEnv knows nothing here: macOS shows the environment of its own programs as empty.
+func initialEnv(int) (_ Env, known bool) { return nil, false }

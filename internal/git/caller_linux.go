@@ -32,3 +32,9 @@ func readProcess(pid int) (process, bool) {
 	argv := strings.Split(strings.TrimSuffix(string(cmdline), "\x00"), "\x00")
 	return process{parent: parent, started: fields[startField], program: fmt.Sprintf("/proc/%d/exe", pid), argv: argv}, err == nil
 }
+
+// initialEnv returns the environment with which a process was started.
+func initialEnv(pid int) (_ Env, known bool) {
+	entries, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return strings.Split(string(entries), "\x00"), err == nil
+}

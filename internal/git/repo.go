@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,8 +21,9 @@ type Repo struct {
 	// WorkTree is the top of the work tree, or empty if there is none.
 	WorkTree string
 	Hash     Hash
-	Release  Version
-	Config   Config
+	// Release is that of git. In a hook it may be an earlier one, from which git differs in nothing that a hook asks about.
+	Release Version
+	Config  Config
 }
 
 // Open finds the repository that g runs in and reads its config. It fails if git is too old.
@@ -37,7 +39,11 @@ func Open(ctx context.Context, g Git) (*Repo, error) {
 // OpenInHook is Open for a hook, whose repository git has just found. config is nil unless the hook has read it already.
 func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 	r := &Repo{Git: g, Config: config}
-	err := together(ctx, r.readRelease, r.readConfig)
+	steps := []func(context.Context) error{r.readConfig}
+	if !r.inferRelease() {
+		steps = append(steps, r.readRelease)
+	}
+	err := together(ctx, steps...)
 	if err == nil && !r.inferDirectories() {
 		err = r.findDirectories(ctx)
 	}
@@ -51,6 +57,19 @@ func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 func (r *Repo) readRelease(ctx context.Context) (err error) {
 	r.Release, err = r.Version(ctx)
 	return err
+}
+
+// inferRelease is readRelease without starting git, and reports whether it could. A hook finds git among its built-in
+// commands, which are links to it, and git hook came with 2.36. Only a variable that 2.54 added calls for more.
+func (r *Repo) inferRelease() bool {
+	path := cmp.Or(r.Path, r.Env.LookPath("git"))
+	binary, noBinary := os.Stat(path)
+	command, noCommand := os.Stat(path + "-hook")
+	if noBinary != nil || noCommand != nil || !os.SameFile(binary, command) || r.Env.Value(backendVariable) != "" {
+		return false
+	}
+	r.Release = Version{2, 36}
+	return true
 }
 
 func (r *Repo) readConfig(ctx context.Context) (err error) {

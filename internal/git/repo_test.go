@@ -55,3 +55,27 @@ func TestAHookFindsTheDirectoriesThatGitWouldName(t *testing.T) {
 		})
 	}
 }
+
+func TestAHookAsksForTheReleaseOnlyWhereThatMayMatter(t *testing.T) {
+	t.Parallel()
+	r := testrepos.New(t).Init("dev")
+	installed := r.Open().Release
+	r.Sh(`mkdir ../linked ../apart; ln -s "$(command -v git)" ../linked/git; ln -s git ../linked/git-hook
+		ln -s ../linked/git ../apart/git; touch ../apart/git-hook`)
+	for name, c := range map[string]struct {
+		dir, backend string
+		want         git.Version
+	}{
+		"git has the command hook":    {"linked", "", git.Version{Major: 2, Minor: 36}},
+		"that is some other program":  {"apart", "", installed},
+		"the variable of 2.54 is set": {"linked", "files", installed},
+	} {
+		g := git.Git{Path: r.Path("../" + c.dir + "/git"), Dir: r.Dir, Env: r.Env}
+		if c.backend != "" {
+			g = g.With("GIT_REFERENCE_BACKEND=" + c.backend)
+		}
+		if repo, err := git.OpenInHook(t.Context(), g, nil); err != nil || repo.Release != c.want {
+			t.Errorf("%s: %+v, %v; want git %s", name, repo, err, c.want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"guard.example/guard/internal/audit"
 	"guard.example/guard/internal/forge"
 	"guard.example/guard/internal/git"
+	"guard.example/guard/internal/identity"
 	"guard.example/guard/internal/shim"
 )
 
@@ -12,8 +13,15 @@ const receivePack = "receive-pack"
 // commandsAbove counts the gits that the hook runs under, by their commands.
 func (c Call) commandsAbove() map[string]int {
 	above := map[string]int{}
+	login, _ := identity.Login(c.Git.Env)
+	namesPusher := c.onServer() && (login != "" || identity.OnForge(c.Git.Env).StartedPush())
 	for outer := range c.Git.Callers(c.Parent) {
 		above[outer.Command]++
+		// The shells and terminals further up take as long to read as a git takes to run. But another push's hook may
+		// have cleared git's variables, and left the name of its pusher.
+		if (!namesPusher || outer.Command == receivePack) && outer.Outermost() {
+			break
+		}
 	}
 	return above
 }
