@@ -27,6 +27,7 @@ func BenchmarkTenfold(b *testing.B) {
 		{"long-lines", 12, revisionsOfLongLines},
 		{"own-long-lines", 6, ownRevisionsOfLongLines},
 		{"files-of-long-lines", 3, falseStartsInLongLines},
+		{"edits-in-a-file", 400, editsInAFile},
 		{"records", 20_000, func(w *testrepos.World, size int) (*testrepos.Repo, string) {
 			r := w.Init("repo").Guarded()
 			r.Sh("git branch t; git branch -d t")
@@ -99,5 +100,15 @@ func falseStartsInLongLines(w *testrepos.World, size int) (*testrepos.Repo, stri
 		topic; sed -i '1s/.*/a false start/' minified*; git commit -qam first; sed -i '1s/.*/the fix/' minified*; git commit -qam second
 		git checkout -q main; sed -i '10s/.*/main/' minified*; git commit -qam meanwhile
 		git merge -q --squash t; git commit -qm squash`, size))
+	return r, "guard check t"
+}
+
+// editsInAFile has a branch edit one file in so many places, and then go on to another edit of it.
+func editsInAFile(w *testrepos.World, size int) (*testrepos.Repo, string) {
+	r := w.Init("repo")
+	r.Sh(fmt.Sprintf(`seq %d >file; git add .; git commit -qm file
+		topic; sed -i '/[02468]0$/s/$/ t/' file; git commit -qam first; sed -i '10s/$/ t/' file; git commit -qam second
+		git checkout -q main; sed -i '30s/$/ main/' file; git commit -qam meanwhile
+		git merge -q --squash t; git commit -qm squash`, 20*size))
 	return r, "guard check t"
 }

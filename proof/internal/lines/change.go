@@ -68,7 +68,8 @@ type MarkedEdits struct {
 // Superseded marks the edits from old to new, except for those that final plainly still has.
 func Superseded(old, new, final Text) MarkedEdits {
 	var changed, undoing []change
-	edited := slices.DeleteFunc(hunks(old, new), func(h hunk) bool { return h.isKept(old, new, final) })
+	inOld, inNew, inFinal := &searchedText{Text: old}, &searchedText{Text: new}, &searchedText{Text: final}
+	edited := slices.DeleteFunc(hunks(old, new), func(h hunk) bool { return h.isKept(inOld, inNew, inFinal) })
 	for _, h := range edited {
 		removed, added := old[h.start:h.end], new[h.from:h.to]
 		changed, undoing = append(changed, changes(removed, added, false)...), append(undoing, changes(worded(added), nil, false)...)
@@ -77,23 +78,6 @@ func Superseded(old, new, final Text) MarkedEdits {
 		}
 	}
 	return MarkedEdits{list.Distinct(marks(changed)), list.Distinct(marks(undoing)), vicinity(old, new, edited)}
-}
-
-// isKept reports whether final has an edit with the same lines around it, at a place that looks like no other.
-// Otherwise the edit may have moved from one such place to the next.
-func (h hunk) isKept(old, new, final Text) bool {
-	for around := 2; around <= reach; around *= 2 {
-		before, after := surround(old, h.start, h.end, around), surround(new, h.from, h.to, around)
-		if after.countIn(final) == 0 {
-			break
-		}
-		isUnique := after.countIn(new) == 1 && after.countIn(old) == 0 && before.countIn(old) == 1
-		// final may have a new place like it, unless that is the start or the end of the text.
-		if isUnique && (before.atStart || before.atEnd || before.countIn(final) == 0) {
-			return true
-		}
-	}
-	return false
 }
 
 // MarksOf marks the lines by which [Distinctive] knows some edits again.
@@ -109,31 +93,4 @@ func MarksOf(edits []Edit) map[Mark]bool {
 		}
 	}
 	return all
-}
-
-// surroundings are an edit's lines with those around it. The start and the end of a text count as lines too.
-type surroundings struct {
-	lines          []string
-	atStart, atEnd bool
-}
-
-func surround(text Text, from, to, around int) surroundings {
-	return surroundings{text[max(0, from-around):min(len(text), to+around)], from < around, to+around > len(text)}
-}
-
-// countIn counts the places at which a text has them, up to two.
-func (s surroundings) countIn(text Text) (count int) {
-	first, last := 0, len(text)-len(s.lines)
-	if s.atEnd {
-		first = max(0, last)
-	}
-	if s.atStart {
-		last = min(0, last)
-	}
-	for i := first; i <= last && count < 2; i++ {
-		if slices.Equal(text[i:i+len(s.lines)], s.lines) {
-			count++
-		}
-	}
-	return count
 }

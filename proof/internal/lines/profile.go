@@ -7,7 +7,26 @@ type Profile []Chunk
 
 // ProfileOf sorts the chunks, in place.
 func ProfileOf(chunks []Chunk) Profile {
-	slices.Sort(chunks)
+	const many = 96 // From here on it is faster to sort them byte by byte than to compare them.
+	if len(chunks) < many {
+		slices.Sort(chunks)
+		return chunks
+	}
+	from, to := chunks, make([]Chunk, len(chunks))
+	for shift := 0; shift < 32; shift += 8 {
+		var starts [256 + 1]int
+		for _, chunk := range from {
+			starts[int(byte(chunk>>shift))+1]++
+		}
+		for i := range 256 {
+			starts[i+1] += starts[i]
+		}
+		for _, chunk := range from {
+			to[starts[byte(chunk>>shift)]] = chunk
+			starts[byte(chunk>>shift)]++
+		}
+		from, to = to, from
+	}
 	return chunks
 }
 

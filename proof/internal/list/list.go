@@ -36,7 +36,8 @@ func Distinct[T comparable](items []T) []T {
 		}
 		return distinct
 	}
-	seen := map[T]bool{zero: true}
+	seen := make(map[T]bool, len(items)+1)
+	seen[zero] = true
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		repeated := seen[item]
 		seen[item] = true

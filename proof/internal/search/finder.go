@@ -26,17 +26,18 @@ type lookup func(context.Context, object.Change) ([]*graph.Node, error)
 // places returns the paths at which to look for a file.
 func (f finder) places(ctx context.Context, file object.Path) ([]object.Path, error) {
 	places, err := f.names(ctx, file)
-	if err != nil {
-		return nil, err
+	if len(f.elsewhere[file]) == 0 || err != nil {
+		return places, err
 	}
+	places = slices.Clone(places)
 	for _, other := range f.elsewhere[file] {
 		names, err := f.names(ctx, other)
 		if err != nil {
 			return nil, err
 		}
-		places = list.Distinct(slices.Concat(places, names))
+		places = append(places, names...)
 	}
-	return places, nil
+	return list.Distinct(places), nil
 }
 
 // sameResult offers the commits that leave the file exactly as the change does.
