@@ -7,10 +7,17 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"guard.example/guard/internal/fspath"
 )
 
 // SelfRemotes returns the names of the remotes that fetch from this very repository, or push to it.
-func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
+func (r *Repo) SelfRemotes(ctx context.Context) ([]string, error) {
+	return r.RemotesAt(ctx, r.CommonDir)
+}
+
+// RemotesAt is SelfRemotes for the repositories with the given common git directories.
+func (r *Repo) RemotesAt(ctx context.Context, commonDirs ...string) (found []string, _ error) {
 	names := r.Config.Remotes()
 	if len(names) == 0 {
 		return nil, nil
@@ -26,15 +33,15 @@ func (r *Repo) SelfRemotes(ctx context.Context) (selves []string, _ error) {
 			paths = append(paths, local...)
 		}
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-			if isSelf, err := r.isAt(ctx, path); err != nil {
+			if leads, err := r.leadsTo(ctx, path, commonDirs); err != nil {
 				return nil, err
-			} else if isSelf {
-				selves = append(selves, name)
+			} else if leads {
+				found = append(found, name)
 				break
 			}
 		}
 	}
-	return selves, err
+	return found, err
 }
 
 // SameRepository reports whether a remote plainly leads to a destination, or back to this repository.
@@ -87,12 +94,8 @@ func gitDirsAt(path string) []string {
 	return []string{path + "/.git", path, path + ".git/.git", path + ".git"}
 }
 
-// isAt reports whether a fetch from a path would reach this repository, through any of its work trees.
-func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
-	own, err := os.Stat(r.CommonDir)
-	if err != nil {
-		return false, err
-	}
+// leadsTo reports whether a fetch from a path would reach one of some repositories, through any of their work trees.
+func (r *Repo) leadsTo(ctx context.Context, path string, commonDirs []string) (bool, error) {
 	for _, gitDir := range gitDirsAt(path) {
 		if _, err := os.Stat(gitDir); err != nil {
 			continue
@@ -104,8 +107,8 @@ func (r *Repo) isAt(ctx context.Context, path string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		other, err := os.Stat(common)
-		return err == nil && os.SameFile(own, other), err
+		// In doubt it does, and so vouches for nothing.
+		return slices.ContainsFunc(commonDirs, func(dir string) bool { return !fspath.Distinct(dir, common) }), nil
 	}
 	return false, nil
 }

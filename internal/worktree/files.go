@@ -21,13 +21,37 @@ func (r *Removal) readFiles(ctx context.Context, g git.Git) error {
 	// is no longer checked out has left its git directory behind.
 	for found, err := range git.FindGitDirs(ctx, r.Path, filepath.Join(r.GitDir, "modules")) {
 		if err == nil && found != filepath.Join(r.Path, ".git") {
-			err = r.checkNested(ctx, g, found)
+			r.nested, err = append(r.nested, found), r.checkNested(ctx, g, found)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := checkTogether(ctx, g, r.nested)
+	return err
+}
+
+// checkTogether looks for nested repositories that are each other's only remote, and returns one that must stay.
+func checkTogether(ctx context.Context, g git.Git, nested []string) (gitDir string, _ error) {
+	gitDir, items, err := onlyhere.Together(ctx, g, nested)
+	if len(items) > 0 {
+		err = stays(Nested, "the repository %s has work whose only other copy would go too: %s", git.RepoDir(gitDir), items[0])
+	}
+	return gitDir, err
+}
+
+// checkAcross is checkTogether for repositories in different work trees. It takes those that must stay out of the plan.
+func (r *Result) checkAcross(ctx context.Context, g git.Git) {
+	var nested []string
+	for _, removal := range r.Removed {
+		nested = append(nested, removal.nested...)
+	}
+	if gitDir, err := checkTogether(ctx, g, nested); err != nil {
+		i := slices.IndexFunc(r.Removed, func(removal Removal) bool { return slices.Contains(removal.nested, gitDir) })
+		r.leave(r.Removed[i].WorkTree, err)
+		r.Removed = slices.Delete(r.Removed, i, i+1)
+		r.checkAcross(ctx, g)
+	}
 }
 
 // readCheckout reads the work tree itself, or one of its submodules.

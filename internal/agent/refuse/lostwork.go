@@ -39,6 +39,16 @@ func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error
 		}
 		err = errors.Join(err, checkErr)
 	}
+	gitDir, items, checkErr := onlyhere.Together(ctx, c.git, verdict.RemovedWithoutLoss)
+	switch {
+	case len(items) > 0:
+		return Verdict{Refusal: slices.Concat(
+			[]string{fmt.Sprintf("refused to remove %s: it has work whose only other copy the command removes too", gitDir)},
+			itemLines(items), []string{"push the work somewhere else first, or leave one of those repositories"},
+		)}, nil
+	case checkErr != nil:
+		return Verdict{}, errors.Join(err, checkErr)
+	}
 	return verdict, err
 }
 
@@ -108,15 +118,19 @@ func allGo(dir string, removed map[string]bool) bool {
 }
 
 func removalLines(gitDir string, items []onlyhere.Item) []string {
+	return slices.Concat([]string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}, itemLines(items), []string{
+		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
+		"  cd " + text.Quote(git.RepoDir(gitDir)) + " && guard status",
+	})
+}
+
+func itemLines(items []onlyhere.Item) (lines []string) {
 	const shown = 4
-	lines := []string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}
 	for _, item := range items[:min(len(items), shown)] {
 		lines = append(lines, "  "+item.String())
 	}
 	if more := len(items) - shown; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
-	return append(lines,
-		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
-		"  cd "+text.Quote(git.RepoDir(gitDir))+" && guard status")
+	return lines
 }

@@ -212,6 +212,19 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 	}
 }
 
+func TestRepositoriesThatGoTogetherDoNotVouchForEachOther(t *testing.T) {
+	t.Parallel()
+	w, dev, remote := published(t)
+	w.Clone(remote, "all/a").Sh(`add mine.txt mine; git clone -q . ../b; git clone -q ../b ../c
+		git remote add c ../c; git fetch -q c; git remote add b "file://$PWD/../b"; git fetch -q b`)
+	w.Clone(remote, "safe/z").Sh(`git clone -q . ../y; git clone -q ../y ../x; git remote add x ../x; git fetch -q x`)
+	expect(t, dev, true, "rm -rf ../all", "rm -rf ../all/*", "rm -rf ../all/c; rm -rf ../all/a/.git ../all/b ../safe")
+	expect(t, dev, false, "rm -rf ../all/a", "rm -rf ../all/a ../all/b", "rm -rf ../all/b ../all/c", "rm -rf ../safe")
+	if said := check(t, dev, "rm -rf ../all"); !strings.Contains(said, "whose only other copy the command removes too\n  refs/heads/main: ") {
+		t.Error(said)
+	}
+}
+
 func TestNoGitStartsWithoutACandidate(t *testing.T) {
 	t.Parallel()
 	dev := testrepos.New(t).Init("dev")
