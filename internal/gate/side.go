@@ -46,30 +46,30 @@ func (g Gate) listRefs(ctx context.Context, place proof.Place, names []string) (
 }
 
 // sideOf returns the side that the repository's refs make.
-func (g Gate) sideOf(ctx context.Context, place proof.Place, refs []proof.Ref) (proof.Side, error) {
-	side := proof.Side{Place: place}
+func (g Gate) sideOf(ctx context.Context, place proof.Place, refs []proof.Ref) (side proof.Side, err error) {
+	side.Place = place
+	if place == proof.Clone {
+		side.Remotes, refs, err = g.otherRemotes(ctx, refs)
+	}
+	if err != nil {
+		return side, err
+	}
 	for _, ref := range refs {
 		side.Refs = append(side.Refs, proof.Ref{Name: g.inNamespace(ref.Name), ID: ref.ID, Target: g.inNamespace(ref.Target)})
 	}
-	if place != proof.Clone {
-		return side, nil
-	}
-	// The tracking ref of a remote that is the repository itself only echoes a branch, and goes with the next pruning fetch.
-	selves, err := g.Repo.SelfRemotes(ctx)
-	if err != nil {
-		return proof.Side{Place: place}, err
-	}
-	side.Remotes = g.Repo.Config.Remotes()
-	return g.WithoutRemotes(side, selves), nil
+	return side, nil
 }
 
-// WithoutRemotes takes some remotes and their tracking refs out of a clone's side.
-func (g Gate) WithoutRemotes(side proof.Side, names []string) proof.Side {
-	for _, remote := range names {
-		side.Remotes = slices.DeleteFunc(side.Remotes, func(name string) bool { return name == remote })
-		side.Refs = slices.DeleteFunc(side.Refs, func(ref proof.Ref) bool { return g.Repo.Config.Tracks(remote, ref.Name) })
+// otherRemotes returns the remotes that are not the repository itself, and the refs without the tracking refs of those
+// that are. Such a ref only echoes a branch, and goes with the next pruning fetch.
+func (g Gate) otherRemotes(ctx context.Context, refs []proof.Ref) ([]string, []proof.Ref, error) {
+	remotes := g.Repo.Config.Remotes()
+	selves, err := g.Repo.SelfRemotes(ctx)
+	for _, self := range selves {
+		remotes = slices.DeleteFunc(remotes, func(name string) bool { return name == self })
+		refs = slices.DeleteFunc(refs, func(ref proof.Ref) bool { return g.Repo.Config.Tracks(self, ref.Name) })
 	}
-	return side
+	return remotes, refs, err
 }
 
 // withOtherSpellings adds, to the updates of the repository's own refs, those of the refs that share a file with them.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,11 +38,7 @@ func Open(ctx context.Context, g Git) (*Repo, error) {
 // OpenInHook is Open for a hook, whose repository git has just found. config is nil unless the hook has read it already.
 func OpenInHook(ctx context.Context, g Git, config Config) (*Repo, error) {
 	r := &Repo{Git: g, Config: config}
-	steps := []func(context.Context) error{r.readConfig}
-	if !r.inferRelease() {
-		steps = append(steps, r.readRelease)
-	}
-	err := together(ctx, steps...)
+	err := together(ctx, r.inferRelease, r.readConfig)
 	if err == nil && !r.inferDirectories() {
 		err = r.findDirectories(ctx)
 	}
@@ -59,17 +54,15 @@ func (r *Repo) readRelease(ctx context.Context) (err error) {
 	return err
 }
 
-// inferRelease is readRelease without starting git, and reports whether it could. A hook finds git among its built-in
-// commands, which are links to it, and git hook came with 2.36. Only a variable that 2.54 added calls for more.
-func (r *Repo) inferRelease() bool {
+// inferRelease is readRelease for a hook, and mostly starts no git. A hook finds git among its built-in commands,
+// which are links to it. Of what came after the command hook, only one variable matters there.
+func (r *Repo) inferRelease(ctx context.Context) error {
 	path := cmp.Or(r.Path, r.Env.LookPath("git"))
-	binary, noBinary := os.Stat(path)
-	command, noCommand := os.Stat(path + "-hook")
-	if noBinary != nil || noCommand != nil || !os.SameFile(binary, command) || r.Env.Value(backendVariable) != "" {
-		return false
+	if !fspath.Same(path, path+"-hook") || r.Env.Value(backendVariable) != "" {
+		return r.readRelease(ctx)
 	}
-	r.Release = Version{2, 36}
-	return true
+	r.Release = hookCommand
+	return nil
 }
 
 func (r *Repo) readConfig(ctx context.Context) (err error) {

@@ -13,6 +13,7 @@ type Version struct {
 // Releases that guard depends on.
 var (
 	Oldest      = Version{2, 34}
+	hookCommand = Version{2, 36}
 	ConfigHooks = Version{2, 54}
 )
 

@@ -24,13 +24,11 @@ type search struct {
 	owners map[proof.RefName]string
 }
 
-// commits does not count the named remotes.
-func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree, without ...string) ([]Item, error) {
+func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree) ([]Item, error) {
 	s := search{Gate: gate.Gate{Repo: repo}, trees: trees, owners: map[proof.RefName]string{}}
 	if err := s.readRefs(ctx); err != nil {
 		return nil, err
 	}
-	s.remote = s.WithoutRemotes(s.remote, without)
 	if err := s.dropReached(ctx); err != nil || len(s.refs) == 0 {
 		return nil, err
 	}

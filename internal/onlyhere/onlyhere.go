@@ -84,15 +84,6 @@ func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 
 // In is Own for a path that [git.FindGitDirs] has found. A file named .git holds no work.
 func In(ctx context.Context, g git.Git, gitDir string) ([]Item, error) {
-	repo, err := open(ctx, g, gitDir)
-	if repo == nil {
-		return nil, err
-	}
-	return Own(ctx, repo)
-}
-
-// open returns nil for a path that can hold no work.
-func open(ctx context.Context, g git.Git, gitDir string) (*git.Repo, error) {
 	if info, err := os.Lstat(gitDir); err != nil || !info.IsDir() {
 		return nil, err
 	}
@@ -103,7 +94,7 @@ func open(ctx context.Context, g git.Git, gitDir string) (*git.Repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", text.Escape(gitDir), err)
 	}
-	return repo, nil
+	return Own(ctx, repo)
 }
 
 // Own is List without the submodules.

@@ -4,6 +4,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -21,8 +23,9 @@ func (r *reader) expansion(s *scope, word *syntax.Word) *expand.Config {
 		_, isCommand := node.(*syntax.Stmt)
 		return !isCommand
 	})
+	ignored := s.variables["GLOBIGNORE"].Str
 	return &expand.Config{
-		Env: env, DotGlob: s.dotGlob, ExtGlob: true,
+		Env: env, DotGlob: s.dotGlob || ignored != "", ExtGlob: true,
 		CmdSubst: func(w io.Writer, c *syntax.CmdSubst) error {
 			_, err := io.WriteString(w, r.list(s.subshell(), c.Stmts).out.text())
 			return err
@@ -35,9 +38,21 @@ func (r *reader) expansion(s *scope, word *syntax.Word) *expand.Config {
 			if r.spent() {
 				return nil, os.ErrDeadlineExceeded
 			}
-			return readDir(dir)
+			entries, err := readDir(dir)
+			// Only bash heeds GLOBIGNORE. So it spares none of the names that a star matches in any shell.
+			return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+				return dir == s.dir && strings.HasPrefix(entry.Name(), ".") && matchesAny(ignored, entry.Name())
+			}), err
 		},
 	}
+}
+
+// matchesAny takes patterns that are parted by colons.
+func matchesAny(patterns, name string) bool {
+	return slices.ContainsFunc(strings.Split(patterns, ":"), func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // A malformed one matches nothing.
+		return matches
+	})
 }
 
 // fields expands words as the arguments of a command.
