@@ -24,11 +24,14 @@ type search struct {
 	owners map[proof.RefName]string
 }
 
-func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree) ([]Item, error) {
+// commits lets none of the distrusted tracking refs vouch.
+func commits(ctx context.Context, repo *git.Repo, trees []git.WorkTree, distrusted ...proof.Ref) ([]Item, error) {
 	s := search{Gate: gate.Gate{Repo: repo}, trees: trees, owners: map[proof.RefName]string{}}
 	if err := s.readRefs(ctx); err != nil {
 		return nil, err
 	}
+	leftOut := git.ByName(distrusted)
+	s.remote.Refs = slices.DeleteFunc(s.remote.Refs, func(ref proof.Ref) bool { return leftOut[ref.Name].Name != "" })
 	if err := s.dropReached(ctx); err != nil || len(s.refs) == 0 {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 		if dir == repo.CommonDir || walkErr != nil {
 			continue
 		}
-		found, subErr := In(ctx, repo.Git, dir)
+		_, found, subErr := In(ctx, repo.Git, dir)
 		for _, item := range found {
 			item.Submodule = text.Escape(dir)
 			items = append(items, item)
@@ -82,19 +82,21 @@ func List(ctx context.Context, repo *git.Repo) ([]Item, error) {
 	return items, err
 }
 
-// In is Own for a path that [git.FindGitDirs] has found. A file named .git holds no work.
-func In(ctx context.Context, g git.Git, gitDir string) ([]Item, error) {
+// In is Own for a path that [git.FindGitDirs] has found. It also returns the repository, or nil
+// for a path that can hold no work, such as a file named .git.
+func In(ctx context.Context, g git.Git, gitDir string) (*git.Repo, []Item, error) {
 	if info, err := os.Lstat(gitDir); err != nil || !info.IsDir() {
-		return nil, err
+		return nil, nil, err
 	}
 	if checkedIn, err := g.IsCheckedIn(ctx, gitDir); err != nil || checkedIn {
-		return nil, err
+		return nil, nil, err
 	}
 	repo, err := git.OpenGitDir(ctx, g.Offline(), gitDir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", text.Escape(gitDir), err)
+		return nil, nil, fmt.Errorf("cannot open %s: %w", text.Escape(gitDir), err)
 	}
-	return Own(ctx, repo)
+	items, err := Own(ctx, repo)
+	return repo, items, err
 }
 
 // Own is List without the submodules.

@@ -21,37 +21,41 @@ func (r *Removal) readFiles(ctx context.Context, g git.Git) error {
 	// is no longer checked out has left its git directory behind.
 	for found, err := range git.FindGitDirs(ctx, r.Path, filepath.Join(r.GitDir, "modules")) {
 		if err == nil && found != filepath.Join(r.Path, ".git") {
-			r.nested, err = append(r.nested, found), r.checkNested(ctx, g, found)
+			err = r.checkNested(ctx, g, found)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	_, err := checkTogether(ctx, g, r.nested)
+	return r.checkTogether(ctx, nil)
+}
+
+// checkTogether looks for commits that only the nested repositories have among them, with some that go anyway.
+func (r *Removal) checkTogether(ctx context.Context, going []*git.Repo) error {
+	gitDir, items, err := onlyhere.Together(ctx, slices.Concat(r.nested, going))
+	if len(items) > 0 {
+		return stays(Nested, "the repository %s has work whose only other copy would go too: %s", r.relative(git.RepoDir(gitDir)), items[0])
+	}
 	return err
 }
 
-// checkTogether looks for nested repositories that are each other's only remote, and returns one that must stay.
-func checkTogether(ctx context.Context, g git.Git, nested []string) (gitDir string, _ error) {
-	gitDir, items, err := onlyhere.Together(ctx, g, nested)
-	if len(items) > 0 {
-		err = stays(Nested, "the repository %s has work whose only other copy would go too: %s", git.RepoDir(gitDir), items[0])
-	}
-	return gitDir, err
-}
-
-// checkAcross is checkTogether for repositories in different work trees. It takes those that must stay out of the plan.
-func (r *Result) checkAcross(ctx context.Context, g git.Git) {
-	var nested []string
+// checkAcross is checkTogether for a whole plan. It takes out each work tree that cannot go with those before it.
+func (r *Result) checkAcross(ctx context.Context) {
+	var all, going []*git.Repo
 	for _, removal := range r.Removed {
-		nested = append(nested, removal.nested...)
+		all = append(all, removal.nested...)
 	}
-	if gitDir, err := checkTogether(ctx, g, nested); err != nil {
-		i := slices.IndexFunc(r.Removed, func(removal Removal) bool { return slices.Contains(removal.nested, gitDir) })
-		r.leave(r.Removed[i].WorkTree, err)
-		r.Removed = slices.Delete(r.Removed, i, i+1)
-		r.checkAcross(ctx, g)
+	if _, items, err := onlyhere.Together(ctx, all); len(items) == 0 && err == nil {
+		return
 	}
+	r.Removed = slices.DeleteFunc(r.Removed, func(removal Removal) bool {
+		if err := removal.checkTogether(ctx, going); err != nil {
+			r.leave(removal.WorkTree, err)
+			return true
+		}
+		going = append(going, removal.nested...)
+		return false
+	})
 }
 
 // readCheckout reads the work tree itself, or one of its submodules.
@@ -103,7 +107,10 @@ func (r *Removal) checkNested(ctx context.Context, g git.Git, found string) erro
 	if tree, exists := git.WorkTreeAt(filepath.Dir(found)); exists && filepath.Base(found) == ".git" && !r.takes(tree.GitDir) {
 		return stays(Nested, "it holds another work tree, %s", r.relative(tree.Path))
 	}
-	items, err := onlyhere.In(ctx, g, found)
+	repo, items, err := onlyhere.In(ctx, g, found)
+	if repo != nil {
+		r.nested = append(r.nested, repo)
+	}
 	if len(items) > 0 {
 		return stays(Nested, "the repository %s has work that exists nowhere else: %s", r.relative(git.RepoDir(found)), items[0])
 	}

@@ -44,8 +44,8 @@ type Removal struct {
 
 	// withIgnoredFiles lists those of the work tree and its submodules that need a snapshot.
 	withIgnoredFiles []string
-	// nested lists the git directories that go with it, and the files that point to one.
-	nested []string
+	// nested holds the repositories that go with it.
+	nested []*git.Repo
 	// refs are HEAD and the work tree's other refs, and decision holds their proofs.
 	refs     []proof.Ref
 	decision gate.Decision
@@ -68,7 +68,7 @@ func (r Remover) Plan(ctx context.Context, trees []git.WorkTree) (plan Result, _
 			plan.leave(tree, err)
 		}
 	}
-	plan.checkAcross(ctx, r.Gate.Repo.Git)
+	plan.checkAcross(ctx)
 	// git cannot start in the working directory once that is gone.
 	if i := slices.IndexFunc(plan.Removed, func(removal Removal) bool { return removal.GitDir == r.Gate.Repo.GitDir }); i >= 0 {
 		current := plan.Removed[i]

@@ -22,6 +22,7 @@ import (
 // be checked.
 func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error) {
 	seen := map[string]bool{}
+	var repos []*git.Repo
 	for gitDir, walkErr := range c.gitDirs(ctx) {
 		if !errors.Is(walkErr, fs.ErrPermission) { // What cannot be read cannot be removed.
 			err = errors.Join(err, walkErr)
@@ -30,21 +31,24 @@ func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error
 			continue
 		}
 		seen[gitDir] = true
-		items, checkErr := onlyhere.In(ctx, c.git, gitDir)
+		repo, items, checkErr := onlyhere.In(ctx, c.git, gitDir)
 		if len(items) > 0 {
 			return Verdict{Refusal: removalLines(gitDir, items)}, nil
+		}
+		if repo != nil {
+			repos = append(repos, repo)
 		}
 		if checkErr == nil {
 			verdict.RemovedWithoutLoss = append(verdict.RemovedWithoutLoss, gitDir)
 		}
 		err = errors.Join(err, checkErr)
 	}
-	gitDir, items, checkErr := onlyhere.Together(ctx, c.git, verdict.RemovedWithoutLoss)
+	gitDir, items, checkErr := onlyhere.Together(ctx, repos)
 	switch {
 	case len(items) > 0:
 		return Verdict{Refusal: slices.Concat(
 			[]string{fmt.Sprintf("refused to remove %s: it has work whose only other copy the command removes too", gitDir)},
-			itemLines(items), []string{"push the work somewhere else first, or leave one of those repositories"},
+			itemLines(items), []string{"push the work to a remote that stays. Discarding it is for the user to do"},
 		)}, nil
 	case checkErr != nil:
 		return Verdict{}, errors.Join(err, checkErr)

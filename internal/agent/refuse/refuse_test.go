@@ -191,7 +191,7 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		"find . -delete", "find .git -type f -delete", "find . -name .git -prune -exec rm -rf {} +", "find . -mindepth 1 -maxdepth 1 | xargs rm -rf",
 		"git clean -ffd", "git clean -f -d --force vendor", "mv .git ../aside && rm -rf ../aside", "mv .git ../empty && rm -rf ../empty",
 		"rsync -a --delete ../empty/ .", "npx rimraf .git", "shred -u $(find .git/objects -type f)", "make fresh",
-		"cd ../linked; rm -rf $(git rev-parse --git-common-dir)",
+		"cd ../linked; rm -rf $(git rev-parse --git-common-dir)", "GLOBIGNORE=.:..; rm -rf *t",
 		`python3 -c "import shutil; shutil.rmtree('.git')"`, `node -e 'require("fs").rmSync(".git", {recursive: true})'`)
 	expect(t, dev, false,
 		"rm -rf build", "rm -rf ../tidy", "rm -rf ../tidy/.git", "rm -rf ../linked", "rm -rf ../link", "rm -rf .", "rm .git", "rm -f .git/index.lock",
@@ -199,7 +199,7 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		"git clone x y; cd y; rm -rf .git", "cd $(mktemp -d) && rm -rf .git", "find . -name '*.o' -delete", "find .git -name '*.lock' -delete",
 		"find . -type f -not -path '*.git/*' -delete", "find . -type d -empty -delete", "find . -name .git", "git clean -fd", "git clean -ffdn",
 		"git clean -ffd build", "git clean -ffd -e vendor", "mv .git ../aside", "mv vendor/nested .. && rm -rf vendor",
-		"make -n fresh", `python3 -c "print('''; shutil.rmtree('.git');''')"`,
+		"make -n fresh", "GLOBIGNORE=.git; rm -rf *t", `python3 -c "print('''; shutil.rmtree('.git');''')"`,
 		"rsync -a --delete --exclude .git ../empty/ .", "git worktree remove --force ../linked")
 	w.Clone(remote, "linked/nested").Sh("echo draft >notes.txt")
 	expect(t, dev, true, "git worktree remove --force ../linked")
@@ -218,7 +218,9 @@ func TestRepositoriesThatGoTogetherDoNotVouchForEachOther(t *testing.T) {
 	w.Clone(remote, "all/a").Sh(`add mine.txt mine; git clone -q . ../b; git clone -q ../b ../c
 		git remote add c ../c; git fetch -q c; git remote add b "file://$PWD/../b"; git fetch -q b`)
 	w.Clone(remote, "safe/z").Sh(`git clone -q . ../y; git clone -q ../y ../x; git remote add x ../x; git fetch -q x`)
-	expect(t, dev, true, "rm -rf ../all", "rm -rf ../all/*", "rm -rf ../all/c; rm -rf ../all/a/.git ../all/b ../safe")
+	w.Clone(remote, "stale/b")
+	w.Clone(remote, "stale/a").Sh(`unmerged mine; git remote add b ../b; git push -q b mine; git -C ../b branch -qD mine`)
+	expect(t, dev, true, "rm -rf ../stale", "rm -rf ../all", "rm -rf ../all/*", "rm -rf ../all/c; rm -rf ../all/a/.git ../all/b ../safe")
 	expect(t, dev, false, "rm -rf ../all/a", "rm -rf ../all/a ../all/b", "rm -rf ../all/b ../all/c", "rm -rf ../safe")
 	if said := check(t, dev, "rm -rf ../all"); !strings.Contains(said, "whose only other copy the command removes too\n  refs/heads/main: ") {
 		t.Error(said)

@@ -15,7 +15,7 @@ const (
 	atOnce = 4
 )
 
-// each does n jobs, and returns their errors. Many jobs are divided among the processors. The graph cannot grow
+// each does n jobs, and returns their errors. Many jobs are done side by side. The graph cannot grow
 // meanwhile, so a job that needs more history starts again when the others are done.
 func (s *Search) each(n int, do func(job int) error) []error {
 	failures := make([]error, n)
