@@ -113,6 +113,7 @@ func (f Forge) plan(ctx context.Context, instance *changeBuilder, confirm confir
 		b.foreign = instance.foreign
 		inEach(b, hooks)
 		changes[i], err = b.finish()
+		changes[i].surface = first.surface // An install takes a repository's own hooks out once the instance has some for all.
 		return err
 	})
 	return f.newPlan(f.Instance.AppINI, confirm, []Change{first}, changes), err

@@ -149,7 +149,9 @@ func TestForgejoUpgradeToCentralHooks(t *testing.T) {
 	if !f.GitAtLeast(git.ConfigHooks) {
 		f.guard(1, "verify") // Each repository's reference-transaction hook has stopped running.
 	}
-	f.guard(0, "install")
+	if f.guard(0, "install"); strings.Contains(f.guard(0, "log").Stdout, "uninstall") {
+		t.Error("the log has an uninstall where the hooks have only moved")
+	}
 	bare, central := f.create("central")
 	for _, clone := range []*testrepos.Repo{old, later, central} {
 		refusesDeletion(clone)

@@ -45,6 +45,10 @@ func Find(appINI string, env git.Env) (*Instance, error) {
 			return nil, fmt.Errorf("%s does not say whether the repositories are in %s; set [repository] ROOT",
 				settings.file, strings.Join(found, " or in "))
 		}
+		// Any file leads to the default root, where there would be nothing to guard and no gap to find.
+		if !settings.hasForgeKeys && unused(found[0]) {
+			return nil, fmt.Errorf("%s has none of a forge's settings, and no repository is in %s; name the forge's app.ini", settings.file, found[0])
+		}
 		i := &Instance{AppINI: settings.file, Root: found[0], Home: settings.home(workPath), workPath: workPath, gitPath: settings.gitPath}
 		// The forge writes this file when it starts, so it confirms a work path that was only guessed.
 		if !missing(i.GitConfig()) {
@@ -57,7 +61,7 @@ func Find(appINI string, env git.Env) (*Instance, error) {
 			settings.file, listed(configs))
 	}
 	return nil, fmt.Errorf("%s leads to no repository root; tried:%s\n"+
-		"start the forge once, or set WORK_PATH or [repository] ROOT there; if it runs in a container, run guard inside that",
+		"start the forge once and make a repository, or set WORK_PATH or [repository] ROOT there; if it runs in a container, run guard inside that",
 		settings.file, listed(roots))
 }
 

@@ -97,6 +97,8 @@ func TestFindFails(t *testing.T) {
 	for want, l := range map[string]layout{
 		"tried:\n  @/work/data/forgejo-repositories\n  @/work/data/gitea-repositories\nstart the forge once": {ini: "WORK_PATH = @/work"},
 
+		"none of a forge's settings, and no":    {appINI: "custom/conf/app.ini", home: "data/home"},
+		"guard.toml has none of a forge's":      {appINI: "custom/conf/guard.toml", ini: `help = "secret"`, home: "data/home"},
 		"tried:\n  @/gone\n":                    {ini: "[repository]\nROOT = @/gone"},
 		"tried:\n  @/data/home/.gitconfig\n":    {ini: "WORK_PATH = @", root: "data/gitea-repositories"},
 		"set [repository] ROOT":                 {ini: "WORK_PATH = @", root: "data/gitea-repositories,data/forgejo-repositories"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
@@ -17,6 +18,8 @@ import (
 type settings struct {
 	file                                        string
 	workPath, dataPath, root, homePath, gitPath string
+	// hasForgeKeys says that some key is in upper case, as all of a forge's are.
+	hasForgeKeys bool
 }
 
 func readSettings(appINI string) (settings, error) {
@@ -34,8 +37,13 @@ func readSettings(appINI string) (settings, error) {
 		return settings{}, fmt.Errorf("%s is not an INI file that the forge could read: %s", path, causeOf(err))
 	}
 	value := func(section, key string) string { return file.Section(section).Key(key).String() }
+	// This comes first, since asking for a key makes it.
+	hasForgeKeys := slices.ContainsFunc(file.Sections(), func(section *ini.Section) bool {
+		return slices.ContainsFunc(section.KeyStrings(), func(key string) bool { return key == strings.ToUpper(key) })
+	})
 	s := settings{
-		file: path, workPath: value(ini.DefaultSection, "WORK_PATH"), dataPath: value("server", "APP_DATA_PATH"),
+		hasForgeKeys: hasForgeKeys,
+		file:         path, workPath: value(ini.DefaultSection, "WORK_PATH"), dataPath: value("server", "APP_DATA_PATH"),
 		root: value("repository", "ROOT"), homePath: value("git", "HOME_PATH"), gitPath: value("git", "PATH"),
 	}
 	// Messages name these paths. One with a stray quote runs on into other lines, which may hold a password.
