@@ -208,7 +208,7 @@ func (r recoverReport) Describe(page *action.Page) {
 		page.Line(action.Plain.Text("Cannot write"), action.Bad.Text(short(file.Path)+":"), action.Plain.Text(file.Reason))
 	}
 	if len(r.Files)+len(r.Skipped) == 0 {
-		page.Line(action.Plain.Text("There is nothing to recover: no kept file is missing or differs. guard snapshots lists what is kept."))
+		page.Line(action.Plain.Text("There is nothing to recover: no kept file has vanished, and no named one differs. guard snapshots lists what is kept."))
 	}
 	var staged []string
 	for _, file := range r.AlsoStaged {

@@ -51,6 +51,9 @@ func (w Wording) Why(v proof.Verdict) string {
 	case proof.Kept:
 		return "the old tip is kept"
 	case proof.Free:
+		if v.Update.Deletes() && !v.Update.Ref.HoldsWork() {
+			return "guard judges only branches, tags and archives"
+		}
 		return "it drops nothing"
 	default:
 		return string(v.Proof) + " holds"

@@ -63,6 +63,8 @@ func (p *Pruner) notePassedOver(plan *Result, side proof.Side, refs []proof.Ref)
 		case !slices.ContainsFunc(spellings(ref.Name), isPattern) || plan.lists(ref.Name):
 		case slices.Contains(defaults, ref.Name):
 			plan.note(DefaultBranch, "%s is the default branch", ref.Name.Short())
+		case slices.ContainsFunc(side.Withheld, proof.Proof.Contains):
+			plan.note(NotContained, "%s has not landed by a proof that the settings accept", ref.Name.Short())
 		case p.Kind == proof.Archive:
 			plan.note(NotContained, "the archive %s has not landed", ref.Name.Short())
 		default:

@@ -14,6 +14,7 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/onlyhere"
 	"guard.example/guard/internal/text"
+	"guard.example/guard/proof"
 )
 
 // This file finds the work that a command's removals would lose.
@@ -33,7 +34,7 @@ func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error
 		seen[gitDir] = true
 		repo, items, checkErr := onlyhere.In(ctx, c.git, gitDir)
 		if len(items) > 0 {
-			return Verdict{Refusal: removalLines(gitDir, items)}, nil
+			return Verdict{Refusal: removalLines(repo, gitDir, items)}, nil
 		}
 		if repo != nil {
 			repos = append(repos, repo)
@@ -121,11 +122,22 @@ func allGo(dir string, removed map[string]bool) bool {
 	}) == nil
 }
 
-func removalLines(gitDir string, items []onlyhere.Item) []string {
-	return slices.Concat([]string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}, itemLines(items), []string{
-		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:",
-		"  cd " + text.Quote(git.RepoDir(gitDir)) + " && guard status",
-	})
+func removalLines(repo *git.Repo, gitDir string, items []onlyhere.Item) []string {
+	dir := text.Quote(git.RepoDir(gitDir))
+	lines := append([]string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}, itemLines(items)...)
+	// In a single-branch or a bare clone, neither a push nor a plain fetch leaves a sign of what the remote has.
+	remotes := repo.Config.Remotes()
+	tracksFew := slices.IndexFunc(remotes, func(remote string) bool { return repo.Config.TrackingRef(remote, proof.Branch.Ref("*")) == "" })
+	if tracksFew >= 0 && items[0].Kind == onlyhere.Commits {
+		// Without --refmap, a mirror's own refspec would overwrite its branches.
+		remote := remotes[tracksFew]
+		lines = append(lines, fmt.Sprintf("what has been pushed to %s counts after this, since the clone does not track all its branches:", remote),
+			fmt.Sprintf("  git -C %s fetch --refmap= -- %s %s", dir, text.Quote(remote), text.Quote("+refs/heads/*:refs/remotes/"+remote+"/*")))
+	}
+	return append(lines,
+		"first commit and push the work, in a command of its own, or move the directory out of the way. "+
+			"Discarding it is for the user to do. To see it all:",
+		"  cd "+dir+" && guard status")
 }
 
 func itemLines(items []onlyhere.Item) (lines []string) {

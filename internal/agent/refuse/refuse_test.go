@@ -205,10 +205,31 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 	expect(t, dev, true, "git worktree remove --force ../linked")
 
 	want := "refused to remove DEV/vendor/nested/.git: it has work that exists nowhere else\n  refs/heads/main: 1 commit\n" +
-		"commit and push the work first, or move the directory out of the way. Discarding it is for the user to do. To see it all:\n" +
+		"first commit and push the work, in a command of its own, or move the directory out of the way. " +
+		"Discarding it is for the user to do. To see it all:\n" +
 		"  cd DEV/vendor/nested && guard status"
 	if got := strings.ReplaceAll(check(t, dev, "rm -r vendor"), dev.Dir, "DEV"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestACloneThatTracksFewBranchesIsToldHowToShowItsPushes(t *testing.T) {
+	t.Parallel()
+	w, dev, remote := published(t)
+	dev.Sh(`cd ..; git clone -q --depth 1 "file://$PWD/remote.git" shallow; git clone -q --bare remote.git bare; git clone -q --mirror remote.git mirror
+		git clone -q --mirror remote.git ahead; git -C ahead update-ref refs/heads/main "$(git -C ahead commit-tree -p main -m mine main:)"
+		cd shallow; unmerged fix; git push -q origin fix`)
+	for name, stays := range map[string]bool{"shallow": false, "bare": false, "mirror": false, "ahead": true} {
+		lines := strings.Split(check(t, dev, "rm -rf ../"+name), "\n")
+		if len(lines) < 3 || !strings.Contains(lines[len(lines)-3], " fetch ") {
+			t.Fatalf("%s: %q", name, lines)
+		}
+		dev.Sh(lines[len(lines)-3])
+		expect(t, dev, stays, "rm -rf ../"+name)
+	}
+	w.Clone(remote, "whole").Sh("unmerged fix")
+	if said := check(t, dev, "rm -rf ../whole"); strings.Contains(said, " fetch ") {
+		t.Error(said)
 	}
 }
 
