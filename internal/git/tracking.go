@@ -54,6 +54,17 @@ func (c Config) TrackingRef(remote string, name proof.RefName) proof.RefName {
 	return ""
 }
 
+// TracksTooFew reports whether most of a remote's branches have no tracking ref, as in a single-branch or a bare clone.
+// It is false for a mirror, and wherever else a fetch writes the repository's own refs.
+func (c Config) TracksTooFew(remote string) bool {
+	writesOwn := slices.ContainsFunc(c.Values("remote."+remote+".fetch"), func(refspec string) bool {
+		_, to := parseRefspec(refspec)
+		return to != "" && proof.RefName(to).Kind() != proof.Tracking
+	})
+	return slices.Contains(c.Remotes(), remote) && !writesOwn && !c.Bool("remote."+remote+".mirror") &&
+		c.TrackingRef(remote, proof.Branch.Ref("*")) == ""
+}
+
 // parseRefspec returns the two sides of a fetch's refspec.
 func parseRefspec(refspec string) (from, to string) {
 	from, to, _ = strings.Cut(strings.TrimPrefix(refspec, "+"), ":")

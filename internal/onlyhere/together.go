@@ -20,33 +20,49 @@ func Together(ctx context.Context, repos []*git.Repo) (gitDir string, _ []Item, 
 	for _, repo := range repos {
 		dirs = append(dirs, repo.CommonDir)
 	}
-	var members []member
-	var unsafe []proof.ID
+	var members group
+	var going []proof.ID
 	for _, repo := range repos {
 		m, readErr := newMember(ctx, repo, dirs)
-		members, unsafe = append(members, m), append(unsafe, git.IDs(m.going)...)
+		members, going = append(members, m), append(going, git.IDs(m.going)...)
 		err = errors.Join(err, readErr)
 	}
-	// A tracking ref of a remote that goes still counts if a remote that stays, of any of them, has its commit.
-	for _, m := range members {
-		var walkErr error
-		unsafe, walkErr = m.unreached(ctx, unsafe)
-		err = errors.Join(err, walkErr)
-	}
+	// A tracking ref of a remote that goes still counts if its commit is safe in any of them.
+	unsafe, walkErr := members.unsafe(ctx, going)
+	err = errors.Join(err, walkErr)
 	for _, m := range members {
 		items, searchErr := m.commitsWithout(ctx, unsafe)
-		if len(items) > 0 {
+		var tips []proof.ID
+		for _, item := range items {
+			tips = append(tips, item.Tip)
+		}
+		// A branch may be safe although the tracking ref that vouched for it has gone on to what is not.
+		tips, walkErr = members.unsafe(ctx, tips)
+		if items = slices.DeleteFunc(items, func(item Item) bool { return !slices.Contains(tips, item.Tip) }); len(items) > 0 {
 			return m.repo.CommonDir, items, nil
 		}
-		err = errors.Join(err, searchErr)
+		err = errors.Join(err, searchErr, walkErr)
 	}
 	return "", nil, err
 }
 
-// member is one of the repositories, with the tracking refs of its remotes that go with it, and of those that stay.
+type group []member
+
+// unsafe returns those of the commits that no safe ref of any member reaches.
+func (g group) unsafe(ctx context.Context, ids []proof.ID) (_ []proof.ID, err error) {
+	for _, m := range g {
+		var walkErr error
+		ids, walkErr = m.unreached(ctx, ids)
+		err = errors.Join(err, walkErr)
+	}
+	return ids, err
+}
+
+// member is one of the repositories.
 type member struct {
-	repo           *git.Repo
-	going, staying []proof.Ref
+	repo *git.Repo
+	// going holds the tracking refs of the remotes that go with it, and safe some refs whose work a remote that stays has.
+	going, safe []proof.Ref
 }
 
 func newMember(ctx context.Context, repo *git.Repo, dirs []string) (member, error) {
@@ -55,21 +71,25 @@ func newMember(ctx context.Context, repo *git.Repo, dirs []string) (member, erro
 	if err != nil {
 		return m, err
 	}
-	tracking, err := repo.Refs(ctx, string(proof.Tracking))
-	for _, ref := range tracking {
+	kinds := []string{string(proof.Tracking)}
+	if len(remotes) == 0 {
+		kinds = append(kinds, string(proof.Branch)) // Only remotes that stay can have vouched for them.
+	}
+	refs, err := repo.Refs(ctx, kinds...)
+	for _, ref := range refs {
 		switch {
 		case slices.ContainsFunc(remotes, func(remote string) bool { return repo.Config.Tracks(remote, ref.Name) }):
 			m.going = append(m.going, ref)
 		case ref.Target == "":
-			m.staying = append(m.staying, ref)
+			m.safe = append(m.safe, ref)
 		}
 	}
 	return m, err
 }
 
-// unreached returns those of the commits that none of the staying refs reaches. After a failure that is all of them.
+// unreached returns those of the commits that none of the safe refs reaches. After a failure that is all of them.
 func (m member) unreached(ctx context.Context, ids []proof.ID) ([]proof.ID, error) {
-	if len(ids) == 0 || len(m.staying) == 0 {
+	if len(ids) == 0 || len(m.safe) == 0 {
 		return ids, nil
 	}
 	missing, err := m.repo.Missing(ctx, ids)
@@ -77,7 +97,7 @@ func (m member) unreached(ctx context.Context, ids []proof.ID) ([]proof.ID, erro
 		return ids, err
 	}
 	present := slices.DeleteFunc(slices.Clone(ids), func(id proof.ID) bool { return missing[id] })
-	beyond, err := m.repo.Unreached(ctx, present, git.IDs(m.staying))
+	beyond, err := m.repo.Unreached(ctx, present, git.IDs(m.safe))
 	if err != nil {
 		return ids, err
 	}

@@ -56,7 +56,7 @@ func TestCalls(t *testing.T) {
 		`if x; then exit; y; fi; z`:                              "src: x; src: z",
 		`x || exit 1; y`:                                         "src: x; src: y",
 		`d=lib; x $d/* "$PWD" ${e:-f} $e {1,2}`:                  "src: x lib/x.pyc ~/src f ? 1 2",
-		`GLOBIGNORE='.git:*.txt'; x *v .g* *.txt`:                "src: x .env .g* a.txt b c.txt",
+		`GLOBIGNORE='.git:*.txt'; x *v .g* *.txt`:                "src: x .env .git a.txt b c.txt",
 		`x *.txt '*.txt' .e*; shopt -s dotglob; y *v`:            "src: x a.txt b c.txt *.txt .env; src: y .env",
 		`a=(1 2); a+=(3); x "${a[@]}"`:                           "src: x 1 2 3",
 		`env -C lib A=1 sudo -u me timeout -k 1 5 x`:             "src/lib: x",

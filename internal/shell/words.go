@@ -4,7 +4,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,20 +38,15 @@ func (r *reader) expansion(s *scope, word *syntax.Word) *expand.Config {
 				return nil, os.ErrDeadlineExceeded
 			}
 			entries, err := readDir(dir)
-			// Only bash heeds GLOBIGNORE. So it spares none of the names that a star matches in any shell.
-			return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-				return dir == s.dir && strings.HasPrefix(entry.Name(), ".") && matchesAny(ignored, entry.Name())
-			}), err
+			return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return surelyIgnored(ignored, word, entry.Name()) }), err
 		},
 	}
 }
 
-// matchesAny takes patterns that are parted by colons.
-func matchesAny(patterns, name string) bool {
-	return slices.ContainsFunc(strings.Split(patterns, ":"), func(pattern string) bool {
-		matches, _ := path.Match(pattern, name) // A malformed one matches nothing.
-		return matches
-	})
+// surelyIgnored reports whether GLOBIGNORE keeps a name out of a word in every shell. bash matches it against whole
+// paths, and other shells pass it over. That leaves the dot files that it spells out, under a lone star.
+func surelyIgnored(globIgnore string, word *syntax.Word, name string) bool {
+	return word.Lit() == "*" && strings.HasPrefix(name, ".") && slices.Contains(strings.Split(globIgnore, ":"), name)
 }
 
 // fields expands words as the arguments of a command.

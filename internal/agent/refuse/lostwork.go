@@ -14,7 +14,6 @@ import (
 	"guard.example/guard/internal/git"
 	"guard.example/guard/internal/onlyhere"
 	"guard.example/guard/internal/text"
-	"guard.example/guard/proof"
 )
 
 // This file finds the work that a command's removals would lose.
@@ -36,7 +35,7 @@ func (c *checker) checkRemovals(ctx context.Context) (verdict Verdict, err error
 		if len(items) > 0 {
 			return Verdict{Refusal: removalLines(repo, gitDir, items)}, nil
 		}
-		if repo != nil {
+		if repo != nil && checkErr == nil {
 			repos = append(repos, repo)
 		}
 		if checkErr == nil {
@@ -125,14 +124,9 @@ func allGo(dir string, removed map[string]bool) bool {
 func removalLines(repo *git.Repo, gitDir string, items []onlyhere.Item) []string {
 	dir := text.Quote(git.RepoDir(gitDir))
 	lines := append([]string{fmt.Sprintf("refused to remove %s: it has work that exists nowhere else", gitDir)}, itemLines(items)...)
-	// In a single-branch or a bare clone, neither a push nor a plain fetch leaves a sign of what the remote has.
-	remotes := repo.Config.Remotes()
-	tracksFew := slices.IndexFunc(remotes, func(remote string) bool { return repo.Config.TrackingRef(remote, proof.Branch.Ref("*")) == "" })
-	if tracksFew >= 0 && items[0].Kind == onlyhere.Commits {
-		// Without --refmap, a mirror's own refspec would overwrite its branches.
-		remote := remotes[tracksFew]
-		lines = append(lines, fmt.Sprintf("what has been pushed to %s counts after this, since the clone does not track all its branches:", remote),
-			fmt.Sprintf("  git -C %s fetch --refmap= -- %s %s", dir, text.Quote(remote), text.Quote("+refs/heads/*:refs/remotes/"+remote+"/*")))
+	if remote := repo.Config.PushRemote(items[0].Ref); items[0].Kind == onlyhere.Commits && repo.Config.TracksTooFew(remote) {
+		lines = append(lines, fmt.Sprintf("what has been pushed to %s counts once the clone tracks all its branches:", remote),
+			fmt.Sprintf("  git -C %s remote set-branches --add -- %s '*' && git -C %[1]s fetch --no-prune -- %[2]s", dir, text.Quote(remote)))
 	}
 	return append(lines,
 		"first commit and push the work, in a command of its own, or move the directory out of the way. "+

@@ -191,7 +191,7 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		"find . -delete", "find .git -type f -delete", "find . -name .git -prune -exec rm -rf {} +", "find . -mindepth 1 -maxdepth 1 | xargs rm -rf",
 		"git clean -ffd", "git clean -f -d --force vendor", "mv .git ../aside && rm -rf ../aside", "mv .git ../empty && rm -rf ../empty",
 		"rsync -a --delete ../empty/ .", "npx rimraf .git", "shred -u $(find .git/objects -type f)", "make fresh",
-		"cd ../linked; rm -rf $(git rev-parse --git-common-dir)", "GLOBIGNORE=.:..; rm -rf *t",
+		"cd ../linked; rm -rf $(git rev-parse --git-common-dir)",
 		`python3 -c "import shutil; shutil.rmtree('.git')"`, `node -e 'require("fs").rmSync(".git", {recursive: true})'`)
 	expect(t, dev, false,
 		"rm -rf build", "rm -rf ../tidy", "rm -rf ../tidy/.git", "rm -rf ../linked", "rm -rf ../link", "rm -rf .", "rm .git", "rm -f .git/index.lock",
@@ -199,7 +199,7 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 		"git clone x y; cd y; rm -rf .git", "cd $(mktemp -d) && rm -rf .git", "find . -name '*.o' -delete", "find .git -name '*.lock' -delete",
 		"find . -type f -not -path '*.git/*' -delete", "find . -type d -empty -delete", "find . -name .git", "git clean -fd", "git clean -ffdn",
 		"git clean -ffd build", "git clean -ffd -e vendor", "mv .git ../aside", "mv vendor/nested .. && rm -rf vendor",
-		"make -n fresh", "GLOBIGNORE=.git; rm -rf *t", `python3 -c "print('''; shutil.rmtree('.git');''')"`,
+		"make -n fresh", `python3 -c "print('''; shutil.rmtree('.git');''')"`,
 		"rsync -a --delete --exclude .git ../empty/ .", "git worktree remove --force ../linked")
 	w.Clone(remote, "linked/nested").Sh("echo draft >notes.txt")
 	expect(t, dev, true, "git worktree remove --force ../linked")
@@ -213,23 +213,37 @@ func TestRemovalOfAGitDirectory(t *testing.T) {
 	}
 }
 
+func TestGlobIgnoreSparesOnlyWhatItSurelyDoes(t *testing.T) {
+	t.Parallel()
+	dev := testrepos.New(t).Init("dev")
+	expect(t, dev, true, "GLOBIGNORE=.:..; rm -rf *", "GLOBIGNORE='[!.]*'; rm -rf *", "GLOBIGNORE=.git; rm -rf ./*",
+		"GLOBIGNORE=.git; rm -rf */", "sh -c 'GLOBIGNORE=.git; rm -rf .g*'")
+	expect(t, dev, false, "rm -rf *", "GLOBIGNORE=.:..:.git; rm -rf *")
+}
+
 func TestACloneThatTracksFewBranchesIsToldHowToShowItsPushes(t *testing.T) {
 	t.Parallel()
 	w, dev, remote := published(t)
-	dev.Sh(`cd ..; git clone -q --depth 1 "file://$PWD/remote.git" shallow; git clone -q --bare remote.git bare; git clone -q --mirror remote.git mirror
-		git clone -q --mirror remote.git ahead; git -C ahead update-ref refs/heads/main "$(git -C ahead commit-tree -p main -m mine main:)"
-		cd shallow; unmerged fix; git push -q origin fix`)
-	for name, stays := range map[string]bool{"shallow": false, "bare": false, "mirror": false, "ahead": true} {
+	dev.Sh(`cd ..; git clone -q --depth 1 "file://$PWD/remote.git" shallow; git clone -q --bare remote.git bare
+		git clone -q --mirror remote.git mirror; cd shallow; unmerged fix; git push -q origin fix`)
+	for _, name := range []string{"shallow", "bare"} {
 		lines := strings.Split(check(t, dev, "rm -rf ../"+name), "\n")
 		if len(lines) < 3 || !strings.Contains(lines[len(lines)-3], " fetch ") {
 			t.Fatalf("%s: %q", name, lines)
 		}
 		dev.Sh(lines[len(lines)-3])
-		expect(t, dev, stays, "rm -rf ../"+name)
+		expect(t, dev, false, "rm -rf ../"+name)
 	}
-	w.Clone(remote, "whole").Sh("unmerged fix")
-	if said := check(t, dev, "rm -rf ../whole"); strings.Contains(said, " fetch ") {
-		t.Error(said)
+	// The new tracking refs follow the remote like any others.
+	remote.Git("branch", "-D", "fix")
+	dev.Sh("git -C ../shallow fetch -q --prune")
+	expect(t, dev, true, "rm -rf ../shallow")
+
+	w.Clone(remote, "whole").Sh("unmerged fix; git remote add -t main other ../remote.git")
+	for _, name := range []string{"whole", "mirror"} {
+		if said := check(t, dev, "rm -rf ../"+name); said == "" || strings.Contains(said, " fetch ") {
+			t.Errorf("%s: %q", name, said)
+		}
 	}
 }
 
@@ -241,6 +255,9 @@ func TestRepositoriesThatGoTogetherDoNotVouchForEachOther(t *testing.T) {
 	w.Clone(remote, "safe/z").Sh(`git clone -q . ../y; git clone -q ../y ../x; git remote add x ../x; git fetch -q x`)
 	w.Clone(remote, "stale/b")
 	w.Clone(remote, "stale/a").Sh(`unmerged mine; git remote add b ../b; git push -q b mine; git -C ../b branch -qD mine`)
+	w.Clone(remote, "amended/a").Sh(`git clone -q . ../b; add one.txt draft; git -C ../b fetch -q; amend one.txt better; git push -q`)
+	w.Clone(remote, "squashed/a").Sh(`topic f; add f.txt f; git clone -q . ../b; on main; git merge -q --squash f; git commit -qm f; git push -q`)
+	expect(t, dev, false, "rm -rf ../amended", "rm -rf ../squashed")
 	expect(t, dev, true, "rm -rf ../stale", "rm -rf ../all", "rm -rf ../all/*", "rm -rf ../all/c; rm -rf ../all/a/.git ../all/b ../safe")
 	expect(t, dev, false, "rm -rf ../all/a", "rm -rf ../all/a ../all/b", "rm -rf ../all/b ../all/c", "rm -rf ../safe")
 	if said := check(t, dev, "rm -rf ../all"); !strings.Contains(said, "whose only other copy the command removes too\n  refs/heads/main: ") {
