@@ -218,7 +218,10 @@ func TestAHookJudgesNothingOnAGitThatIsTooOld(t *testing.T) {
 	s := newScene(t, "git branch merged")
 	// git puts its own directory first on a hook's PATH.
 	s.Sh(`mkdir ../old; ln -s "$(git --exec-path)"/git-* ../old
-		printf '#!/bin/sh\n[ "$3" != version ] || exec echo git version 2.25.0\n[ "$3" != config ] || exit 129\nexec "%s" "$@"\n' "$(command -v git)" >../old/git; chmod +x ../old/git`)
+		printf '#!/bin/sh\n[ "$3" != version ] || exec echo git version 2.33.0\nexec "%s" "$@"\n' "$(command -v git)" >../old/git; chmod +x ../old/git`)
+	s.Refuses(s.remote, `git --exec-path="$PWD/../old" push origin :merged`).Has("2.33 is too old")
+	// A still older one cannot even list its config as guard asks.
+	s.Write("../old/git", strings.Replace(s.Read("../old/git"), "2.33.0\n", "2.25.0\n"+`[ "$3" != config ] || exit 129`+"\n", 1))
 	s.Refuses(s.remote, `git --exec-path="$PWD/../old" push -f origin :merged`).Has("2.25 is too old")
 }
 
