@@ -41,6 +41,9 @@ func (r *Removal) checkTogether(ctx context.Context, going []*git.Repo) error {
 
 // checkAcross is checkTogether for a whole plan. It takes out each work tree that cannot go with those before it.
 func (r *Result) checkAcross(ctx context.Context) {
+	if len(r.Removed) < 2 {
+		return
+	}
 	var all, going []*git.Repo
 	for _, removal := range r.Removed {
 		all = append(all, removal.nested...)
